@@ -1,0 +1,145 @@
+//! What the user asked for: shapes and bake settings, from a TOML file or from the builder.
+//!
+//! Both ways in give the same [`Scene`] and meet the same checks. A loaded scene remembers the
+//! line of each key, so that a later stage can still say where a value came from.
+
+mod noise;
+mod origin;
+mod read;
+mod shape;
+mod sphere_list;
+mod table;
+mod text;
+mod validate;
+
+use std::path::Path;
+
+pub use noise::Noise;
+pub(crate) use origin::Origin;
+pub(crate) use shape::{Code, Kind, Language};
+pub use shape::{Op, Shape};
+
+use crate::error::Result;
+
+/// What happens where the solid meets the bounds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Edges {
+    /// The mesh ends exactly on the bounds.
+    #[default]
+    Open,
+    /// The solid is cut by the bounds and closed.
+    Capped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Tile {
+    Columns(f32),
+    Boxes([f32; 3]),
+}
+
+/// The `[bake]` table. What is absent gets its default once the shapes are known.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub voxel: Option<f32>,
+    pub tolerances: Option<Vec<f32>>,
+    pub lods: Option<u32>,
+    pub tile: Option<Tile>,
+    pub bounds: Option<[[f32; 3]; 2]>,
+    pub edges: Edges,
+    pub origin: Origin,
+}
+
+/// Shapes, folded in order into one field, and the settings to bake it with.
+///
+/// The builder's methods never fail: values are checked when the scene is used.
+///
+/// ```
+/// use dunebake::{Noise, Op, Scene, Shape};
+///
+/// let scene = Scene::new()
+///     .voxel(0.25)
+///     .lods(3)
+///     .bounds([-32.0, -8.0, -32.0], [32.0, 8.0, 32.0])
+///     .shape(Shape::terrain(0.0, [Noise::new(20.0, 2.0).ridged()]))
+///     .shape(Shape::sphere(3.0).op(Op::Subtract).blend(1.0));
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Scene {
+    pub(crate) settings: Settings,
+    pub(crate) shapes: Vec<Shape>,
+}
+
+impl Scene {
+    /// A scene with no shapes, and every setting at its default.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads a scene file, and the sphere lists and shaders that it names.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let text = text::read(path, text::DATA_LIMIT, crate::Place::default())?;
+        read::scene(&text, Some(path))
+    }
+
+    /// Reads a scene from TOML text. Paths in it are relative to the working directory.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        read::scene(text, None)
+    }
+
+    /// Appends a shape to the fold.
+    pub fn shape(mut self, shape: Shape) -> Self {
+        self.shapes.push(shape);
+        self
+    }
+
+    /// Sets the lattice step, in metres.
+    pub fn voxel(self, voxel: f32) -> Self {
+        self.set("voxel", |settings| settings.voxel = Some(voxel))
+    }
+
+    /// Sets how far level 0 may lie from the surface. Each further level gets four times as much.
+    pub fn tolerance(self, tolerance: f32) -> Self {
+        self.tolerances([tolerance])
+    }
+
+    /// Gives each level its own tolerance. Unless [`lods`](Self::lods) says otherwise, there is
+    /// one level for each.
+    pub fn tolerances(self, tolerances: impl IntoIterator<Item = f32>) -> Self {
+        self.set("tolerance", |settings| settings.tolerances = Some(tolerances.into_iter().collect()))
+    }
+
+    /// Sets the number of levels of detail.
+    pub fn lods(self, lods: u32) -> Self {
+        self.set("lods", |settings| settings.lods = Some(lods))
+    }
+
+    /// Cuts the output into square columns of any height.
+    pub fn tile(self, side: f32) -> Self {
+        self.set("tile", |settings| settings.tile = Some(Tile::Columns(side)))
+    }
+
+    /// Cuts the output into boxes.
+    pub fn tile_boxes(self, size: [f32; 3]) -> Self {
+        self.set("tile", |settings| settings.tile = Some(Tile::Boxes(size)))
+    }
+
+    /// Bakes only this box. Needed where a shape has no end.
+    pub fn bounds(self, min: [f32; 3], max: [f32; 3]) -> Self {
+        self.set("bounds", |settings| settings.bounds = Some([min, max]))
+    }
+
+    /// Chooses what happens where the solid meets the bounds.
+    pub fn edges(self, edges: Edges) -> Self {
+        self.set("edges", |settings| settings.edges = edges)
+    }
+
+    fn set(mut self, key: &str, change: impl FnOnce(&mut Settings)) -> Self {
+        // The file's line no longer holds this value, so no message may blame it.
+        self.settings.origin.forget(key);
+        change(&mut self.settings);
+        self
+    }
+}

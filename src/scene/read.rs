@@ -1,0 +1,171 @@
+//! The scene file's keys, and what each becomes.
+
+use std::path::{Path, PathBuf};
+
+use toml::de::DeTable;
+
+use super::table::{Lines, Table, Value};
+use super::{Edges, Noise, Op, Scene, Settings, Shape, Tile, validate};
+use crate::error::{Error, Place, Result};
+
+const SHARED_KEYS: [&str; 7] = ["type", "name", "op", "blend", "position", "rotation", "scale"];
+const COUNT: std::ops::Range<i64> = 0..1 << 32;
+
+type ReadShape = fn(&Table<'_>, &Path) -> Result<Shape>;
+
+/// Each `type`, with its own keys and its reader.
+const TYPES: [(&str, (&[&str], ReadShape)); 10] = [
+    ("sphere", (&["radius"], |t, _| Ok(Shape::sphere(number(t, "radius")?)))),
+    ("plane", (&[], |_, _| Ok(Shape::plane()))),
+    ("box", (&["size", "round"], |t, _| Ok(Shape::rounded_cuboid(size(t)?, number_or_zero(t, "round")?)))),
+    ("box_frame", (&["size", "thickness"], |t, _| Ok(Shape::box_frame(size(t)?, number(t, "thickness")?)))),
+    ("torus", (&["radius", "tube"], |t, _| Ok(Shape::torus(number(t, "radius")?, number(t, "tube")?)))),
+    ("metaballs", (&["spheres", "file"], metaballs)),
+    ("terrain", (&["height", "noise"], terrain)),
+    ("group", (&["shape"], |t, folder| Ok(Shape::group(shapes(t.required("shape")?, folder)?)))),
+    ("morph", (&["shape", "amount"], morph)),
+    ("code", (&["file", "lipschitz"], code)),
+];
+
+pub(super) fn scene(text: &str, file: Option<&Path>) -> Result<Scene> {
+    let lines = Lines::new(text, file);
+    let document = DeTable::parse(text).map_err(|error| syntax_error(&error, text, file, &lines))?;
+    let root = Table::root(document.get_ref(), &lines);
+    root.allow(&["bake", "shape"], "a scene")?;
+
+    let mut settings = root.optional("bake", |bake| settings(&bake.table()?))?.unwrap_or_default();
+    settings.origin.file = file.map(Into::into);
+    let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
+    let shapes = root.optional("shape", |list| shapes(list, folder))?.unwrap_or_default();
+    let scene = Scene { settings, shapes };
+    scene.validate()?;
+    Ok(scene)
+}
+
+fn syntax_error(error: &toml::de::Error, text: &str, file: Option<&Path>, lines: &Lines) -> Error {
+    let line = error.span().map(|span| lines.line(span));
+    let written = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default().trim();
+    let shown: String = written.chars().take(80).collect();
+    let decimal_comma = |w: &[u8]| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit();
+    let hint = if shown.as_bytes().windows(3).any(decimal_comma) && !shown.contains('[') {
+        " (decimals take a point, not a comma)"
+    } else if error.message().contains("escape") {
+        " (write paths with / or in 'single quotes')"
+    } else if shown.contains(['“', '”', '„', '‘', '’']) {
+        " (use straight quotes)"
+    } else {
+        ""
+    };
+    Place::new(file, line).invalid(format!("{}, in `{shown}`{hint}", error.message().trim()))
+}
+
+fn settings(table: &Table<'_>) -> Result<Settings> {
+    table.allow(&["voxel", "tolerance", "lods", "tile", "bounds", "edges"], "[bake]")?;
+    let tile = |size: Value<'_>| match size.is_list() {
+        true => size.numbers().map(Tile::Boxes),
+        false => size.number().map(Tile::Columns),
+    };
+    let bounds = |corners: Value<'_>| match corners.each(Ok)?[..] {
+        [min, max] => Ok([min.numbers()?, max.numbers()?]),
+        _ => Err(corners.must_be("two corners, [[x, y, z], [x, y, z]]")),
+    };
+    let edges = |edges: Value<'_>| edges.choice(&[("open", Edges::Open), ("capped", Edges::Capped)]);
+    Ok(Settings {
+        voxel: table.optional("voxel", Value::number)?,
+        tolerances: table.optional("tolerance", |list| list.each(Value::number))?,
+        lods: table.optional("lods", |lods| lods.whole(COUNT))?.map(|lods| lods as u32),
+        tile: table.optional("tile", tile)?,
+        bounds: table.optional("bounds", bounds)?,
+        edges: table.optional("edges", edges)?.unwrap_or_default(),
+        origin: table.origin(),
+    })
+}
+
+/// Recursion ends because the TOML parser limits its own depth.
+fn shapes(list: Value<'_>, folder: &Path) -> Result<Vec<Shape>> {
+    list.each(|item| shape(&item.table()?, folder))
+}
+
+fn shape(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    if table.get("type").is_none() {
+        // A misspelt `type` should be reported as such.
+        let own_keys = TYPES.iter().flat_map(|(_, (keys, _))| keys.iter().copied());
+        table.allow(&own_keys.chain(SHARED_KEYS).collect::<Vec<_>>(), "a shape")?;
+    }
+    let kind = table.required("type")?;
+    let (own_keys, read) = kind.choice(&TYPES)?;
+    table.allow(&[own_keys, &SHARED_KEYS].concat(), &format!("a {} shape", kind.text()?))?;
+
+    let plain = read(table, folder)?;
+    let ops = [("add", Op::Add), ("subtract", Op::Subtract), ("intersect", Op::Intersect)];
+    Ok(Shape {
+        name: table.optional("name", Value::text)?.map(str::to_owned),
+        op: table.optional("op", |op| op.choice(&ops))?.unwrap_or(plain.op),
+        blend: table.optional("blend", Value::number)?.unwrap_or(plain.blend),
+        position: table.optional("position", Value::numbers)?.unwrap_or(plain.position),
+        rotation: table.optional("rotation", Value::numbers)?.unwrap_or(plain.rotation),
+        scale: table.optional("scale", Value::per_axis)?.unwrap_or(plain.scale),
+        origin: table.origin(),
+        kind: plain.kind,
+    })
+}
+
+fn number(table: &Table<'_>, key: &'static str) -> Result<f32> {
+    table.required(key)?.number()
+}
+
+fn number_or_zero(table: &Table<'_>, key: &'static str) -> Result<f32> {
+    Ok(table.optional(key, Value::number)?.unwrap_or(0.0))
+}
+
+fn size(table: &Table<'_>) -> Result<[f32; 3]> {
+    table.required("size")?.per_axis()
+}
+
+/// A scene that was written on Windows should open everywhere.
+fn path(file: Value<'_>, folder: &Path) -> Result<PathBuf> {
+    Ok(folder.join(file.text()?.replace('\\', "/")))
+}
+
+fn metaballs(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    let sphere = |item: Value<'_>| {
+        let sphere = item.numbers()?;
+        validate::sphere(sphere).map(|()| sphere).map_err(|cause| item.place().invalid(cause))
+    };
+    match (table.get("spheres"), table.get("file")) {
+        (Some(list), None) => Ok(Shape::metaballs(list.list()?.map(sphere).collect::<Result<Vec<_>>>()?)),
+        (None, Some(file)) => Shape::read_metaballs(&path(file, folder)?, file.place()),
+        _ => Err(table.origin().table().invalid("metaballs need either `spheres` or `file`")),
+    }
+}
+
+fn terrain(table: &Table<'_>, _: &Path) -> Result<Shape> {
+    let layers = table.optional("noise", |list| list.each(|layer| noise(&layer.table()?)))?;
+    Ok(Shape::terrain(number_or_zero(table, "height")?, layers.unwrap_or_default()))
+}
+
+fn noise(table: &Table<'_>) -> Result<Noise> {
+    table.allow(&["wavelength", "amplitude", "octaves", "gain", "lacunarity", "seed", "kind"], "a noise layer")?;
+    let plain = Noise::stretched(table.required("wavelength")?.per_axis()?, number(table, "amplitude")?);
+    Ok(Noise {
+        octaves: table.optional("octaves", |n| n.whole(COUNT))?.map_or(plain.octaves, |n| n as u32),
+        gain: table.optional("gain", Value::number)?.unwrap_or(plain.gain),
+        lacunarity: table.optional("lacunarity", Value::number)?.unwrap_or(plain.lacunarity),
+        // The hash works modulo 2³², so any seed wraps.
+        seed: table.optional("seed", |n| n.whole(-(1 << 53)..1 << 53))?.map_or(plain.seed, |n| n as u32),
+        ridged: table.optional("kind", |kind| kind.choice(&[("smooth", false), ("ridged", true)]))?.unwrap_or(false),
+        origin: table.origin(),
+        ..plain
+    })
+}
+
+fn morph(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    let list = table.required("shape")?;
+    let [from, to] = shapes(list, folder)?.try_into().map_err(|_| list.must_be("exactly two shapes in a morph"))?;
+    Ok(Shape::morph(from, to, number(table, "amount")?))
+}
+
+fn code(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    let file = table.required("file")?;
+    Shape::read_code(&path(file, folder)?, table.optional("lipschitz", Value::number)?, file.place())
+}

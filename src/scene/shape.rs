@@ -1,0 +1,234 @@
+//! One step of the fold: a distance, where it stands, and how it joins what came before.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Noise, Origin, sphere_list, text};
+use crate::error::{Place, Result};
+
+/// How a shape joins the field so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Op {
+    /// Solid where either is.
+    #[default]
+    Add,
+    /// Carves the shape away.
+    Subtract,
+    /// Solid where both are.
+    Intersect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    Wgsl,
+    Glsl,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Code {
+    pub source: Arc<str>,
+    pub language: Language,
+    pub file: Option<PathBuf>,
+    pub lipschitz: Option<f32>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Sphere { radius: f32 },
+    Plane,
+    Box { size: [f32; 3], round: f32 },
+    BoxFrame { size: [f32; 3], thickness: f32 },
+    Torus { radius: f32, tube: f32 },
+    Metaballs { spheres: Arc<[[f32; 4]]> },
+    Terrain { height: f32, noise: Vec<Noise> },
+    Group { shapes: Vec<Shape> },
+    Morph { shapes: Box<[Shape; 2]>, amount: f32 },
+    Code(Code),
+}
+
+impl Kind {
+    /// The `type` of a scene file.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Sphere { .. } => "sphere",
+            Self::Plane => "plane",
+            Self::Box { .. } => "box",
+            Self::BoxFrame { .. } => "box_frame",
+            Self::Torus { .. } => "torus",
+            Self::Metaballs { .. } => "metaballs",
+            Self::Terrain { .. } => "terrain",
+            Self::Group { .. } => "group",
+            Self::Morph { .. } => "morph",
+            Self::Code(_) => "code",
+        }
+    }
+
+    pub fn children(&self) -> &[Shape] {
+        match self {
+            Self::Group { shapes } => shapes,
+            Self::Morph { shapes, .. } => shapes.as_slice(),
+            _ => &[],
+        }
+    }
+}
+
+/// A shape of a [`Scene`](crate::Scene). It is scaled, then rotated, then moved.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Shape {
+    pub(crate) kind: Kind,
+    pub(crate) name: Option<String>,
+    pub(crate) op: Op,
+    pub(crate) blend: f32,
+    pub(crate) position: [f32; 3],
+    pub(crate) rotation: [f32; 3],
+    pub(crate) scale: [f32; 3],
+    pub(crate) origin: Origin,
+}
+
+impl Shape {
+    fn new(kind: Kind) -> Self {
+        Self {
+            kind,
+            name: None,
+            op: Op::Add,
+            blend: 0.0,
+            position: [0.0; 3],
+            rotation: [0.0; 3],
+            scale: [1.0; 3],
+            origin: Origin::default(),
+        }
+    }
+
+    /// A sphere about the origin.
+    pub fn sphere(radius: f32) -> Self {
+        Self::new(Kind::Sphere { radius })
+    }
+
+    /// Everything below y = 0.
+    pub fn plane() -> Self {
+        Self::new(Kind::Plane)
+    }
+
+    /// A box with these full sides: `type = "box"` in a scene file.
+    pub fn cuboid(size: [f32; 3]) -> Self {
+        Self::rounded_cuboid(size, 0.0)
+    }
+
+    /// A box with these full sides, whose edges have the radius `round`.
+    pub fn rounded_cuboid(size: [f32; 3], round: f32) -> Self {
+        Self::new(Kind::Box { size, round })
+    }
+
+    /// The twelve bars of a box with this outer size.
+    pub fn box_frame(size: [f32; 3], thickness: f32) -> Self {
+        Self::new(Kind::BoxFrame { size, thickness })
+    }
+
+    /// A ring about the Y axis. `tube` is the radius of its cross-section.
+    pub fn torus(radius: f32, tube: f32) -> Self {
+        Self::new(Kind::Torus { radius, tube })
+    }
+
+    /// Spheres as `[x, y, z, radius]`, each one step of the surrounding fold. The blend is 0.25.
+    pub fn metaballs(spheres: impl IntoIterator<Item = [f32; 4]>) -> Self {
+        Self::new(Kind::Metaballs { spheres: spheres.into_iter().collect() }).blend(0.25)
+    }
+
+    /// [`metaballs`](Self::metaballs) from a CSV file with the columns x, y, z and radius.
+    pub fn metaballs_file(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read_metaballs(path.as_ref(), Place::default())
+    }
+
+    /// Ground at `height` plus the sum of the layers.
+    pub fn terrain(height: f32, noise: impl IntoIterator<Item = Noise>) -> Self {
+        Self::new(Kind::Terrain { height, noise: noise.into_iter().collect() })
+    }
+
+    /// Shapes with a fold of their own, which then move and join as one.
+    pub fn group(shapes: impl IntoIterator<Item = Shape>) -> Self {
+        Self::new(Kind::Group { shapes: shapes.into_iter().collect() })
+    }
+
+    /// `from` at an amount of 0, `to` at 1, and their distances mixed in between.
+    pub fn morph(from: Shape, to: Shape, amount: f32) -> Self {
+        Self::new(Kind::Morph { shapes: Box::new([from, to]), amount })
+    }
+
+    /// WGSL that defines `fn sdf(p: vec3f) -> f32`.
+    ///
+    /// `lipschitz` promises that the function is nowhere steeper, which lets empty space be skipped.
+    pub fn wgsl(source: &str, lipschitz: Option<f32>) -> Self {
+        Self::new(Kind::Code(Code { source: source.into(), language: Language::Wgsl, file: None, lipschitz }))
+    }
+
+    /// GLSL that defines `float sdf(vec3 p)`. See [`wgsl`](Self::wgsl).
+    pub fn glsl(source: &str, lipschitz: Option<f32>) -> Self {
+        Self::new(Kind::Code(Code { source: source.into(), language: Language::Glsl, file: None, lipschitz }))
+    }
+
+    /// [`wgsl`](Self::wgsl) or [`glsl`](Self::glsl) from a file, chosen by its extension.
+    pub fn code_file(path: impl AsRef<Path>, lipschitz: Option<f32>) -> Result<Self> {
+        Self::read_code(path.as_ref(), lipschitz, Place::default())
+    }
+
+    /// Names the shape in messages.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Chooses how the shape joins the field so far.
+    pub fn op(self, op: Op) -> Self {
+        Self { op, ..self }
+    }
+
+    /// Sets the width of the join, in metres. Zero is sharp.
+    pub fn blend(self, blend: f32) -> Self {
+        Self { blend, ..self }
+    }
+
+    /// Moves the shape's origin here.
+    pub fn position(self, position: [f32; 3]) -> Self {
+        Self { position, ..self }
+    }
+
+    /// Turns the shape by degrees about the fixed X, then Y, then Z axis.
+    pub fn rotation(self, rotation: [f32; 3]) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// Scales the shape along its own axes. A negative factor mirrors.
+    pub fn scale(self, scale: [f32; 3]) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// The shape as messages name it.
+    pub(crate) fn label(&self) -> String {
+        match &self.name {
+            Some(name) => format!("the {} {name:?}", self.kind.name()),
+            None => format!("the {} shape", self.kind.name()),
+        }
+    }
+
+    pub(super) fn read_metaballs(path: &Path, named_at: Place) -> Result<Self> {
+        let text = text::read(path, text::DATA_LIMIT, named_at)?;
+        Ok(Self::metaballs(sphere_list::parse(&text, path)?))
+    }
+
+    pub(super) fn read_code(path: &Path, lipschitz: Option<f32>, named_at: Place) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let language = match extension.as_str() {
+            "wgsl" => Language::Wgsl,
+            "glsl" => Language::Glsl,
+            "hlsl" | "hlsli" | "cginc" => {
+                return Err(named_at.invalid(
+                    "HLSL cannot be read: save the function as .glsl, with vec3 for float3, mix for lerp and fract for frac",
+                ));
+            }
+            _ => return Err(named_at.invalid(format!("{} must end in .wgsl or .glsl", path.display()))),
+        };
+        let source = text::read(path, text::SHADER_LIMIT, named_at)?.into();
+        Ok(Self::new(Kind::Code(Code { source, language, file: Some(path.to_owned()), lipschitz })))
+    }
+}

@@ -1,0 +1,178 @@
+//! The values that a scene may hold, however it was made.
+
+use super::{Kind, Noise, Origin, Scene, Settings, Shape, Tile};
+use crate::error::Result;
+
+const MAX_DEPTH: usize = 32;
+const MAX_SHAPES: usize = 2048;
+const MAX_LODS: u32 = 16;
+const MAX_OCTAVES: u32 = 32;
+const MAX_LAYERS: usize = 64;
+pub(super) const MAX_SPHERES: usize = 1 << 21;
+/// Keeps squares and products of a scene's numbers within float32.
+const LARGEST: f32 = 1e9;
+const SMALLEST: f32 = 1e-9;
+
+#[derive(Clone, Copy)]
+enum Rule {
+    Any,
+    NotNegative,
+    Positive,
+    NotZero,
+}
+
+impl Rule {
+    fn check(self, key: &str, value: f32) -> std::result::Result<(), String> {
+        let must = match self {
+            _ if !value.is_finite() => "a finite number",
+            _ if value.abs() > LARGEST => "within ±1e9",
+            Self::NotNegative if value < 0.0 => "zero or more",
+            Self::Positive if value <= 0.0 => "more than zero",
+            Self::NotZero if value == 0.0 => "other than zero",
+            Self::Positive | Self::NotZero if value.abs() < SMALLEST => "at least 1e-9 in size",
+            _ => return Ok(()),
+        };
+        Err(format!("`{key}` must be {must}, not {value:?}"))
+    }
+}
+
+/// Checks one table's keys, and blames the right line.
+struct Checker<'a> {
+    origin: &'a Origin,
+    owner: String,
+}
+
+impl Checker<'_> {
+    fn numbers(&self, key: &str, rule: Rule, values: impl IntoIterator<Item = f32>) -> Result<()> {
+        let checked = values.into_iter().try_for_each(|value| rule.check(key, value));
+        checked.or_else(|cause| self.that(key, false, &cause))
+    }
+
+    fn that(&self, key: &str, holds: bool, cause: &str) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.origin.key(key).invalid(format!("{cause}{}", self.owner))) }
+    }
+}
+
+impl Scene {
+    pub(crate) fn validate(&self) -> Result<()> {
+        settings(&self.settings)?;
+        if self.shapes.is_empty() {
+            return Err(self.settings.origin.file().invalid("the scene has no [[shape]]"));
+        }
+        let mut tally = Tally::default();
+        self.shapes.iter().try_for_each(|top| shape(top, 0, &mut tally))
+    }
+}
+
+pub(super) fn sphere([x, y, z, radius]: [f32; 4]) -> std::result::Result<(), String> {
+    [("x", x), ("y", y), ("z", z)].into_iter().try_for_each(|(key, value)| Rule::Any.check(key, value))?;
+    Rule::NotNegative.check("radius", radius)
+}
+
+fn settings(settings: &Settings) -> Result<()> {
+    let check = Checker { origin: &settings.origin, owner: String::new() };
+    check.numbers("voxel", Rule::Positive, settings.voxel)?;
+    if let Some(list) = &settings.tolerances {
+        check.numbers("tolerance", Rule::Positive, list.iter().copied())?;
+        let counted = (1..=MAX_LODS as usize).contains(&list.len());
+        check.that("tolerance", counted, &format!("`tolerance` must list 1 to {MAX_LODS} levels"))?;
+        check.that("tolerance", list.is_sorted(), "`tolerance` must not shrink from one level to the next")?;
+    }
+    let lods = settings.lods.unwrap_or(1);
+    check.that("lods", (1..=MAX_LODS).contains(&lods), &format!("`lods` must be 1 to {MAX_LODS}, not {lods}"))?;
+    match settings.tile {
+        Some(Tile::Columns(side)) => check.numbers("tile", Rule::Positive, [side])?,
+        Some(Tile::Boxes(size)) => check.numbers("tile", Rule::Positive, size)?,
+        None => {}
+    }
+    if let Some([min, max]) = settings.bounds {
+        check.numbers("bounds", Rule::Any, min.into_iter().chain(max))?;
+        for ((min, max), axis) in min.into_iter().zip(max).zip(['x', 'y', 'z']) {
+            let cause =
+                format!("`bounds` are swapped or empty: the least {axis}, {min}, must be below the greatest, {max}");
+            check.that("bounds", min < max, &cause)?;
+        }
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Tally {
+    shapes: usize,
+    spheres: usize,
+}
+
+fn shape(this: &Shape, depth: usize, tally: &mut Tally) -> Result<()> {
+    tally.shapes += 1;
+    if let Kind::Metaballs { spheres } = &this.kind {
+        tally.spheres += spheres.len();
+    }
+    let limit = if depth > MAX_DEPTH {
+        Some(format!("groups are nested deeper than the limit of {MAX_DEPTH}"))
+    } else if tally.shapes > MAX_SHAPES {
+        Some(format!("a scene holds at most {MAX_SHAPES} shapes: put spheres into one `metaballs` list"))
+    } else {
+        (tally.spheres > MAX_SPHERES).then(|| format!("a scene lists at most {MAX_SPHERES} spheres"))
+    };
+    if let Some(cause) = limit {
+        return Err(this.origin.table().too_large(cause));
+    }
+
+    let check = Checker { origin: &this.origin, owner: format!(" (in {})", this.label()) };
+    check.numbers("blend", Rule::NotNegative, [this.blend])?;
+    check.numbers("position", Rule::Any, this.position)?;
+    check.numbers("rotation", Rule::Any, this.rotation)?;
+    check.numbers("scale", Rule::NotZero, this.scale)?;
+    kind(&this.kind, &check)?;
+    this.kind.children().iter().try_for_each(|child| shape(child, depth + 1, tally))
+}
+
+fn kind(kind: &Kind, check: &Checker<'_>) -> Result<()> {
+    let fits = |width: f32, size: &[f32; 3]| size.iter().all(|&side| width <= side);
+    match kind {
+        Kind::Sphere { radius } => check.numbers("radius", Rule::NotNegative, [*radius]),
+        Kind::Plane => Ok(()),
+        Kind::Box { size, round } => {
+            check.numbers("size", Rule::Positive, *size)?;
+            check.numbers("round", Rule::NotNegative, [*round])?;
+            check.that("round", fits(2.0 * round, size), "`round` must be at most half the shortest side")
+        }
+        Kind::BoxFrame { size, thickness } => {
+            check.numbers("size", Rule::Positive, *size)?;
+            check.numbers("thickness", Rule::Positive, [*thickness])?;
+            check.that("thickness", fits(*thickness, size), "`thickness` must be at most the shortest side")
+        }
+        Kind::Torus { radius, tube } => {
+            check.numbers("radius", Rule::NotNegative, [*radius])?;
+            check.numbers("tube", Rule::Positive, [*tube])
+        }
+        Kind::Metaballs { spheres } => {
+            check.that("spheres", !spheres.is_empty(), "`spheres` is empty")?;
+            spheres.iter().zip(1..).try_for_each(|(&one, number): (_, usize)| {
+                sphere(one).or_else(|cause| check.that("spheres", false, &format!("sphere {number}: {cause}")))
+            })
+        }
+        Kind::Terrain { height, noise } => {
+            check.numbers("height", Rule::Any, [*height])?;
+            check.that("noise", noise.len() <= MAX_LAYERS, &format!("`noise` holds at most {MAX_LAYERS} layers"))?;
+            noise.iter().try_for_each(|one| layer(one, &Checker { origin: &one.origin, owner: check.owner.clone() }))
+        }
+        Kind::Group { shapes } => check.that("shape", !shapes.is_empty(), "`shape` is empty"),
+        Kind::Morph { amount, .. } => check.numbers("amount", Rule::Any, [*amount]),
+        Kind::Code(code) => check.numbers("lipschitz", Rule::Positive, code.lipschitz),
+    }
+}
+
+fn layer(noise: &Noise, check: &Checker<'_>) -> Result<()> {
+    check.numbers("wavelength", Rule::Positive, noise.wavelength)?;
+    check.numbers("amplitude", Rule::Any, [noise.amplitude])?;
+    check.numbers("gain", Rule::Any, [noise.gain])?;
+    check.numbers("lacunarity", Rule::Positive, [noise.lacunarity])?;
+    let counted = (1..=MAX_OCTAVES).contains(&noise.octaves);
+    check.that("octaves", counted, &format!("`octaves` must be 1 to {MAX_OCTAVES}, not {}", noise.octaves))?;
+    let tame = noise.terms().all(|term| {
+        let [x, z] = term.frequency;
+        x.max(z).max(term.amplitude.abs()) <= f64::from(LARGEST)
+    });
+    check.that("octaves", tame, "`gain` or `lacunarity` grows past 1e9 over these octaves")
+}
