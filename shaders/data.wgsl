@@ -1,0 +1,27 @@
+// A scene's numbers. They live in buffers, so changing one compiles nothing.
+
+// One fixed place for each number of each shape, after five rows about the lattice.
+@group(0) @binding(0) var<storage, read> numbers: array<vec4u>;
+// What varies in length: spheres and octaves.
+@group(0) @binding(1) var<storage, read> tables: array<vec4u>;
+// The octrees that say which spheres matter where.
+@group(0) @binding(2) var<storage, read> cells: array<u32>;
+
+fn number(row: u32) -> vec4f { return bitcast<vec4f>(numbers[row]); }
+fn table(row: u32) -> vec4f { return bitcast<vec4f>(tables[row]); }
+
+fn voxel() -> f32 { return number(0u).x; }
+fn gradient_step() -> f32 { return number(0u).y; }
+// Nearer than this, a point counts as on the surface.
+fn close_enough() -> f32 { return number(0u).z; }
+fn steepest_slope() -> f32 { return number(0u).w; }
+fn lattice_low() -> vec3f { return number(1u).xyz; }
+fn lattice_high() -> vec3f { return number(2u).xyz; }
+
+// The outermost samples are moved onto the bounds, so an open mesh ends exactly there.
+fn lattice_point(index: vec3i) -> vec3f {
+    let first = bitcast<vec3i>(numbers[3].xyz);
+    let last = bitcast<vec3i>(numbers[4].xyz);
+    let regular = vec3f(index) * voxel();
+    return select(select(regular, lattice_low(), index <= first), lattice_high(), index >= last);
+}

@@ -1,0 +1,47 @@
+// The field and its derivatives at a point. `column` and `field_in` are written for each scene.
+
+fn field(p: vec3f) -> f32 {
+    return field_in(column(p), p, 0.0);
+}
+
+struct Tangent {
+    // The unit gradient.
+    normal: vec3f,
+    // Signed, to first order: the value over the gradient's length.
+    distance: f32,
+    // Roughly the angle by which the normal turns within one gradient step. Central only.
+    bend: f32,
+}
+
+// Differences are one-sided at the walls, because a user's shader may be undefined past them.
+fn tangent(p: vec3f, central: bool) -> Tangent {
+    let h = gradient_step();
+    let at_high_wall = (p <= lattice_high()) & (p + h > lattice_high());
+    let at_low_wall = (p >= lattice_low()) & (p - h < lattice_low());
+    let two_sided = vec3(central) & !at_high_wall & !at_low_wall;
+    let forth = select(p + h, p - h, at_high_wall);
+    let back = select(p, p - h, two_sided);
+
+    // One call in a loop, because drivers inline each call of the whole field.
+    var here = 0.0;
+    var ahead = vec3f();
+    var behind = vec3f();
+    for (var tap = 0u; tap < select(4u, 7u, central); tap++) {
+        let is_ahead = vec3u(tap) == vec3u(1u, 2u, 3u);
+        let is_behind = vec3u(tap) == vec3u(4u, 5u, 6u);
+        let value = field(select(select(p, forth, is_ahead), back, is_behind));
+        here = select(here, value, tap == 0u);
+        ahead = select(ahead, vec3f(value), is_ahead);
+        behind = select(behind, vec3f(value), is_behind | vec3(tap == 0u));
+    }
+
+    let gradient = (ahead - behind) / (forth - back);
+    let slope = max(length(gradient), 1e-18);
+    let kink = select(vec3f(), (ahead - here) - (here - behind), two_sided);
+    let normal = select(vec3f(0.0, 1.0, 0.0), gradient / slope, slope > 1e-18);
+    return Tangent(normal, here / slope, length(kink) / (slope * h));
+}
+
+// Jobs and answers hold points as arrays, which need no padding.
+fn vector(a: array<f32, 3>) -> vec3f { return vec3f(a[0], a[1], a[2]); }
+fn triple(v: vec3f) -> array<f32, 3> { return array(v.x, v.y, v.z); }

@@ -1,0 +1,117 @@
+// How far a small triangle strays from the surface, and which way the surface faces there.
+//
+// It is sampled on a grid, and the worst sample then climbs to the worst point nearby.
+
+struct Job { a: array<f32, 3>, b: array<f32, 3>, c: array<f32, 3>, tolerance: f32 }
+
+struct Answer {
+    distance: f32,
+    // The worst point's weights for b and c, as two 16-bit fractions.
+    worst: u32,
+    // The normal at the centroid, and the mean over the grid, each as signed bytes.
+    centre_normal: u32,
+    mean_normal: u32,
+}
+
+struct Gap {
+    distance: f32,
+    normal: vec3f,
+    // 1 outside the solid, -1 inside.
+    side: f32,
+}
+
+// The distance to a point of the surface that is found by Newton's method.
+fn gap(start: vec3f, tolerance: f32, central: bool) -> Gap {
+    var found = Gap(1e30, vec3f(), 0.0);
+    var stride = max(tolerance, 0.5 * voxel());
+    var settled = min(0.6 * tolerance, 0.25 * voxel());
+    var p = start;
+    var side = 0.0;
+    var estimate = 0.0;
+    for (var turn = 0u; turn < 8u; turn++) {
+        let here = tangent(p, central && turn == 0u);
+        let now = select(1.0, -1.0, here.distance < 0.0);
+        if turn == 0u {
+            found.normal = here.normal;
+            found.side = now;
+        } else if now != side {
+            stride *= 0.5;
+        }
+        side = now;
+        if side != found.side {
+            // The surface lies between, whatever the later steps do.
+            found.distance = min(found.distance, distance(start, p));
+        }
+        if abs(here.distance) < settled {
+            estimate = length(p - start - here.normal * here.distance);
+            break;
+        }
+        estimate = distance(start, p) + min(abs(here.distance), 2.0 * stride);
+        p = clamp(p - here.normal * clamp(here.distance, -stride, stride), lattice_low(), lattice_high());
+        settled = max(0.125 * tolerance, close_enough());
+    }
+    found.distance = min(found.distance, estimate);
+    return found;
+}
+
+// Weights of the corners: the centroid, the three midpoints, then the other nine quarter points.
+fn grid_point(index: u32) -> vec3f {
+    let ring = (index + 2u) / 3u;
+    var weights = vec3f(1.0 / 3.0);
+    weights = select(weights, vec3f(0.5, 0.5, 0.0), ring == 1u);
+    weights = select(weights, vec3f(0.75, 0.25, 0.0), ring == 2u);
+    weights = select(weights, vec3f(0.25, 0.75, 0.0), ring == 3u);
+    weights = select(weights, vec3f(0.5, 0.25, 0.25), ring == 4u);
+    let turn = index + 3u - 3u * ring;
+    return select(select(weights, weights.yzx, turn == 1u), weights.zxy, turn == 2u);
+}
+
+// Moves weight from the corner where `heights` is lowest, of those that have any, to the highest.
+fn uphill(weights: vec3f, heights: vec3f, amount: f32) -> vec3f {
+    let giving = select(vec3f(1e30), heights, weights > vec3f());
+    let lowest = corner_of_greatest(-giving);
+    return weights + (corner_of_greatest(heights) - lowest) * min(amount, dot(weights, lowest));
+}
+
+fn corner_of_greatest(v: vec3f) -> vec3f {
+    let y_or_z = select(vec3f(0.0, 0.0, 1.0), vec3f(0.0, 1.0, 0.0), v.y >= v.z);
+    return select(y_or_z, vec3f(1.0, 0.0, 0.0), v.x >= max(v.y, v.z));
+}
+
+fn answer(job: Job) -> Answer {
+    let a = vector(job.a);
+    let ab = vector(job.b) - a;
+    let ac = vector(job.c) - a;
+    let small = max(length(ab), max(length(ac), distance(ab, ac))) < 2.5 * voxel();
+    let grid = select(13u, 4u, small);
+    var climb = select(0.125, 0.25, small);
+
+    var worst = Gap(-1.0, vec3f(), 0.0);
+    var worst_at = vec3f();
+    var centre_normal = vec3f();
+    var normals = vec3f();
+    for (var index = 0u; index < grid + 3u; index++) {
+        var weights = grid_point(index);
+        if index >= grid {
+            if worst.distance < 0.25 * job.tolerance {
+                break;
+            }
+            weights = uphill(worst_at, vec3f(0.0, dot(worst.normal, ab), dot(worst.normal, ac)) * worst.side, climb);
+            climb *= 0.5;
+        }
+        let p = clamp(a + (ab * weights.y + ac * weights.z), lattice_low(), lattice_high());
+        let here = gap(p, job.tolerance, index == 0u);
+        centre_normal = select(centre_normal, here.normal, index == 0u);
+        normals += select(vec3f(), here.normal, index < grid);
+        if here.distance > worst.distance {
+            worst = here;
+            worst_at = weights;
+        }
+    }
+    return Answer(
+        worst.distance,
+        pack2x16unorm(worst_at.yz),
+        pack4x8snorm(vec4f(centre_normal, 0.0)),
+        pack4x8snorm(vec4f(normals / f32(grid), 0.0)),
+    );
+}

@@ -1,0 +1,42 @@
+// Terrain heights: 2D gradient noise on an integer hash, so every device gives the same dunes.
+
+// The ramp of one lattice corner, whose slope is the two halves of a hash.
+fn corner_ramp(key: u32, offset: vec2f) -> f32 {
+    var hash = (key ^ (key >> 16u)) * 0x7feb352du;
+    hash = (hash ^ (hash >> 15u)) * 0x846ca68bu;
+    hash ^= hash >> 16u;
+    let halves = vec2f(vec2i(vec2u(hash & 0xffffu, hash >> 16u)));
+    return dot(halves * (1.0 / 32767.5) - 1.0, offset);
+}
+
+fn gradient_noise(uv: vec2f, seed: u32) -> f32 {
+    let corner = floor(uv);
+    let f = uv - corner;
+    let ease = f * f * f * (f * (f * 6.0 - 15.0) + 10.0);
+
+    let stride = vec2u(0x8da6b343u, 0xd8163841u);
+    let low = bitcast<vec2u>(vec2i(corner)) * stride;
+    let high = low + stride;
+    let salt = (seed + 1u) * 0xcb1ab31fu;
+
+    let near_left = corner_ramp(low.x ^ low.y ^ salt, f);
+    let near_right = corner_ramp(high.x ^ low.y ^ salt, f - vec2f(1.0, 0.0));
+    let far_left = corner_ramp(low.x ^ high.y ^ salt, f - vec2f(0.0, 1.0));
+    let far_right = corner_ramp(high.x ^ high.y ^ salt, f - 1.0);
+    let near = near_left + (near_right - near_left) * ease.x;
+    let far = far_left + (far_right - far_left) * ease.x;
+    return near + (far - near) * ease.y;
+}
+
+// The row holds the base height and a range of `tables`, where an octave takes two rows:
+// (frequency x, frequency z, amplitude) and (seed, ridged).
+fn terrain_height(xz: vec2f, row: u32) -> f32 {
+    var height = number(row).x;
+    for (var at = numbers[row].y; at < numbers[row].z; at += 2u) {
+        let octave = table(at);
+        let style = tables[at + 1u];
+        let n = gradient_noise(xz * octave.xy, style.x);
+        height += select(n, 1.0 - 2.0 * abs(n), style.y != 0u) * octave.z;
+    }
+    return height;
+}

@@ -1,0 +1,43 @@
+//! The lattice's samples, as backends hand them over.
+
+use bytemuck::{Pod, Zeroable};
+use glam::IVec3;
+
+/// Cells along a brick's side. It has one more sample than that.
+pub(crate) const BRICK: i32 = 8;
+
+/// The upper half of a float32. Values under 10⁻³⁰ in size are +0, which is outside the solid.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Sample(pub u16);
+
+impl From<Sample> for f32 {
+    fn from(sample: Sample) -> Self {
+        Self::from_bits(u32::from(sample.0) << 16)
+    }
+}
+
+/// Bricks on top of each other, which share their terrain heights.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stack {
+    /// The lowest brick's first sample.
+    pub origin: IVec3,
+    /// At most [`Stack::TALLEST`].
+    pub bricks: u32,
+    /// Samples past this index repeat the one at it.
+    pub last: IVec3,
+}
+
+impl Stack {
+    pub const TALLEST: u32 = 8;
+
+    pub fn origins(self) -> impl Iterator<Item = IVec3> {
+        (0..self.bricks as i32).map(move |brick| self.origin + IVec3::Y * brick * BRICK)
+    }
+}
+
+pub(crate) struct Brick {
+    pub origin: IVec3,
+    /// Indexed by `[z][x][y]`. The tenth of each column is padding.
+    pub samples: [[[Sample; 10]; 9]; 9],
+}

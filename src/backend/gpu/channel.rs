@@ -1,0 +1,149 @@
+//! One round trip to the device: jobs up, a dispatch, answers down. See `shaders/gpu/batch.wgsl`.
+
+use std::sync::mpsc;
+
+use bytemuck::{Pod, Zeroable};
+use wgpu::BufferUsages as Usage;
+
+use super::Gpu;
+use crate::error::{Error, Result};
+use crate::field::Program;
+
+const WORKGROUP: usize = 64;
+/// Larger batches are no faster, and a driver may kill a long dispatch.
+const TRANSFER_BYTES: u64 = 4 << 20;
+const SAMPLE_BYTES: u64 = 16 << 20;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct BatchHead {
+    invocations: u32,
+    stamp: u32,
+    two: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct ReplyHead {
+    stamp: u32,
+    cut_short: u32,
+    nan_count: u32,
+    nan_shader: u32,
+    nan_position: [f32; 3],
+    padding: u32,
+}
+
+pub(super) struct Dispatch<'a> {
+    pub program: &'a Program,
+    pub field: &'a wgpu::BindGroup,
+    pub pipeline: &'a wgpu::ComputePipeline,
+    pub jobs: &'a [u8],
+    pub invocations: usize,
+    pub answer_bytes: usize,
+}
+
+pub(super) struct Channel {
+    /// Mapped whenever the channel is idle.
+    upload: wgpu::Buffer,
+    batch: wgpu::Buffer,
+    reply: wgpu::Buffer,
+    download: wgpu::Buffer,
+    buffers: wgpu::BindGroup,
+    stamp: u32,
+    /// The most bytes of jobs, or of answers, in one dispatch.
+    pub transfer_bytes: usize,
+    pub sample_bytes: usize,
+    pub most_invocations: usize,
+}
+
+impl Channel {
+    pub fn new(gpu: &Gpu) -> Self {
+        let [transfer, sample_bytes] = [TRANSFER_BYTES, SAMPLE_BYTES].map(|wanted| wanted.min(gpu.largest_binding()));
+        let batch = gpu.buffer(transfer, Usage::STORAGE | Usage::COPY_DST);
+        let reply = gpu.buffer(transfer, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+        Self {
+            upload: gpu.buffer(transfer, Usage::MAP_WRITE | Usage::COPY_SRC),
+            download: gpu.buffer(transfer, Usage::MAP_READ | Usage::COPY_DST),
+            buffers: gpu.bind(1, [&batch, &reply, &gpu.buffer(sample_bytes, Usage::STORAGE)]),
+            batch,
+            reply,
+            stamp: 0,
+            transfer_bytes: transfer as usize - size_of::<ReplyHead>(),
+            sample_bytes: sample_bytes as usize,
+            most_invocations: (gpu.device.limits().max_compute_workgroups_per_dimension as usize)
+                .saturating_mul(WORKGROUP),
+        }
+    }
+
+    /// Waits for the dispatch, and hands its answers to `read`.
+    pub fn run<T>(&mut self, gpu: &Gpu, dispatch: &Dispatch<'_>, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        let result = self.exchange(gpu, dispatch, read);
+        // The device's own word says more than whatever failed because of it.
+        gpu.check().and(result)
+    }
+
+    fn exchange<T>(&mut self, gpu: &Gpu, dispatch: &Dispatch<'_>, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        self.stamp = self.stamp.checked_add(1).unwrap_or(1);
+        let sent = self.fill(dispatch)?;
+        let expected = (size_of::<ReplyHead>() + dispatch.answer_bytes) as u64;
+
+        let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+        encoder.copy_buffer_to_buffer(&self.upload, 0, &self.batch, 0, sent);
+        encoder.clear_buffer(&self.reply, 0, Some(expected));
+        {
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+            pass.set_pipeline(dispatch.pipeline);
+            pass.set_bind_group(0, dispatch.field, &[]);
+            pass.set_bind_group(1, &self.buffers, &[]);
+            pass.dispatch_workgroups(dispatch.invocations.div_ceil(WORKGROUP) as u32, 1, 1);
+        }
+        encoder.copy_buffer_to_buffer(&self.reply, 0, &self.download, 0, expected);
+        let submission = gpu.queue.submit([encoder.finish()]);
+        self.map_after(gpu, submission, expected)?;
+
+        let view = self.download.get_mapped_range(..expected).map_err(Error::device)?;
+        let (head, answers) = view.split_at(size_of::<ReplyHead>());
+        self.trust(bytemuck::pod_read_unaligned(head), dispatch.program)?;
+        let result = read(answers);
+        drop(view);
+        self.download.unmap();
+        Ok(result)
+    }
+
+    /// Writes the batch for upload, and returns its size.
+    fn fill(&self, dispatch: &Dispatch<'_>) -> Result<u64> {
+        let head = BatchHead { invocations: dispatch.invocations as u32, stamp: self.stamp, two: 2 };
+        let size = (size_of::<BatchHead>() + dispatch.jobs.len()) as u64;
+        let mut view = self.upload.get_mapped_range_mut(..size).map_err(Error::device)?;
+        view.slice(..size_of::<BatchHead>()).copy_from_slice(bytemuck::bytes_of(&head));
+        view.slice(size_of::<BatchHead>()..).copy_from_slice(dispatch.jobs);
+        drop(view);
+        self.upload.unmap();
+        Ok(size)
+    }
+
+    fn map_after(&self, gpu: &Gpu, submission: wgpu::SubmissionIndex, expected: u64) -> Result<()> {
+        let (sender, mapped) = mpsc::channel();
+        let notify = |sender: mpsc::Sender<_>| move |result| drop(sender.send(result));
+        self.download.map_async(wgpu::MapMode::Read, ..expected, notify(sender.clone()));
+        self.upload.map_async(wgpu::MapMode::Write, .., notify(sender));
+        gpu.device
+            .poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
+            .map_err(Error::device)?;
+        gpu.check()?;
+        // Another thread's poll may be the one that runs the callbacks.
+        (0..2).try_for_each(|_| mapped.recv().map_err(Error::device)?.map_err(Error::device))
+    }
+
+    fn trust(&self, head: ReplyHead, program: &Program) -> Result<()> {
+        if head.stamp != self.stamp {
+            Err(Error::device("the driver dropped a dispatch, perhaps for running too long"))
+        } else if head.cut_short != 0 {
+            Err(Error::device("the driver ended a shader's loops early, as software Vulkan does after 65,535 turns"))
+        } else if head.nan_count != 0 {
+            Err(program.not_a_number(head.nan_shader, head.nan_position))
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! One field on the device: its buffers, its pipelines, and how questions are cut into batches.
+
+use std::sync::{Arc, OnceLock};
+
+use bytemuck::{Pod, Zeroable};
+use glam::IVec3;
+use rayon::prelude::*;
+
+use super::Gpu;
+use super::channel::{Channel, Dispatch};
+use crate::backend::{Brick, Evaluator, Kernel, Stack};
+use crate::error::Result;
+use crate::field::Program;
+
+const COLUMNS: usize = 81;
+const BRICK_BYTES: usize = COLUMNS * 20;
+/// A brick's answer when it has samples on both sides of the surface.
+const BOTH_SIGNS: u32 = 3;
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Sample,
+    Gather,
+    Each(Kernel),
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SampleJob {
+    origin: IVec3,
+    bricks: u32,
+    last: IVec3,
+    first_brick: u32,
+}
+
+pub(super) struct GpuField {
+    gpu: Arc<Gpu>,
+    program: Arc<Program>,
+    buffers: wgpu::BindGroup,
+    pipelines: [OnceLock<wgpu::ComputePipeline>; 2 + Kernel::ALL.len()],
+}
+
+impl GpuField {
+    pub fn new(gpu: Arc<Gpu>, program: Arc<Program>) -> Result<Self> {
+        let contents: [&[u8]; 3] = [
+            bytemuck::cast_slice(&program.numbers),
+            bytemuck::cast_slice(&program.tables),
+            bytemuck::cast_slice(&program.cells),
+        ];
+        if contents.iter().any(|bytes| bytes.len() as u64 > gpu.largest_binding()) {
+            return Err(program.lattice.origin.file().too_large("the sphere lists do not fit this adapter's buffers"));
+        }
+        let buffers = contents.map(|bytes| {
+            let buffer = gpu.buffer(bytes.len() as u64, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST);
+            gpu.queue.write_buffer(&buffer, 0, bytes);
+            buffer
+        });
+        let buffers = gpu.bind(0, buffers.each_ref());
+        gpu.check()?;
+        Ok(Self { gpu, program, buffers, pipelines: Default::default() })
+    }
+
+    fn pipeline(&self, stage: Stage) -> &wgpu::ComputePipeline {
+        let (index, sources) = match stage {
+            Stage::Sample => (0, ["", include_str!("../../../shaders/gpu/sample.wgsl")]),
+            Stage::Gather => (1, ["", include_str!("../../../shaders/gpu/gather.wgsl")]),
+            Stage::Each(kernel) => {
+                (2 + kernel as usize, [kernel.source(), include_str!("../../../shaders/gpu/each.wgsl")])
+            }
+        };
+        self.pipelines[index].get_or_init(|| {
+            let device = &self.gpu.device;
+            let wgsl = [&self.program.wgsl, sources[0], sources[1], include_str!("../../../shaders/gpu/batch.wgsl")]
+                .join("\n");
+            let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                bind_group_layouts: &self.gpu.layouts.each_ref().map(Some),
+                ..Default::default()
+            });
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: Some(&layout),
+                module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+                entry_point: Some("main"),
+                compilation_options: wgpu::PipelineCompilationOptions::default(),
+                cache: None,
+            })
+        })
+    }
+
+    fn dispatch<'a>(&'a self, stage: Stage, jobs: &'a [u8], invocations: usize, answer_bytes: usize) -> Dispatch<'a> {
+        Dispatch {
+            program: &self.program,
+            field: &self.buffers,
+            pipeline: self.pipeline(stage),
+            jobs,
+            invocations,
+            answer_bytes,
+        }
+    }
+
+    /// Samples into the channel's buffer on the device, then fetches only what the surface crosses.
+    fn sample(&self, channel: &mut Channel, stacks: &[Stack], found: &mut Vec<Brick>) -> Result<()> {
+        let mut origins = Vec::new();
+        let mut jobs = Vec::new();
+        for stack in stacks {
+            jobs.push(SampleJob {
+                origin: stack.origin,
+                bricks: stack.bricks,
+                last: stack.last,
+                first_brick: origins.len() as u32,
+            });
+            origins.extend(stack.origins());
+        }
+        let sample = self.dispatch(Stage::Sample, bytemuck::cast_slice(&jobs), jobs.len() * COLUMNS, origins.len() * 4);
+        let signs: Vec<u32> = channel.run(&self.gpu, &sample, bytemuck::pod_collect_to_vec)?;
+        let crossed: Vec<u32> =
+            (0..).zip(signs).filter(|&(_, signs)| signs == BOTH_SIGNS).map(|(brick, _)| brick).collect();
+
+        found.reserve(crossed.len());
+        for chosen in crossed.chunks(channel.transfer_bytes.min(channel.most_invocations * 4) / BRICK_BYTES) {
+            let bytes = chosen.len() * BRICK_BYTES;
+            let gather = self.dispatch(Stage::Gather, bytemuck::cast_slice(chosen), bytes / 4, bytes);
+            channel.run(&self.gpu, &gather, |packed| {
+                found.extend(chosen.iter().zip(packed.chunks_exact(BRICK_BYTES)).map(|(&brick, samples)| Brick {
+                    origin: origins[brick as usize],
+                    samples: bytemuck::pod_read_unaligned(samples),
+                }));
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl Evaluator for GpuField {
+    fn warm_up(&self) -> Result<()> {
+        let kernels = [Kernel::Probe, Kernel::Project, Kernel::Range].map(Stage::Each);
+        kernels.into_par_iter().chain([Stage::Sample, Stage::Gather]).with_max_len(1).for_each(|stage| {
+            self.pipeline(stage);
+        });
+        self.gpu.check()
+    }
+
+    fn answer(&self, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()> {
+        let (job_size, answer_size) = kernel.sizes();
+        self.gpu.with_channel(|channel| {
+            let most = (channel.transfer_bytes / job_size.max(answer_size)).min(channel.most_invocations);
+            jobs.chunks(most * job_size).zip(answers.chunks_mut(most * answer_size)).try_for_each(|(jobs, answers)| {
+                let dispatch = self.dispatch(Stage::Each(kernel), jobs, jobs.len() / job_size, answers.len());
+                channel.run(&self.gpu, &dispatch, |bytes| answers.copy_from_slice(bytes))
+            })
+        })
+    }
+
+    fn bricks(&self, mut stacks: &[Stack]) -> Result<Vec<Brick>> {
+        self.gpu.with_channel(|channel| {
+            let most = (channel.sample_bytes / BRICK_BYTES).min(channel.most_invocations / COLUMNS);
+            let mut found = Vec::new();
+            while !stacks.is_empty() {
+                let mut bricks = 0;
+                let fitting = stacks.iter().take_while(|stack| {
+                    bricks += stack.bricks as usize;
+                    bricks <= most
+                });
+                let batch;
+                (batch, stacks) = stacks.split_at(fitting.count());
+                self.sample(channel, batch, &mut found)?;
+            }
+            Ok(found)
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! The backend on wgpu compute.
+//!
+//! Each asking thread takes a channel of its own, so the device works on one tile's batch while
+//! the other threads mesh theirs.
+
+mod channel;
+mod evaluator;
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use channel::Channel;
+
+use super::{Adapter, Device, Evaluator};
+use crate::error::{Error, Result};
+use crate::field::Program;
+
+pub(super) struct Gpu {
+    adapter: Adapter,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    /// For a field's buffers, and for a channel's.
+    layouts: [wgpu::BindGroupLayout; 2],
+    idle_channels: Mutex<Vec<Channel>>,
+    /// The first thing that went wrong. No answer is trusted after it.
+    failure: Arc<OnceLock<String>>,
+}
+
+pub(super) fn adapters() -> Vec<Adapter> {
+    ranked_adapters().iter().map(describe).collect()
+}
+
+/// The adapters that can compute, best first.
+fn ranked_adapters() -> Vec<wgpu::Adapter> {
+    let mut options = wgpu::InstanceDescriptor::new_without_display_handle();
+    options.flags = wgpu::InstanceFlags::empty();
+    let instance = wgpu::Instance::new(options.with_env());
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters
+        .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        wgpu::DeviceType::DiscreteGpu => 0,
+        wgpu::DeviceType::IntegratedGpu => 1,
+        wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+        wgpu::DeviceType::Cpu => 3,
+    });
+    adapters
+}
+
+fn describe(adapter: &wgpu::Adapter) -> Adapter {
+    let info = adapter.get_info();
+    Adapter {
+        name: info.name,
+        api: info.backend.to_string(),
+        driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+        is_hardware: info.device_type != wgpu::DeviceType::Cpu,
+    }
+}
+
+impl Gpu {
+    pub fn open() -> Result<Self> {
+        let adapter = ranked_adapters().into_iter().next().ok_or(Error::NoAdapter)?;
+        let wanted = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&wanted)).map_err(Error::device)?;
+
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            on_error.get_or_init(|| error.to_string());
+        }));
+        device.set_device_lost_callback(move |_, reason| {
+            on_loss.get_or_init(|| format!("it was lost. {reason}"));
+        });
+        let layouts = [[true, true, true], [true, false, false]].map(|read_only| storage_layout(&device, read_only));
+        Ok(Self { adapter: describe(&adapter), device, queue, layouts, idle_channels: Mutex::default(), failure })
+    }
+
+    fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |cause| Err(Error::device(cause.trim())))
+    }
+
+    /// Lends a channel. One that failed is in an unknown state, and is not kept.
+    fn with_channel<T>(&self, work: impl FnOnce(&mut Channel) -> Result<T>) -> Result<T> {
+        let idle = || self.idle_channels.lock().unwrap_or_else(PoisonError::into_inner);
+        self.check()?;
+        let reused = idle().pop();
+        let mut channel = reused.unwrap_or_else(|| Channel::new(self));
+        let result = work(&mut channel)?;
+        idle().push(channel);
+        Ok(result)
+    }
+
+    /// The size of the largest buffer that a shader can see whole.
+    fn largest_binding(&self) -> u64 {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
+    }
+
+    fn bind(&self, group: usize, buffers: [&wgpu::Buffer; 3]) -> wgpu::BindGroup {
+        let entries = [0, 1, 2]
+            .map(|binding| wgpu::BindGroupEntry { binding, resource: buffers[binding as usize].as_entire_binding() });
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.layouts[group],
+            entries: &entries,
+        })
+    }
+
+    fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let mapped_at_creation = usage.contains(wgpu::BufferUsages::MAP_WRITE);
+        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation })
+    }
+}
+
+fn storage_layout(device: &wgpu::Device, read_only: [bool; 3]) -> wgpu::BindGroupLayout {
+    let entries = [0, 1, 2].map(|binding| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Storage { read_only: read_only[binding as usize] },
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        },
+        count: None,
+    });
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+impl Device for Gpu {
+    fn adapter(&self) -> &Adapter {
+        &self.adapter
+    }
+
+    fn load(self: Arc<Self>, program: Arc<Program>) -> Result<Box<dyn Evaluator>> {
+        Ok(Box::new(evaluator::GpuField::new(self, program)?))
+    }
+}

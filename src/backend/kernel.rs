@@ -1,0 +1,161 @@
+//! The jobs and answers of `shaders/kernels`, field for field.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kernel {
+    Range,
+    Project,
+    Probe,
+    Trace,
+}
+
+impl Kernel {
+    pub const ALL: [Self; 4] = [Self::Range, Self::Project, Self::Probe, Self::Trace];
+
+    /// WGSL that defines `Job`, `Answer` and `fn answer(job: Job) -> Answer`.
+    pub fn source(self) -> &'static str {
+        match self {
+            Self::Range => include_str!("../../shaders/kernels/range.wgsl"),
+            Self::Project => include_str!("../../shaders/kernels/project.wgsl"),
+            Self::Probe => include_str!("../../shaders/kernels/probe.wgsl"),
+            Self::Trace => include_str!("../../shaders/kernels/trace.wgsl"),
+        }
+    }
+
+    /// The bytes of one job and of one answer.
+    pub fn sizes(self) -> (usize, usize) {
+        fn of<J: Job>() -> (usize, usize) {
+            (size_of::<J>(), size_of::<J::Answer>())
+        }
+        match self {
+            Self::Range => of::<Ball>(),
+            Self::Project => of::<Project>(),
+            Self::Probe => of::<Probe>(),
+            Self::Trace => of::<Trace>(),
+        }
+    }
+}
+
+pub(crate) trait Job: Pod {
+    const KERNEL: Kernel;
+    type Answer: Pod;
+}
+
+/// Asks for the field's range within a ball, or with no radius for its value.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Ball {
+    pub centre: Vec3,
+    pub radius: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Range {
+    pub least: f32,
+    pub greatest: f32,
+}
+
+impl Job for Ball {
+    const KERNEL: Kernel = Kernel::Range;
+    type Answer = Range;
+}
+
+/// Asks for a point of the surface near `start`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Project {
+    pub start: Vec3,
+    /// The longest step.
+    pub stride: f32,
+    /// One bit for each axis along which the point must not move.
+    pub pinned: u32,
+}
+
+impl Project {
+    /// Asks only for the normal.
+    pub fn in_place(start: Vec3) -> Self {
+        Self { start, stride: 0.0, pinned: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Foot {
+    pub position: Vec3,
+    pub normal: Vec3,
+    /// Roughly the angle by which the normal turns within one gradient step.
+    pub bend: f32,
+}
+
+impl Job for Project {
+    const KERNEL: Kernel = Kernel::Project;
+    type Answer = Foot;
+}
+
+/// Asks how far a small triangle strays from the surface.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Probe {
+    pub corners: [Vec3; 3],
+    /// The size of the distances that matter.
+    pub tolerance: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Gap {
+    pub distance: f32,
+    worst: [u16; 2],
+    centre_normal: [i8; 4],
+    mean_normal: [i8; 4],
+}
+
+impl Gap {
+    pub fn worst_point(&self, [a, b, c]: [Vec3; 3]) -> Vec3 {
+        let [u, v] = self.worst.map(|weight| f32::from(weight) / 65535.0);
+        a + ((b - a) * u + (c - a) * v)
+    }
+
+    pub fn centre_normal(&self) -> Vec3 {
+        unpacked(self.centre_normal)
+    }
+
+    pub fn mean_normal(&self) -> Vec3 {
+        unpacked(self.mean_normal)
+    }
+}
+
+fn unpacked([x, y, z, _]: [i8; 4]) -> Vec3 {
+    Vec3::new(x.into(), y.into(), z.into()) * (1.0 / 127.0)
+}
+
+impl Job for Probe {
+    const KERNEL: Kernel = Kernel::Probe;
+    type Answer = Gap;
+}
+
+/// Asks where a ray first enters the solid, between two distances along it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Trace {
+    pub origin: Vec3,
+    pub direction: Vec3,
+    pub start: f32,
+    pub end: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct March {
+    /// Without a hit, the ray may go on from here.
+    pub reached: f32,
+    pub hit: u32,
+}
+
+impl Job for Trace {
+    const KERNEL: Kernel = Kernel::Trace;
+    type Answer = March;
+}

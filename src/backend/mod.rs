@@ -1,0 +1,99 @@
+//! Evaluates a field. A backend does nothing else: there is one mesher for all of them.
+//!
+//! It answers two kinds of question: the samples of lattice bricks, and batches of small jobs,
+//! each of which is a pure function in `shaders/kernels`. An answer depends on its job alone, never
+//! on the batch, which is what lets tiles be baked apart and still agree to the bit.
+
+mod brick;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod kernel;
+
+use std::fmt;
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+
+pub(crate) use brick::{BRICK, Brick, Sample, Stack};
+pub(crate) use kernel::{Ball, Foot, Job, Kernel, Probe, Project, Trace};
+
+use crate::error::Result;
+use crate::field::Program;
+
+/// What evaluates the field.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// The fastest that this machine has.
+    #[default]
+    Auto,
+    /// The best graphics adapter, even a software one.
+    Gpu,
+}
+
+/// A device that can evaluate fields.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Adapter {
+    /// As its driver names it.
+    pub name: String,
+    /// How it is reached, such as `vulkan`.
+    pub api: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// False where the work is done by the CPU.
+    pub is_hardware: bool,
+}
+
+impl fmt::Display for Adapter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}{})", self.name, self.api, if self.is_hardware { "" } else { ", software" })
+    }
+}
+
+/// This machine's graphics adapters. [`Backend::Gpu`] takes the first.
+#[must_use]
+pub fn adapters() -> Vec<Adapter> {
+    #[cfg(feature = "gpu")]
+    return gpu::adapters();
+    #[cfg(not(feature = "gpu"))]
+    Vec::new()
+}
+
+pub(crate) fn open(backend: Backend) -> Result<Arc<dyn Device>> {
+    match backend {
+        #[cfg(feature = "gpu")]
+        Backend::Auto | Backend::Gpu => Ok(Arc::new(gpu::Gpu::open()?)),
+        #[cfg(not(feature = "gpu"))]
+        Backend::Auto | Backend::Gpu => Err(crate::Error::NoAdapter),
+    }
+}
+
+/// A started backend.
+pub(crate) trait Device: Send + Sync {
+    fn adapter(&self) -> &Adapter;
+
+    fn load(self: Arc<Self>, program: Arc<Program>) -> Result<Box<dyn Evaluator>>;
+}
+
+/// One field on one backend. Many threads may ask at once.
+pub(crate) trait Evaluator: Send + Sync {
+    /// Compiles what a bake needs now, side by side, rather than piece by piece on first use.
+    fn warm_up(&self) -> Result<()>;
+
+    /// Runs the kernel on each job.
+    fn answer(&self, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()>;
+
+    /// Samples the stacks, and returns the bricks whose sign changes, in order.
+    fn bricks(&self, stacks: &[Stack]) -> Result<Vec<Brick>>;
+}
+
+impl dyn Evaluator + '_ {
+    pub fn ask<J: Job>(&self, jobs: &[J]) -> Result<Vec<J::Answer>> {
+        let mut answers = vec![J::Answer::zeroed(); jobs.len()];
+        if !jobs.is_empty() {
+            self.answer(J::KERNEL, bytemuck::cast_slice(jobs), bytemuck::cast_slice_mut(&mut answers))?;
+        }
+        Ok(answers)
+    }
+}

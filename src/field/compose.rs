@@ -1,0 +1,327 @@
+//! Writes a scene's fold as two WGSL functions, and its numbers into buffers.
+//!
+//! `column(world)` finds the terrain heights that do not depend on y. `field_in(column, world,
+//! reach)` is the field. With a `reach`, each shape is shifted by its own slope bound times that
+//! distance. Every operator is monotonic, so the result bounds the field within a ball: from
+//! above for a positive reach, from below for a negative one.
+
+use glam::{DAffine3, DMat3, DVec3, IVec3, Vec3};
+
+use super::extent::Extent;
+use super::{Lattice, Program, UNBOUNDED, code, placement, prune, thin, unit, wide};
+use crate::error::{Place, Result};
+use crate::scene::{Code, Kind, Noise, Op, Scene, Shape};
+
+const FORMULAS: [&str; 6] = [
+    include_str!("../../shaders/data.wgsl"),
+    include_str!("../../shaders/shapes.wgsl"),
+    include_str!("../../shaders/operators.wgsl"),
+    include_str!("../../shaders/noise.wgsl"),
+    include_str!("../../shaders/spheres.wgsl"),
+    include_str!("../../shaders/gradient.wgsl"),
+];
+const LATTICE_ROWS: usize = 5;
+/// The steepest that `gradient_noise` can be: mid-cell along an axis, with the worst four corners.
+const NOISE_SLOPE: f64 = 2.75;
+
+pub(super) fn program(scene: &Scene, lattice: Lattice) -> Result<Program> {
+    let mut composer = Composer::new(&lattice, count_spheres(&scene.shapes));
+    let field = composer.scene(&scene.shapes)?;
+    let Composer { mut numbers, tables, cells, shaders, user_code, points, heights, steps, .. } = composer;
+
+    let index_row = |index: IVec3| index.extend(0).as_uvec4().to_array();
+    numbers[..LATTICE_ROWS].copy_from_slice(&[
+        bits([lattice.voxel, lattice.gradient_step(), lattice.close_enough(), field.slope.min(UNBOUNDED) as f32]),
+        bits(lattice.walls[0].extend(0.0).into()),
+        bits(lattice.walls[1].extend(0.0).into()),
+        index_row(lattice.region.first),
+        index_row(lattice.region.last),
+    ]);
+    let members: String = (0..heights.len()).map(|index| format!("h{index}: f32, ")).collect();
+    let wgsl = format!(
+        "{formulas}\n{user_code}\nstruct Column {{ {members}unused: f32 }}\n\n\
+         fn column(world: vec3f) -> Column {{\n{points}    return Column({heights}0.0);\n}}\n\n\
+         fn field_in(heights: Column, world: vec3f, reach: f32) -> f32 {{\n{points}{steps}    return {result};\n}}\n",
+        formulas = FORMULAS.join("\n"),
+        heights = heights.concat(),
+        result = field.name,
+    );
+    let mut warnings = Vec::new();
+    thin::warn(&scene.shapes, lattice.voxel.into(), &mut warnings);
+    Ok(Program { lattice, wgsl, numbers, tables, cells, is_bounded: field.slope < UNBOUNDED, warnings, shaders })
+}
+
+/// A distance in the shader, and a bound on its slope.
+struct Distance {
+    name: String,
+    slope: f64,
+}
+
+/// The space that a shape stands in.
+#[derive(Clone)]
+struct Frame {
+    /// The sample's position here, as the shader names it.
+    point: String,
+    from_world: DAffine3,
+    /// How many world metres one of this space's is, at the least.
+    unit: f64,
+    /// Whether x and z here do not depend on the world's y.
+    is_upright: bool,
+    /// -1 where a greater distance here makes the whole field smaller.
+    sense: f64,
+}
+
+struct Composer<'a> {
+    lattice: &'a Lattice,
+    spheres_in_scene: usize,
+    numbers: Vec<[u32; 4]>,
+    tables: Vec<[u32; 4]>,
+    cells: Vec<u32>,
+    shaders: Vec<(Place, String)>,
+    user_code: String,
+    /// Statements that find each shape's point.
+    points: String,
+    /// The members of a `Column`, each with its comma.
+    heights: Vec<String>,
+    /// Statements that fold the distances.
+    steps: String,
+}
+
+impl<'a> Composer<'a> {
+    fn new(lattice: &'a Lattice, spheres_in_scene: usize) -> Self {
+        Self {
+            lattice,
+            spheres_in_scene,
+            numbers: vec![[0; 4]; LATTICE_ROWS],
+            // A binding cannot be empty.
+            tables: vec![[0; 4]],
+            cells: vec![0],
+            shaders: Vec::new(),
+            user_code: String::new(),
+            points: String::new(),
+            heights: Vec::new(),
+            steps: String::new(),
+        }
+    }
+
+    fn scene(&mut self, shapes: &[Shape]) -> Result<Distance> {
+        let world =
+            Frame { point: "world".into(), from_world: DAffine3::IDENTITY, unit: 1.0, is_upright: true, sense: 1.0 };
+        if !self.lattice.is_capped {
+            return self.fold(shapes, &world);
+        }
+        // The shapes are never asked about a point outside the bounds.
+        let [min, max] = self.lattice.bounds.map(|corner| self.vector(corner.as_dvec3(), 0.0));
+        let point = self.point(&format!("clamp(world, {min}.xyz, {max}.xyz)"));
+        let solid = self.fold(shapes, &Frame { point, ..world })?;
+        let walls = format!("walls(world, {min}.xyz, {max}.xyz) + reach");
+        Ok(self.step(&format!("max({}, {walls})", solid.name), solid.slope.max(1.0)))
+    }
+
+    fn fold(&mut self, shapes: &[Shape], parent: &Frame) -> Result<Distance> {
+        let mut so_far: Option<Distance> = None;
+        for shape in shapes {
+            let frame = self.enter(shape, parent);
+            let k = f64::from(shape.blend);
+            let blend = self.row([k, if k > 1e-30 { 0.25 / k } else { 0.0 }, unit(shape), 0.0]);
+            so_far = Some(match (&shape.kind, so_far) {
+                (Kind::Metaballs { spheres }, so_far) => self.spheres(shape, spheres, so_far, &frame, &blend),
+                (_, None) => self.distance(shape, &frame, &blend)?,
+                (_, Some(so_far)) => {
+                    let (operator, sense) = match shape.op {
+                        Op::Add => ("add", frame.sense),
+                        Op::Subtract => ("subtract", -frame.sense),
+                        Op::Intersect => ("intersect", frame.sense),
+                    };
+                    let next = self.distance(shape, &Frame { sense, ..frame }, &blend)?;
+                    self.step(
+                        &format!("{operator}({}, {}, {blend}.xy)", so_far.name, next.name),
+                        so_far.slope.max(next.slope),
+                    )
+                }
+            });
+        }
+        so_far.ok_or_else(|| Place::default().invalid("a fold has no shape"))
+    }
+
+    fn enter(&mut self, shape: &Shape, parent: &Frame) -> Frame {
+        let inverse = placement(shape).inverse();
+        let mut point = format!("{} - {}.xyz", parent.point, self.vector(wide(shape.position), 0.0));
+        if inverse.matrix3 != DMat3::IDENTITY {
+            point = format!("unturned({point}, {}u)", self.numbers.len());
+            for row in 0..3 {
+                self.vector(inverse.matrix3.row(row), 0.0);
+            }
+        }
+        let up = inverse.matrix3.y_axis;
+        Frame {
+            point: self.point(&point),
+            from_world: inverse * parent.from_world,
+            unit: parent.unit * unit(shape),
+            is_upright: parent.is_upright && up.x == 0.0 && up.z == 0.0,
+            sense: parent.sense,
+        }
+    }
+
+    /// A shape's distance in its parent's space. `blend` names the row whose z is the shape's unit.
+    fn distance(&mut self, shape: &Shape, frame: &Frame, blend: &str) -> Result<Distance> {
+        let p = &frame.point;
+        let (formula, slope) = match &shape.kind {
+            Kind::Sphere { radius } => (format!("sphere({p}, {}.x)", self.scalars(*radius, 0.0)), 1.0),
+            Kind::Plane => (format!("{p}.y"), 1.0),
+            Kind::Box { size, round } => (format!("round_box({p}, {})", self.vector(wide(*size) / 2.0, *round)), 1.0),
+            Kind::BoxFrame { size, thickness } => {
+                (format!("box_frame({p}, {})", self.vector(wide(*size) / 2.0, thickness / 2.0)), 1.0)
+            }
+            Kind::Torus { radius, tube } => {
+                let radii = self.scalars(*radius, *tube);
+                (format!("torus({p}, {radii}.x, {radii}.y)"), 1.0)
+            }
+            Kind::Terrain { height, noise } => self.terrain(*height, noise, frame),
+            Kind::Code(code) => self.user_code(shape, code, frame)?,
+            Kind::Group { .. } | Kind::Morph { .. } | Kind::Metaballs { .. } => {
+                let inner = self.compound(&shape.kind, frame)?;
+                return Ok(self.step(&format!("{} * {blend}.z", inner.name), inner.slope));
+            }
+        };
+        let shift = self.shift(slope, frame, unit(shape));
+        Ok(self.step(&format!("({formula}) * {blend}.z + {shift}"), slope))
+    }
+
+    fn compound(&mut self, kind: &Kind, frame: &Frame) -> Result<Distance> {
+        let &Kind::Morph { ref shapes, amount } = kind else { return self.fold(kind.children(), frame) };
+        let weights = [1.0 - f64::from(amount), f64::from(amount)];
+        let weighted = |side: usize| Frame { sense: frame.sense * weights[side].signum(), ..frame.clone() };
+        let (a, b) = (self.fold(&shapes[..1], &weighted(0))?, self.fold(&shapes[1..], &weighted(1))?);
+        let amount = self.scalars(amount, 0.0);
+        let slope = a.slope * weights[0].abs() + b.slope * weights[1].abs();
+        let slope = if a.slope.max(b.slope) < UNBOUNDED { slope } else { UNBOUNDED };
+        Ok(self.step(&format!("morph({}, {}, {amount}.x)", a.name, b.name), slope))
+    }
+
+    /// How far `reach` moves a distance with this slope, in the units of the shape's parent.
+    fn shift(&mut self, slope: f64, frame: &Frame, unit: f64) -> String {
+        let per_world_metre = (slope * unit / frame.unit).min(UNBOUNDED);
+        format!("{}.x * reach", self.row([per_world_metre * frame.sense, 0.0, 0.0, 0.0]))
+    }
+
+    fn terrain(&mut self, base: f32, layers: &[Noise], frame: &Frame) -> (String, f64) {
+        let (first, mut steepness) = (self.tables.len() as u32, 0.0);
+        for layer in layers {
+            for octave in layer.terms() {
+                let [x, z] = octave.frequency;
+                steepness += octave.amplitude.abs() * x.max(z) * NOISE_SLOPE * if layer.ridged { 2.0 } else { 1.0 };
+                self.tables.push(bits([x as f32, z as f32, octave.amplitude as f32, 0.0]));
+                self.tables.push([octave.seed, layer.ridged.into(), 0, 0]);
+            }
+        }
+        let mut height = format!("terrain_height({}.xz, {}u)", frame.point, self.numbers.len());
+        self.numbers.push([base.to_bits(), first, self.tables.len() as u32, 0]);
+        if frame.is_upright {
+            self.heights.push(format!("{height}, "));
+            height = format!("heights.h{}", self.heights.len() - 1);
+        }
+        (format!("{}.y - {height}", frame.point), (1.0 + steepness * steepness).sqrt())
+    }
+
+    fn user_code(&mut self, shape: &Shape, code: &Code, frame: &Frame) -> Result<(String, f64)> {
+        let file = code.file.as_ref().map(|file| format!(" ({})", file.display())).unwrap_or_default();
+        self.shaders.push((shape.origin.table(), shape.label() + &file));
+        let number = self.shaders.len();
+        let name = format!("user{number}_sdf");
+        self.user_code += &code::translate(code, &name)?;
+        Ok((format!("checked({name}({}), {number}u, world)", frame.point), code.lipschitz.map_or(UNBOUNDED, f64::from)))
+    }
+
+    fn spheres(
+        &mut self,
+        shape: &Shape,
+        spheres: &[[f32; 4]],
+        so_far: Option<Distance>,
+        frame: &Frame,
+        blend: &str,
+    ) -> Distance {
+        let p = &frame.point;
+        let shift = self.shift(1.0, frame, unit(shape));
+        let first_row = self.tables.len() as u32;
+        self.tables.extend(spheres.iter().copied().map(bits));
+
+        // Where the list starts the fold, its first sphere does, whatever the operator.
+        let skipped = usize::from(so_far.is_none());
+        let octree = self.octree(shape, &spheres[skipped..], first_row + skipped as u32, frame);
+        let so_far = so_far.unwrap_or_else(|| {
+            self.step(&format!("listed_sphere({p}, numbers[{octree}u + 1u].z - 1u, vec2f({blend}.z, {shift}))"), 1.0)
+        });
+        let (outer, inner) = match shape.op {
+            Op::Add => ("", ""),
+            Op::Subtract => ("-", ""),
+            Op::Intersect => ("-", "-"),
+        };
+        let measure = format!("vec2f({inner}{blend}.z, {outer}{shift})");
+        let folded = format!("{outer}add_spheres({outer}{}, {p}, {octree}u, {measure}, {blend}.xy)", so_far.name);
+        self.step(&folded, so_far.slope.max(1.0))
+    }
+
+    /// Prunes a list, and returns the first of two rows that describe its tree.
+    fn octree(&mut self, shape: &Shape, spheres: &[[f32; 4]], first_row: u32, frame: &Frame) -> usize {
+        let [low, high] = self.lattice.walls.map(|wall| wall.as_dvec3());
+        let list = prune::List {
+            spheres,
+            first_row,
+            blend: (f64::from(shape.blend) / unit(shape)) as f32,
+            sign: if shape.op == Op::Intersect { -1.0 } else { 1.0 },
+            voxel: (f64::from(self.lattice.voxel) / frame.unit) as f32,
+            domain: Extent::of_round_box(
+                frame.from_world,
+                (low + high) / 2.0,
+                (high - low) / 2.0,
+                self.lattice.voxel.into(),
+            ),
+            budget: (prune::BUDGET as u64 * spheres.len() as u64 / self.spheres_in_scene as u64) as usize,
+        };
+        let tree = list.build(&mut self.cells);
+        self.numbers.push(bits(Vec3::extend(tree.corner, tree.finest_cells_per_metre).into()));
+        self.numbers.push([tree.root, tree.whole_list, first_row, 0]);
+        self.numbers.len() - 2
+    }
+
+    /// Stores four numbers, and returns how the shader reads them.
+    fn row(&mut self, row: [f64; 4]) -> String {
+        self.numbers.push(bits(row.map(|number| number as f32)));
+        format!("number({}u)", self.numbers.len() - 1)
+    }
+
+    fn vector(&mut self, xyz: DVec3, w: f32) -> String {
+        self.row(xyz.extend(w.into()).into())
+    }
+
+    fn scalars(&mut self, x: f32, y: f32) -> String {
+        self.row([x.into(), y.into(), 0.0, 0.0])
+    }
+
+    // A statement is named by its offset in the text, which is unique.
+
+    fn point(&mut self, formula: &str) -> String {
+        let name = format!("p{}", self.points.len());
+        self.points += &format!("    let {name} = {formula};\n");
+        name
+    }
+
+    fn step(&mut self, formula: &str, slope: f64) -> Distance {
+        let name = format!("d{}", self.steps.len());
+        self.steps += &format!("    let {name} = {formula};\n");
+        Distance { name, slope }
+    }
+}
+
+fn count_spheres(shapes: &[Shape]) -> usize {
+    let count = |shape: &Shape| match &shape.kind {
+        Kind::Metaballs { spheres } => spheres.len(),
+        other => count_spheres(other.children()),
+    };
+    shapes.iter().map(count).sum()
+}
+
+fn bits(row: [f32; 4]) -> [u32; 4] {
+    row.map(f32::to_bits)
+}

@@ -1,0 +1,198 @@
+//! The bake settings with their defaults filled in: where samples lie, and how they are tiled.
+
+use glam::{DVec3, IVec3, Vec3};
+
+use super::extent;
+use crate::error::{Error, Result};
+use crate::scene::{Edges, Origin, Scene, Tile};
+
+/// Past this many voxels from the origin, a voxel is under 16 steps of a float32.
+const MAX_INDEX: f32 = (1 << 19) as f32;
+const MAX_TILES: u64 = 1 << 20;
+const MIN_TILE_VOXELS: f64 = 4.0;
+const MAX_VOXEL_PER_TOLERANCE: f32 = 1000.0;
+
+/// The cells between two lattice points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Region {
+    pub first: IVec3,
+    pub last: IVec3,
+}
+
+impl Region {
+    pub fn size(self) -> IVec3 {
+        self.last - self.first
+    }
+
+    pub fn cells(self) -> f64 {
+        self.size().as_dvec3().element_product()
+    }
+
+    /// Cubes with this side from the first corner on, cut off at the last.
+    pub fn blocks(self, side: i32) -> impl Iterator<Item = Self> {
+        points(IVec3::ZERO, (self.size() - 1) / side).map(move |index| {
+            let first = self.first + index * side;
+            Self { first, last: (first + side).min(self.last) }
+        })
+    }
+}
+
+/// Every whole point of a box, with both corners. Y runs fastest, so columns stay together.
+fn points(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
+    (low.z..=high.z)
+        .flat_map(move |z| (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| IVec3::new(x, y, z))))
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Lattice {
+    pub voxel: f32,
+    /// One for each level.
+    pub tolerances: Vec<f32>,
+    /// As given, or as fitted.
+    pub bounds: [Vec3; 2],
+    pub is_capped: bool,
+    /// All that is sampled. Unless the mesh is to end on the bounds, this reaches past them.
+    pub region: Region,
+    /// Where the region's first and last samples lie.
+    pub walls: [Vec3; 2],
+    /// The step of a float32 at the coordinate furthest from the origin.
+    pub grain: f32,
+    /// In voxels. Infinite along an axis that is not cut.
+    tile_size: DVec3,
+    pub origin: Origin,
+}
+
+impl Lattice {
+    pub fn new(scene: &Scene) -> Result<Self> {
+        let settings = &scene.settings;
+        let [min, max] = match settings.bounds {
+            Some(given) => given.map(Vec3::from),
+            None => fitted_bounds(scene)?,
+        };
+        let voxel = settings.voxel.unwrap_or_else(|| power_of_two_below((max - min).max_element() / 256.0));
+        let furthest = min.abs().max(max.abs()).max_element();
+        if !(furthest / voxel).is_finite() || furthest / voxel > MAX_INDEX {
+            return Err(settings.origin.key("voxel").too_large(format!(
+                "a voxel of {voxel:?} is too fine for float32 coordinates {furthest:?} m from the origin: \
+                 use at least {:.2e}, or move the scene nearer the origin",
+                furthest / MAX_INDEX * 1.01
+            )));
+        }
+
+        let is_capped = settings.bounds.is_some() && settings.edges == Edges::Capped;
+        let (low, high) = (min.as_dvec3() / f64::from(voxel), max.as_dvec3() / f64::from(voxel));
+        let (region, walls) = if settings.bounds.is_some() && !is_capped {
+            // A sliver of a cell at a wall joins its neighbour.
+            let first = (low + 0.25).floor().as_ivec3();
+            (Region { first, last: (high - 0.25).ceil().as_ivec3().max(first + 1) }, [min, max])
+        } else {
+            let region = Region { first: low.floor().as_ivec3() - 1, last: high.ceil().as_ivec3() + 1 };
+            (region, [region.first.as_vec3() * voxel, region.last.as_vec3() * voxel])
+        };
+        let tile_size = match settings.tile {
+            None => DVec3::INFINITY,
+            Some(Tile::Columns(side)) => DVec3::new(side.into(), f64::INFINITY, side.into()),
+            Some(Tile::Boxes(size)) => Vec3::from(size).as_dvec3(),
+        };
+        let lattice = Self {
+            voxel,
+            tolerances: tolerances(scene, voxel),
+            bounds: [min, max],
+            is_capped,
+            region,
+            walls,
+            grain: power_of_two_below(walls[0].abs().max(walls[1].abs()).max_element()) * f32::EPSILON,
+            tile_size: tile_size / f64::from(voxel),
+            origin: settings.origin.clone(),
+        };
+        lattice.check_limits().map(|()| lattice)
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        let voxel = self.voxel;
+        let finest = (voxel / MAX_VOXEL_PER_TOLERANCE).max(2.0 * self.grain);
+        if self.tolerances[0] < finest * 0.999 {
+            return Err(self.origin.key("tolerance").too_large(format!(
+                "a tolerance of {:?} is too fine for this voxel and float32 coordinates: use at least {:.2e}",
+                self.tolerances[0],
+                finest * 1.01
+            )));
+        }
+        if (self.bounds[1] - self.bounds[0]).min_element() < voxel / 4.0 && self.walls == self.bounds {
+            return Err(self.origin.key("bounds").invalid(format!("the bounds are too thin for a voxel of {voxel:?}")));
+        }
+        if self.tile_size.min_element().round() < MIN_TILE_VOXELS {
+            let cause = format!("`tile` is in metres, and must span at least {MIN_TILE_VOXELS} voxels of {voxel:?}");
+            return Err(self.origin.key("tile").invalid(cause));
+        }
+        let [low, high] = self.tile_range();
+        let tiles = (high - low + 1).as_u64vec3().element_product();
+        if tiles > MAX_TILES {
+            let cause = format!("the bounds hold {tiles} tiles, over the limit of {MAX_TILES}: use a larger `tile`");
+            return Err(self.origin.key("tile").too_large(cause));
+        }
+        Ok(())
+    }
+
+    /// Where a sample lies. The mesher's side of `lattice_point` in the shaders.
+    pub fn point(&self, index: IVec3) -> Vec3 {
+        let regular = Vec3::select(index.cmple(self.region.first), self.walls[0], index.as_vec3() * self.voxel);
+        Vec3::select(index.cmpge(self.region.last), self.walls[1], regular)
+    }
+
+    /// A power of two, so that adding it to a coordinate seldom rounds.
+    pub fn gradient_step(&self) -> f32 {
+        power_of_two_below(self.voxel / 16.0).max(4.0 * self.grain)
+    }
+
+    /// Nearer than this, a point counts as on the surface.
+    pub fn close_enough(&self) -> f32 {
+        (self.voxel / 128.0).min(self.tolerances[0] / 16.0).max(self.grain)
+    }
+
+    /// Every tile that the lattice touches, with its cells.
+    pub fn tiles(&self) -> impl Iterator<Item = (IVec3, Region)> {
+        let [low, high] = self.tile_range();
+        let cut = self.tile_size.is_finite_mask();
+        // Each start is rounded on its own, so that tiles do not drift from their nominal places.
+        let start =
+            move |tile: IVec3, uncut| IVec3::select(cut, (tile.as_dvec3() * self.tile_size).round().as_ivec3(), uncut);
+        let Region { first, last } = self.region;
+        points(low, high)
+            .map(move |tile| {
+                (tile, Region { first: start(tile, first).max(first), last: start(tile + 1, last).min(last) })
+            })
+            .filter(|(_, region)| region.size().min_element() > 0)
+    }
+
+    fn tile_range(&self) -> [IVec3; 2] {
+        let holding = |cell: IVec3| (cell.as_dvec3() + 0.5) / self.tile_size;
+        let [low, high] = [holding(self.region.first).ceil() - 1.0, holding(self.region.last - 1).floor()];
+        [low, high].map(|tile| IVec3::select(self.tile_size.is_finite_mask(), tile.as_ivec3(), IVec3::ZERO))
+    }
+}
+
+fn fitted_bounds(scene: &Scene) -> Result<[Vec3; 2]> {
+    let fitted = extent::fit(&scene.shapes).map_err(|shape| {
+        let cause = format!("{} has no known end, so [bake] needs `bounds = [[x, y, z], [x, y, z]]`", shape.label());
+        shape.origin.table().invalid(cause)
+    })?;
+    if fitted.is_empty() {
+        return Err(Error::NoSurface { place: scene.settings.origin.file() });
+    }
+    Ok([fitted.min.as_vec3(), fitted.max.as_vec3()])
+}
+
+fn tolerances(scene: &Scene, voxel: f32) -> Vec<f32> {
+    let mut list = scene.settings.tolerances.clone().unwrap_or_else(|| vec![voxel / 4.0]);
+    let levels = scene.settings.lods.map_or(list.len(), |lods| lods as usize);
+    while list.len() < levels {
+        list.push(list[list.len() - 1] * 4.0);
+    }
+    list.truncate(levels);
+    list
+}
+
+fn power_of_two_below(value: f32) -> f32 {
+    f32::from_bits(value.to_bits() & f32::INFINITY.to_bits())
+}

@@ -1,0 +1,172 @@
+//! An octree whose leaves list the spheres that can matter there, in their order.
+//!
+//! The fold is ordered, so being far away is not enough for a sphere to drop out. Two rules are
+//! used, each of which must hold at every point of a cell:
+//!
+//! - An *earlier* sphere is nearer by a whole blend. The field so far is at most that one's
+//!   distance, so this is exact.
+//! - *Any* sphere is nearer by six blends. On a sorted list the first rule keeps nearly
+//!   everything; this one changes the field by about 10⁻⁷ of a blend.
+//!
+//! Cells are fixed in space, so the field at a point does not depend on who asks.
+
+use glam::{Vec3, Vec4, Vec4Swizzles};
+use rayon::prelude::*;
+
+use super::extent::Extent;
+
+const LEAF: u32 = 1 << 31;
+const DEPTH: u32 = 20;
+const HORIZON_IN_BLENDS: f32 = 6.0;
+/// A cell is split while its list's length times its side in voxels is above this.
+const WORTH_SPLITTING: f32 = 200.0;
+/// In words, for all of a scene's lists. Fits the smallest binding that an adapter may have.
+pub(super) const BUDGET: usize = 24 << 20;
+
+/// A sphere list in its own space.
+pub(super) struct List<'a> {
+    pub spheres: &'a [[f32; 4]],
+    /// The row of `tables` that holds the first sphere.
+    pub first_row: u32,
+    pub blend: f32,
+    /// -1 where the spheres are intersected, so that the furthest one counts.
+    pub sign: f32,
+    pub voxel: f32,
+    /// Where the lattice is.
+    pub domain: Extent,
+    /// This list's share of the [`BUDGET`].
+    pub budget: usize,
+}
+
+/// What `sphere_list_at` needs to enter the tree.
+pub(super) struct Octree {
+    pub corner: Vec3,
+    pub finest_cells_per_metre: f32,
+    pub root: u32,
+    /// The unpruned list, for points outside the root.
+    pub whole_list: u32,
+}
+
+struct Cell {
+    /// The word of `cells` that stands for this cell.
+    slot: usize,
+    centre: Vec3,
+    members: Vec<u32>,
+    /// The distance from the centre to the nearest member.
+    nearest: f32,
+}
+
+/// A sphere as seen from a cell's centre.
+#[derive(Clone, Copy)]
+struct Sight {
+    distance: f32,
+    to_centre: f32,
+    direction: Vec3,
+}
+
+impl List<'_> {
+    /// Appends the tree to `cells`, level by level, for as long as the budget lasts.
+    pub fn build(&self, cells: &mut Vec<u32>) -> Octree {
+        // A power of two with its corner on a multiple of half that: cells never shift with the bounds.
+        let longest = ((self.domain.max - self.domain.min).max_element() as f32).clamp(1e-20, 1e20);
+        let mut side = 4.0 * f32::from_bits(longest.to_bits() & f32::INFINITY.to_bits());
+        let corner = (self.domain.min.as_vec3() / (side / 2.0)).floor() * (side / 2.0);
+        let finest_cells_per_metre = (1 << DEPTH) as f32 / side;
+
+        let root = cells.len();
+        cells.push(0);
+        let everything: Vec<u32> = (0..self.spheres.len() as u32).collect();
+        let whole_list = self.append_list(&everything, cells);
+        let mut level = vec![self.cell(root, corner + side / 2.0, side, &everything)];
+        for depth in 0..=DEPTH {
+            let used = cells.len() - root + words(&level);
+            let (mut parents, mut leaves): (Vec<_>, Vec<_>) =
+                level.into_iter().partition(|cell| depth < DEPTH && self.splits(cell, side, used));
+            side /= 2.0;
+            let first_child = cells.len();
+            let children = (0..parents.len() * 8).into_par_iter().map(|child| {
+                let octant = Vec3::from([1, 2, 4].map(|bit| if child & bit == 0 { -0.5 } else { 0.5 }));
+                let parent = &parents[child / 8];
+                self.cell(first_child + child, parent.centre + octant * side, side, &parent.members)
+            });
+            level = children.collect();
+            if used - words(&parents) + words(&level) > self.budget {
+                level.clear();
+                leaves.append(&mut parents);
+            }
+            for (index, parent) in parents.iter().enumerate() {
+                cells[parent.slot] = (first_child + 8 * index) as u32;
+            }
+            cells.resize(first_child + level.len(), 0);
+            for leaf in leaves {
+                cells[leaf.slot] = LEAF | self.append_list(&leaf.members, cells);
+            }
+        }
+        Octree { corner, finest_cells_per_metre, root: root as u32, whole_list }
+    }
+
+    fn append_list(&self, members: &[u32], cells: &mut Vec<u32>) -> u32 {
+        let start = cells.len() as u32;
+        cells.push(members.len() as u32);
+        cells.extend(members.iter().map(|member| self.first_row + member));
+        start
+    }
+
+    fn splits(&self, cell: &Cell, side: f32, used: usize) -> bool {
+        let (low, high) = ((cell.centre - side / 2.0).as_dvec3(), (cell.centre + side / 2.0).as_dvec3());
+        let is_sampled = low.cmple(self.domain.max).all() && high.cmpge(self.domain.min).all();
+        let (length, voxels) = (cell.members.len(), side / self.voxel);
+        // Splitting mostly pays where samples are dense: at the surface.
+        let is_near = -side < cell.nearest && cell.nearest < 0.9 * side + self.blend / 2.0;
+        let is_crowded = length > 64 && side > cell.nearest.abs() / 4.0 && used < self.budget / 4;
+        is_sampled && length > 4 && voxels > 2.0 && length as f32 * voxels > WORTH_SPLITTING && (is_near || is_crowded)
+    }
+
+    fn cell(&self, slot: usize, centre: Vec3, side: f32, candidates: &[u32]) -> Cell {
+        let sight = |&member: &u32| {
+            let sphere = Vec4::from(self.spheres[member as usize]);
+            let offset = centre - sphere.xyz();
+            let to_centre = offset.length().max(f32::MIN_POSITIVE);
+            Sight { distance: (to_centre - sphere.w) * self.sign, to_centre, direction: offset / to_centre }
+        };
+        let sights: Vec<Sight> = candidates.iter().map(sight).collect();
+        let Some(&nearest) = sights.iter().min_by(|a, b| a.distance.total_cmp(&b.distance)) else {
+            return Cell { slot, centre, members: Vec::new(), nearest: f32::INFINITY };
+        };
+        // A point can be sorted into the wrong cell by a rounding error.
+        let half = side * 0.501 + centre.abs().max_element() * 4.0 * f32::EPSILON;
+        let mut nearest_so_far: Option<Sight> = None;
+        let mut members = Vec::new();
+        for (&member, &sight) in candidates.iter().zip(&sights) {
+            let is_hidden = nearest_so_far.is_some_and(|earlier| sight.trails(earlier, half, self.blend));
+            if is_hidden || sight.trails(nearest, half, HORIZON_IN_BLENDS * self.blend) {
+                continue;
+            }
+            members.push(member);
+            if nearest_so_far.is_none_or(|earlier| sight.distance < earlier.distance) {
+                nearest_so_far = Some(sight);
+            }
+        }
+        Cell { slot, centre, members, nearest: nearest.distance * self.sign }
+    }
+}
+
+impl Sight {
+    /// Whether this sphere is further than `other` by over `margin`, all over a cube.
+    fn trails(self, other: Self, half_side: f32, margin: f32) -> bool {
+        let lead = self.distance - other.distance - margin;
+        if lead <= 0.0 {
+            return false;
+        }
+        // A distance lies above its tangent plane, and by at most r² / 2d at r from where that touches.
+        let radius = half_side * 3.0_f32.sqrt();
+        let tilt = (self.direction - other.direction).abs().element_sum() * half_side;
+        let curve = radius * radius / (2.0 * self.to_centre.min(other.to_centre));
+        lead > (tilt + curve).min(2.0 * radius)
+    }
+}
+
+/// What these cells would take as leaves.
+fn words(cells: &[Cell]) -> usize {
+    cells.iter().map(|cell| cell.members.len() + 2).sum()
+}

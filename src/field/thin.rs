@@ -1,0 +1,39 @@
+//! Warns about shapes that can slip between the samples.
+
+use super::unit;
+use crate::error::Warning;
+use crate::scene::{Kind, Shape};
+
+/// A ball must be as wide as a cell's diagonal to be sure of holding a sample.
+const SAFE_WIDTH: f64 = 1.732;
+
+/// `voxel` is in the space that the shapes stand in.
+pub(super) fn warn(shapes: &[Shape], voxel: f64, warnings: &mut Vec<Warning>) {
+    for shape in shapes {
+        let voxel = voxel / unit(shape);
+        let in_voxels = |width: f32| f64::from(width) / voxel;
+        let (width, what) = match &shape.kind {
+            Kind::Sphere { radius } => (2.0 * radius, shape.label()),
+            Kind::Box { size, .. } => (size[0].min(size[1]).min(size[2]), shape.label()),
+            Kind::BoxFrame { thickness, .. } => (*thickness, shape.label()),
+            Kind::Torus { tube, .. } => (2.0 * tube, shape.label()),
+            Kind::Metaballs { spheres } => {
+                let widths = || spheres.iter().map(|sphere| 2.0 * sphere[3]);
+                let small = widths().filter(|&width| in_voxels(width) < SAFE_WIDTH).count();
+                let what = format!("{} has {small} small spheres of {}; the smallest", shape.label(), spheres.len());
+                (widths().fold(f32::INFINITY, f32::min), what)
+            }
+            other => {
+                warn(other.children(), voxel, warnings);
+                continue;
+            }
+        };
+        if in_voxels(width) < SAFE_WIDTH {
+            let message = format!(
+                "{what} is only {:.2} voxels across, and may be lost or broken: use a smaller voxel",
+                in_voxels(width)
+            );
+            warnings.push(Warning { place: shape.origin.table(), message });
+        }
+    }
+}
