@@ -140,6 +140,12 @@ impl Lattice {
         Vec3::select(index.cmpge(self.region.last), self.walls[1], regular)
     }
 
+    /// A point of a cell, from its place in the unit cube.
+    pub fn within(&self, cell: IVec3, share: Vec3) -> Vec3 {
+        let low = self.point(cell);
+        low + (self.point(cell + 1) - low) * share
+    }
+
     /// A power of two, so that adding it to a coordinate seldom rounds.
     pub fn gradient_step(&self) -> f32 {
         power_of_two_below(self.voxel / 16.0).max(4.0 * self.grain)

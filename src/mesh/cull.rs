@@ -1,0 +1,70 @@
+//! Finds the bricks that the surface crosses, from coarse to fine.
+
+use glam::IVec3;
+
+use super::context::Context;
+use crate::backend::{BRICK, Ball, Brick, Range, Stack};
+use crate::error::Result;
+use crate::field::{Lattice, Region};
+
+/// A block is cut into this many along each axis.
+pub(super) const BRANCHING: i32 = 4;
+/// Bounds the memory of the search, even where nothing can be culled.
+const BLOCKS_AT_ONCE: usize = 2048;
+const STACKS_AT_ONCE: usize = 4096;
+/// About 10⁸ cells of surface, which take some 20 GB to mesh.
+pub(super) const MAX_TILE_BRICKS: usize = 1 << 21;
+
+pub(super) fn crossed_bricks(context: &Context<'_>) -> Result<Vec<Brick>> {
+    let mut found = Vec::new();
+    let region = context.tile.region;
+    descend(context, &[region], first_side(region), &mut found)?;
+    Ok(found)
+}
+
+/// The side of the blocks that a region is first cut into.
+pub(super) fn first_side(region: Region) -> i32 {
+    let mut side = BRICK;
+    while side * BRANCHING * BRANCHING < region.size().max_element() {
+        side *= BRANCHING;
+    }
+    side
+}
+
+/// The ball that holds all of a block's samples.
+pub(super) fn ball(lattice: &Lattice, block: Region) -> Ball {
+    let (low, high) = (lattice.point(block.first), lattice.point(block.last));
+    Ball { centre: low.midpoint(high), radius: low.distance(high) * 0.501 + 4.0 * lattice.grain }
+}
+
+pub(super) fn may_cross(range: &Range) -> bool {
+    !(range.least > 0.0 || range.greatest < 0.0)
+}
+
+fn descend(context: &Context<'_>, parents: &[Region], side: i32, found: &mut Vec<Brick>) -> Result<()> {
+    let Context { tile, .. } = context;
+    let mut blocks: Vec<Region> = parents.iter().flat_map(|parent| parent.blocks(side)).collect();
+    let balls: Vec<Ball> = blocks.iter().map(|&block| ball(tile.lattice, block)).collect();
+    let mut ranges = context.ask(&balls)?.into_iter();
+    blocks.retain(|_| ranges.next().as_ref().is_some_and(may_cross));
+    if side > BRICK {
+        return blocks.chunks(BLOCKS_AT_ONCE).try_for_each(|some| descend(context, some, side / BRANCHING, found));
+    }
+    for stacks in stacks(blocks, tile.region.last).chunks(STACKS_AT_ONCE) {
+        found.append(&mut context.bricks(stacks)?);
+        if found.len() > MAX_TILE_BRICKS {
+            return Err(tile.lattice.origin.key("voxel").too_large(format!(
+                "the surface of one tile crosses more than {MAX_TILE_BRICKS} bricks of 8³ voxels: \
+                 use a smaller `tile` or a larger `voxel`"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn stacks(mut bricks: Vec<Region>, last: IVec3) -> Vec<Stack> {
+    bricks.sort_unstable_by_key(|brick| (brick.first.z, brick.first.x, brick.first.y));
+    let runs = bricks.chunk_by(|below, above| above.first == below.first + IVec3::Y * BRICK);
+    let stack = |run: &[Region]| Stack { origin: run[0].first, bricks: run.len() as u32, last };
+    runs.flat_map(|run| run.chunks(Stack::TALLEST as usize)).map(stack).collect()
+}

@@ -1,0 +1,146 @@
+//! Surface nets over a tile's bricks, thinned and made manifold.
+//!
+//! Each crossed lattice edge gives one polygon, which joins the vertices of the four cells around
+//! it. Nearly all are plain quads. The rest, beside a tangled cell or on a side of the tile, are
+//! left to `knot`.
+
+mod cell;
+mod knot;
+mod patch;
+#[cfg(test)]
+mod tests;
+
+use fast_surface_nets::SurfaceNetsBuffer;
+use glam::IVec3;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use self::cell::{Cell, Edge, offset};
+use self::knot::{Knot, Knots};
+use self::patch::Patch;
+use super::surface::{Surface, Triangle, Vertex};
+use super::tile::{Sides, Tile};
+use crate::backend::{BRICK, Brick};
+
+const BRICKS_PER_TASK: usize = 64;
+
+pub(super) struct Net {
+    pub surface: Surface,
+    /// This vertex and the next are two sheets of one cell.
+    pub crowded: Vec<u32>,
+}
+
+pub(super) fn net(tile: &Tile<'_>, bricks: &[Brick]) -> Net {
+    let grid = Grid::new(tile, bricks);
+    let positions = grid.patches.iter().flat_map(|patch| &patch.positions);
+    let vertices = positions.map(|&position| Vertex::at(position, Sides::NONE)).collect();
+    let mut surface = Surface { vertices, triangles: Vec::new() };
+
+    let tasks = (0..bricks.len()).into_par_iter().fold_chunks(BRICKS_PER_TASK, Polygons::default, |mut found, brick| {
+        grid.stitch(brick, &surface, &mut found);
+        found
+    });
+    let found: Vec<Polygons> = tasks.collect();
+    surface.triangles = found.iter().map(|some| &some.triangles[..]).collect::<Vec<_>>().concat();
+    let mut knots = Knots::new(&grid, &mut surface);
+    found.iter().flat_map(|some| &some.knots).for_each(|&knot| knots.tie(knot));
+
+    let crowded = grid.patches.iter().zip(&grid.first_vertices);
+    let crowded = crowded.flat_map(|(patch, first)| patch.crowded.iter().map(move |vertex| first + vertex)).collect();
+    Net { surface, crowded }
+}
+
+#[derive(Default)]
+struct Polygons {
+    triangles: Vec<Triangle>,
+    knots: Vec<Knot>,
+}
+
+/// A tile's bricks and their vertices, by place.
+struct Grid<'a> {
+    tile: &'a Tile<'a>,
+    bricks: &'a [Brick],
+    patches: Vec<Patch>,
+    first_vertices: Vec<u32>,
+    by_origin: FxHashMap<IVec3, usize>,
+}
+
+impl<'a> Grid<'a> {
+    fn new(tile: &'a Tile<'a>, bricks: &'a [Brick]) -> Self {
+        let patch = |buffer: &mut _, brick| Patch::new(tile.lattice, brick, tile.region.last, buffer);
+        let patches: Vec<Patch> =
+            bricks.par_iter().with_min_len(BRICKS_PER_TASK).map_init(SurfaceNetsBuffer::default, patch).collect();
+        let running = |next: &mut u32, patch: &Patch| Some(std::mem::replace(next, *next + patch.positions.len() as u32));
+        let first_vertices = patches.iter().scan(0, running).collect();
+        let by_origin = bricks.iter().enumerate().map(|(index, brick)| (brick.origin, index)).collect();
+        Self { tile, bricks, patches, first_vertices, by_origin }
+    }
+
+    /// A cell's samples, and its vertex for the sheet that crosses this edge. None outside the tile.
+    fn cell(&self, index: IVec3, edge: Edge) -> Option<(Cell, u32)> {
+        let place = (index - self.tile.region.first) & (BRICK - 1);
+        let &brick = self.by_origin.get(&(index - place)).filter(|_| index.cmplt(self.tile.region.last).all())?;
+        let (cell, slot) = (Cell::new(&self.bricks[brick], place), self.patches[brick].slot(place));
+        let sheet = if slot.is_tangled() { cell.sheets().of(edge) } else { 0 };
+        // Two bricks can only disagree on a sample if the device is faulty, which the seam check reports.
+        let vertex = cell.is_crossed(edge).then(|| self.first_vertices[brick] + slot.vertex() + sheet as u32)?;
+        Some((cell, vertex))
+    }
+
+    /// Makes the polygons of the edges that start at each cell's lowest corner, or lie on a high side.
+    fn stitch(&self, brick: usize, surface: &Surface, found: &mut Polygons) {
+        let origin = self.bricks[brick].origin;
+        let below: [_; 8] = std::array::from_fn(|corner| self.by_origin.get(&(origin - offset(corner) * BRICK)).copied());
+        let plain_vertex = |place: IVec3| {
+            let brick = below[place.cmplt(IVec3::ZERO).bitmask() as usize]?;
+            let slot = self.patches[brick].slot(place);
+            (!slot.is_tangled()).then(|| self.first_vertices[brick] + slot.vertex())
+        };
+        for crossed in &self.patches[brick].cells {
+            let place = IVec3::from_array(crossed.place.map(i32::from));
+            let is_inside = |corner: usize| crossed.inside >> corner & 1 != 0;
+            let knot = |Edge { corner, axis }| {
+                let leaves_solid = is_inside(corner);
+                let start = origin + place + offset(corner);
+                (leaves_solid != is_inside(corner | 1 << axis)).then_some(Knot { start, axis, leaves_solid })
+            };
+            for knot in (0..3).filter_map(|axis| knot(Edge { corner: 0, axis })) {
+                let [u, v] = [1, 2].map(|turn| IVec3::AXES[(knot.axis + turn) % 3]);
+                match [place - u - v, place - v, place, place - u].map(plain_vertex) {
+                    [Some(a), Some(b), Some(c), Some(d)] => {
+                        let quad = if knot.leaves_solid { [a, b, c, d] } else { [d, c, b, a] };
+                        split_quad(quad, surface, &mut found.triangles);
+                    }
+                    _ => found.knots.push(knot),
+                }
+            }
+            let high_sides = (origin + place + 1).cmpeq(self.tile.region.last).bitmask() as usize;
+            if high_sides != 0 {
+                let on_them = Edge::all().filter(|edge| edge.corner != 0 && edge.corner & !high_sides == 0);
+                found.knots.extend(on_them.filter_map(knot));
+            }
+        }
+    }
+}
+
+/// Cuts along the shorter diagonal, unless that folds. Merged blocks leave one triangle or none.
+fn split_quad([a, b, c, d]: [u32; 4], surface: &Surface, triangles: &mut Vec<Triangle>) {
+    match [a == b, b == c, c == d, d == a] {
+        [false, false, false, false] => {}
+        [true, false, false, false] | [false, true, false, false] => return triangles.push([a, c, d]),
+        [false, false, true, false] | [false, false, false, true] => return triangles.push([a, b, c]),
+        _ => return,
+    }
+    let [pa, pb, pc, pd] = [a, b, c, d].map(|index| surface.vertex(index).position);
+    let (ac, bd) = (pc - pa, pd - pb);
+    let normal = ac.cross(bd);
+    // Where the diagonals cross, as a share of each. One that is crossed near its end would leave a sliver.
+    let [along_ac, along_bd] = [bd, ac].map(|other| (pb - pa).cross(other).dot(normal) / normal.length_squared());
+    let [ac_is_sound, bd_is_sound] = [along_bd, along_ac].map(|share| (share - 0.5).abs() < 0.4);
+    let takes_ac = if ac_is_sound && bd_is_sound {
+        ac.length_squared() <= bd.length_squared()
+    } else {
+        (along_bd - 0.5).abs() <= (along_ac - 0.5).abs()
+    };
+    triangles.extend(if takes_ac { [[a, b, c], [a, c, d]] } else { [[b, c, d], [b, d, a]] });
+}
