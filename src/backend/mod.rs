@@ -5,9 +5,12 @@
 //! on the batch, which is what lets tiles be baked apart and still agree to the bit.
 
 mod brick;
+mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod kernel;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::sync::Arc;
@@ -24,11 +27,13 @@ use crate::field::Program;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// The fastest that this machine has.
+    /// A hardware GPU if one can be started, or else the CPU.
     #[default]
     Auto,
     /// The best graphics adapter, even a software one.
     Gpu,
+    /// The processor. It needs no driver, and gives the same bytes on every machine of a target.
+    Cpu,
 }
 
 /// A device that can evaluate fields.
@@ -62,10 +67,14 @@ pub fn adapters() -> Vec<Adapter> {
 
 pub(crate) fn open(backend: Backend) -> Result<Arc<dyn Device>> {
     match backend {
+        Backend::Auto => {
+            open(Backend::Gpu).ok().filter(|gpu| gpu.adapter().is_hardware).map_or_else(|| open(Backend::Cpu), Ok)
+        }
         #[cfg(feature = "gpu")]
-        Backend::Auto | Backend::Gpu => Ok(Arc::new(gpu::Gpu::open()?)),
+        Backend::Gpu => Ok(Arc::new(gpu::Gpu::open()?)),
         #[cfg(not(feature = "gpu"))]
-        Backend::Auto | Backend::Gpu => Err(crate::Error::NoAdapter),
+        Backend::Gpu => Err(crate::Error::NoAdapter),
+        Backend::Cpu => Ok(Arc::new(cpu::Cpu::open())),
     }
 }
 

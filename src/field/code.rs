@@ -8,8 +8,32 @@ use std::error::Error as _;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, Function, Handle, Module, Scalar, Span, TypeInner, VectorSize};
 
+use super::Program;
 use crate::error::{Error, Place, Result};
 use crate::scene::{Code, Language};
+
+impl Program {
+    /// How many turns a shader's loops may make for one sample on the CPU, beside those that are unrolled.
+    pub const MOST_TURNS: u32 = 100_000;
+
+    /// The number of the shader that this function of [`Self::wgsl`] is the way into.
+    pub fn shader_of(function: &str) -> Option<u32> {
+        function.strip_prefix("user")?.strip_suffix("_sdf")?.parse().ok()
+    }
+
+    pub fn endless_loop(&self, shader: u32) -> Error {
+        let cause = format!("has a loop that does not end: one sample took over {} turns", Self::MOST_TURNS);
+        self.too_large(Some(shader), &cause)
+    }
+
+    /// Blames a shader, or else the whole scene.
+    pub fn too_large(&self, shader: Option<u32>, cause: &str) -> Error {
+        match shader.and_then(|number| self.shaders.get((number as usize).wrapping_sub(1))) {
+            Some((place, shape)) => place.clone().too_large(format!("{shape} {cause}")),
+            None => self.lattice.origin.file().too_large(format!("the scene {cause}")),
+        }
+    }
+}
 
 /// WGSL that defines `fn {name}(p: vec3f) -> f32`, and otherwise only names that start with `name`.
 pub(super) fn translate(code: &Code, name: &str) -> Result<String> {

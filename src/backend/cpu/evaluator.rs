@@ -1,0 +1,95 @@
+//! One field on the CPU: its routines, and how questions are shared among threads.
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+
+use super::lower::Shader;
+use super::routine::Routine;
+use super::sampler::Sampler;
+use super::simd::Simd;
+use super::tape::LANES;
+use crate::backend::{Brick, Evaluator, Kernel, Stack};
+use crate::error::{Error, Result};
+use crate::field::Program;
+
+const JOBS_PER_TASK: usize = 4 * LANES;
+const STACKS_PER_TASK: usize = 48;
+
+pub(super) struct CpuField {
+    program: Arc<Program>,
+    simd: Simd,
+    sampler: OnceLock<Sampler>,
+    kernels: [OnceLock<Routine>; Kernel::ALL.len()],
+}
+
+impl CpuField {
+    pub fn new(program: Arc<Program>, simd: Simd) -> Self {
+        Self { program, simd, sampler: OnceLock::new(), kernels: Default::default() }
+    }
+
+    fn sampler(&self) -> Result<&Sampler> {
+        cached(&self.sampler, || Sampler::compile(&self.program, self.simd))
+    }
+
+    fn kernel(&self, kernel: Kernel) -> Result<&Routine> {
+        cached(&self.kernels[kernel as usize], || {
+            Routine::compile(&Shader::parse(&self.program, kernel.source())?, "answer", &self.program, self.simd)
+        })
+    }
+
+    fn answer_in_turn(&self, routine: &Routine, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()> {
+        let (job_size, answer_size) = kernel.sizes();
+        let mut runner = routine.start(&self.program);
+        for (jobs, answers) in jobs.chunks(LANES * job_size).zip(answers.chunks_mut(LANES * answer_size)) {
+            let fill = |index: usize, lanes: &mut [u32]| {
+                let word = routine.layout.inputs[index] as usize;
+                for (lane, job) in lanes.iter_mut().zip(jobs.chunks_exact(job_size)) {
+                    *lane = u32::from_ne_bytes(job.as_chunks().0[word]);
+                }
+            };
+            let take = |index: usize, lanes: &[u32]| {
+                let word = routine.layout.outputs[index] as usize;
+                for (lane, answer) in lanes.iter().zip(answers.chunks_exact_mut(answer_size)) {
+                    answer.as_chunks_mut().0[word] = lane.to_ne_bytes();
+                }
+            };
+            runner.run(jobs.len() / job_size, fill, take)?;
+        }
+        runner.finish();
+        Ok(())
+    }
+}
+
+impl Evaluator for CpuField {
+    fn warm_up(&self) -> Result<()> {
+        let kernels = [Kernel::Probe, Kernel::Project, Kernel::Range];
+        let compile = || kernels.into_par_iter().try_for_each(|kernel| self.kernel(kernel).map(drop));
+        let (sampler, kernels) = rayon::join(|| self.sampler(), compile);
+        sampler.and(kernels)
+    }
+
+    fn answer(&self, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()> {
+        let routine = self.kernel(kernel)?;
+        let (job_size, answer_size) = kernel.sizes();
+        let tasks = jobs.par_chunks(JOBS_PER_TASK * job_size).zip(answers.par_chunks_mut(JOBS_PER_TASK * answer_size));
+        let failure = tasks.find_map_first(|(jobs, answers)| self.answer_in_turn(routine, kernel, jobs, answers).err());
+        failure.map_or(Ok(()), Err)
+    }
+
+    fn bricks(&self, stacks: &[Stack]) -> Result<Vec<Brick>> {
+        let sampler = self.sampler()?;
+        let mut found: Vec<Vec<Brick>> = stacks.chunks(STACKS_PER_TASK).map(|_| Vec::new()).collect();
+        let failure = stacks.par_chunks(STACKS_PER_TASK).zip(&mut found).find_map_first(|(stacks, found)| {
+            sampler.bricks(&self.program, stacks).map(|bricks| *found = bricks).err()
+        });
+        failure.map_or_else(|| Ok(found.into_iter().flatten().collect()), Err::<_, Error>)
+    }
+}
+
+fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(made) => Ok(made),
+        None => make().map(|made| cell.get_or_init(|| made)),
+    }
+}

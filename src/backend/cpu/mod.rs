@@ -1,0 +1,69 @@
+//! The backend that needs no GPU. It runs the scene's own WGSL, so it knows no shape and no kernel.
+//!
+//! ```text
+//! WGSL ──▶ lower ──▶ graph ──▶ fuse ──▶ registers ──▶ tape ──▶ machine
+//! ```
+//!
+//! Lowering inlines every call, splits vectors into scalars, and folds the scene's numbers in. The
+//! machine then runs each instruction on hundreds of jobs before it decodes the next. A lane's
+//! result depends on its own job alone, and on no choice of instruction set.
+
+mod evaluator;
+mod fuse;
+mod graph;
+mod instructions;
+mod lower;
+mod machine;
+mod maths;
+mod op;
+mod registers;
+mod routine;
+mod sampler;
+mod simd;
+mod simplify;
+mod tape;
+
+use std::sync::Arc;
+
+use simd::Simd;
+
+use super::{Adapter, Device, Evaluator};
+use crate::error::Result;
+use crate::field::Program;
+
+pub(super) struct Cpu {
+    adapter: Adapter,
+    simd: Simd,
+}
+
+impl Cpu {
+    pub fn open() -> Self {
+        Self::with(Simd::widest())
+    }
+
+    /// One for each instruction set that this processor has.
+    #[cfg(test)]
+    pub fn of_every_width() -> impl Iterator<Item = Self> {
+        Simd::available().map(Self::with)
+    }
+
+    fn with(simd: Simd) -> Self {
+        let adapter = Adapter {
+            name: format!("CPU with {} lanes", simd.name()),
+            api: "cpu".into(),
+            driver: concat!("dunebake ", env!("CARGO_PKG_VERSION")).into(),
+            is_hardware: false,
+        };
+        Self { adapter, simd }
+    }
+}
+
+impl Device for Cpu {
+    fn adapter(&self) -> &Adapter {
+        &self.adapter
+    }
+
+    fn load(self: Arc<Self>, program: Arc<Program>) -> Result<Box<dyn Evaluator>> {
+        Ok(Box::new(evaluator::CpuField::new(program, self.simd)))
+    }
+}

@@ -1,0 +1,80 @@
+//! One WGSL function of a scene, compiled and ready for any thread to run.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::lower::{self, Layout, Shader};
+use super::machine::{Endless, Machine};
+use super::simd::Simd;
+use super::tape::Tape;
+use super::{fuse, registers};
+use crate::error::Result;
+use crate::field::Program;
+
+pub(super) struct Routine {
+    tape: Tape,
+    /// The shader's own constant arrays, which come after the scene's buffers.
+    arrays: Vec<u32>,
+    pub layout: Layout,
+    simd: Simd,
+    idle: Mutex<Vec<Machine>>,
+}
+
+impl Routine {
+    pub fn compile(shader: &Shader, function: &str, program: &Program, simd: Simd) -> Result<Self> {
+        let lower::Lowered { mut graph, outputs, arrays, layout } = lower::lower(shader, function, program)?;
+        let uses = graph.sweep(&outputs);
+        fuse::fuse(&mut graph, &uses);
+        let tape = registers::allocate(&graph, layout.inputs.len(), &outputs)
+            .ok_or_else(|| lower::cannot_run(program, "a `continuing` block that reads a skipped `let`"))?;
+        Ok(Self { tape, arrays, layout, simd, idle: Mutex::default() })
+    }
+
+    pub fn start<'a>(&'a self, program: &'a Program) -> Runner<'a> {
+        let reused = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        Runner { routine: self, program, machine: reused.unwrap_or_else(|| Machine::new(&self.tape, self.simd)) }
+    }
+}
+
+/// A routine in the hands of one thread.
+pub(super) struct Runner<'a> {
+    routine: &'a Routine,
+    program: &'a Program,
+    machine: Machine,
+}
+
+impl Runner<'_> {
+    /// Runs `width` lanes. `fill` is given each scalar of the arguments by its index, and `take` each of the result.
+    pub fn run(
+        &mut self,
+        width: usize,
+        mut fill: impl FnMut(usize, &mut [u32]),
+        mut take: impl FnMut(usize, &[u32]),
+    ) -> Result<()> {
+        let Routine { tape, arrays, layout, .. } = self.routine;
+        for (index, input) in tape.inputs.iter().enumerate() {
+            if let &Some(register) = input {
+                fill(index, self.machine.register(register, width));
+            }
+        }
+        let [numbers, tables, cells] = lower::buffers(self.program);
+        let buffers = [numbers, tables, cells, arrays];
+        self.machine.run(tape, width, &buffers).map_err(|Endless(shader)| self.program.endless_loop(shader))?;
+
+        let (results, not_a_number) = tape.outputs.split_at(layout.outputs.len());
+        if let &[shader, x, y, z] = not_a_number
+            && let Some(lane) = self.machine.register(shader, width).iter().position(|&shader| shader != 0)
+        {
+            let [shader, x, y, z] = [shader, x, y, z].map(|register| self.machine.register(register, width)[lane]);
+            return Err(self.program.not_a_number(shader, [x, y, z].map(f32::from_bits)));
+        }
+        for (index, &register) in results.iter().enumerate() {
+            take(index, self.machine.register(register, width));
+        }
+        Ok(())
+    }
+
+    /// Keeps the machine for the next to start.
+    pub fn finish(self) {
+        self.routine.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.machine);
+    }
+}
