@@ -1,0 +1,118 @@
+//! Times whole dunebake bakes against other ways to mesh the same scenes. The README gives the method.
+
+mod accuracy;
+mod contender;
+mod field;
+mod mesh;
+mod peer;
+mod report;
+mod scene;
+mod sphere_csv;
+mod tables;
+mod timing;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Parser, Subcommand};
+
+use crate::contender::Contender;
+use crate::peer::Peer;
+use crate::scene::Scene;
+
+/// Times whole dunebake bakes against other ways to mesh the same scenes, and prints Markdown tables
+#[derive(Parser)]
+#[command(args_conflicts_with_subcommands = true, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    step: Option<Step>,
+    #[command(flatten)]
+    comparison: Option<Comparison>,
+}
+
+#[derive(Args)]
+struct Comparison {
+    /// The dunebake command to time
+    #[arg(long, value_name = "PATH")]
+    dunebake: PathBuf,
+    /// The folder that holds the scenes
+    #[arg(long = "scenes", value_name = "DIR", default_value = "scenes")]
+    folder: PathBuf,
+    /// How often to run each bake
+    #[arg(long, value_name = "N", default_value = "3")]
+    runs: NonZeroUsize,
+    /// dunebake's backends to time
+    #[arg(long, value_delimiter = ',', default_value = "gpu,cpu")]
+    backends: Vec<String>,
+    /// Time dunebake alone
+    #[arg(long)]
+    no_peers: bool,
+    /// Scenes of that folder, without `.toml`
+    #[arg(value_name = "SCENE", default_values = ["piles", "drift", "desert"])]
+    names: Vec<String>,
+}
+
+#[derive(Subcommand)]
+enum Step {
+    /// Mesh a scene with one peer
+    Peer { peer: Peer, scene: PathBuf, output: PathBuf },
+    /// Print the triangles and the error of each level that a peer wrote, as JSON
+    Measure { scene: PathBuf, meshes: PathBuf },
+}
+
+fn main() -> Result<()> {
+    let Cli { step, comparison } = Cli::parse();
+    match step {
+        Some(Step::Peer { peer, scene, output }) => mesh::write(&output, &peer.mesh(&Scene::load(&scene)?)?),
+        Some(Step::Measure { scene, meshes }) => {
+            let levels = accuracy::measure(&Scene::load(&scene)?, &mesh::read(&meshes)?, accuracy::SAMPLES_PER_LEVEL);
+            println!("{}", serde_json::to_string(&levels)?);
+            Ok(())
+        }
+        None => comparison.context("--dunebake is required")?.run(),
+    }
+}
+
+impl Comparison {
+    /// Prints each scene as it ends and goes on past a failure, so that a long run is never all lost.
+    fn run(&self) -> Result<()> {
+        let scenes: Vec<_> = self.names.iter().map(|name| Scene::load(&self.path_of(name))).collect::<Result<_>>()?;
+        println!("{}", tables::machine(self.runs.get())?);
+
+        let mut failed = Vec::new();
+        for (name, scene) in self.names.iter().zip(&scenes) {
+            let mut outcomes = Vec::new();
+            for contender in self.contenders(scene) {
+                eprintln!("{name}: {contender}");
+                match contender.run(&self.path_of(name), self.runs.get()) {
+                    Ok(outcome) => outcomes.push(outcome),
+                    Err(error) => {
+                        eprintln!("failed: {error:#}");
+                        failed.push(format!("{name}: {contender}"));
+                    }
+                }
+            }
+            println!("{}", tables::scene(name, &outcomes));
+        }
+        ensure!(failed.is_empty(), "these failed, and are not in the tables:\n{}", failed.join("\n"));
+        Ok(())
+    }
+
+    fn path_of(&self, name: &str) -> PathBuf {
+        self.folder.join(format!("{name}.toml"))
+    }
+
+    fn contenders(&self, scene: &Scene) -> Vec<Contender<'_>> {
+        let mut contenders = Vec::new();
+        for backend in &self.backends {
+            let dunebake = |sorted| Contender::Dunebake { program: &self.dunebake, backend, sorted };
+            contenders.push(dunebake(false));
+            contenders.extend(scene.sphere_file.is_some().then(|| dunebake(true)));
+        }
+        if !self.no_peers {
+            contenders.extend(Peer::suited_to(scene).iter().copied().map(Contender::Peer));
+        }
+        contenders
+    }
+}
