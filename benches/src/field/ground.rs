@@ -85,9 +85,11 @@ impl Ground {
         })
     }
 
+    /// Octaves are independent, so their slopes add as squares: the plain sum would skip far fewer chunks.
     /// A blend is never steeper than its steepest operand.
     pub fn slope_bound(&self) -> f32 {
-        self.strata.iter().map(|stratum| stratum.octaves.iter().map(Octave::slope_bound).sum()).fold(0.0, f32::max)
+        let squared = |stratum: &Stratum| stratum.octaves.iter().map(|octave| octave.slope_bound().powi(2)).sum();
+        self.strata.iter().map(squared).fold(0.0, f32::max).sqrt()
     }
 }
 

@@ -100,6 +100,20 @@ mod tests {
     }
 
     #[test]
+    fn culling_keeps_every_box_that_touches_the_desert() {
+        let Field::Ground(ground) = Scene::shipped("desert").field else { panic!("the desert is terrain") };
+        let field = Field::Ground(ground.clone());
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let [x, z] = [rng.f32(), rng.f32()].map(|share| 2048.0 * share - 1024.0);
+            let to_centre = Vec3::from([(); 3].map(|()| if rng.bool() { 8.0 } else { -8.0 }));
+            let corner = Vec3::new(x, ground.height(x, z), z);
+            assert!(field.may_cross(corner + to_centre, 8.0), "a box that touches {corner} is skipped");
+        }
+        assert!(!field.may_cross(Vec3::Y * 60.0, 8.0));
+    }
+
+    #[test]
     fn binning_leaves_the_surface_in_place() {
         let Scene { field, bake, .. } = Scene::shipped("drift");
         let mut rng = fastrand::Rng::with_seed(1);

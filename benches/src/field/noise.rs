@@ -1,7 +1,7 @@
 //! The scene format's 2D gradient noise.
 
-/// Noise of wavelength one is steeper than this at fewer than one point in a thousand.
-pub const SLOPE: f32 = 2.0;
+/// The steepest that noise of wavelength one gets along an axis: mid-cell, with all four gradients diagonal.
+pub const SLOPE: f32 = 2.75;
 
 #[inline]
 pub fn gradient_noise(u: f32, v: f32, seed: u32) -> f32 {
