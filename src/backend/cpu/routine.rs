@@ -10,6 +10,8 @@ use super::{fuse, registers};
 use crate::error::Result;
 use crate::field::Program;
 
+const ENDLESS: &str = "has a loop that does not end: one sample took 100,000 turns or ten million operations";
+
 pub(super) struct Routine {
     tape: Tape,
     /// The shader's own constant arrays, which come after the scene's buffers.
@@ -58,7 +60,9 @@ impl Runner<'_> {
         }
         let [numbers, tables, cells] = lower::buffers(self.program);
         let buffers = [numbers, tables, cells, arrays];
-        self.machine.run(tape, width, &buffers).map_err(|Endless(shader)| self.program.endless_loop(shader))?;
+        self.machine
+            .run(tape, width, &buffers)
+            .map_err(|Endless(shader)| self.program.too_large(Some(shader), ENDLESS))?;
 
         let (results, not_a_number) = tape.outputs.split_at(layout.outputs.len());
         if let &[shader, x, y, z] = not_a_number

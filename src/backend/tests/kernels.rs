@@ -20,11 +20,14 @@ fn directions() -> Vec<Vec3> {
 
 #[test]
 fn a_range_is_the_value_give_or_take_the_radius() {
-    let balls: Vec<Ball> = random_points(300).into_iter().map(|centre| Ball { centre, radius: centre.x.abs() }).collect();
+    let balls: Vec<Ball> =
+        random_points(300).into_iter().map(|centre| Ball { centre, radius: centre.x.abs() }).collect();
     for device in devices() {
         for (range, job) in load(&device, &ball()).ask(&balls).unwrap().iter().zip(&balls) {
             let value = job.centre.length() - RADIUS;
-            assert!(is_close(range.least, value - job.radius, 1e-5) && is_close(range.greatest, value + job.radius, 1e-5));
+            assert!(
+                is_close(range.least, value - job.radius, 1e-5) && is_close(range.greatest, value + job.radius, 1e-5)
+            );
         }
     }
 }
@@ -59,7 +62,12 @@ fn a_probe_finds_the_sag_of_a_chord_triangle() {
 
 #[test]
 fn a_ray_stops_where_it_enters_the_solid() {
-    let job = |direction: Vec3| Trace { origin: direction * 3.0, direction: -direction * direction.x.signum(), start: 0.0, end: 1.5 };
+    let job = |direction: Vec3| Trace {
+        origin: direction * 3.0,
+        direction: -direction * direction.x.signum(),
+        start: 0.0,
+        end: 1.5,
+    };
     let jobs: Vec<Trace> = directions().into_iter().map(job).collect();
     for device in devices() {
         for (march, job) in load(&device, &ball()).ask(&jobs).unwrap().iter().zip(&jobs) {
@@ -73,7 +81,11 @@ fn a_ray_stops_where_it_enters_the_solid() {
 #[test]
 fn bricks_hold_the_field_where_its_sign_changes() {
     let hills = Shape::terrain(-0.3, [Noise::new(3.0, 1.0).octaves(2)]);
-    let scene = scene([hills.clone(), Shape::sphere(1.2).blend(0.5), hills.rotation([170.0, 0.0, 0.0]).position([0.0, 3.0, 0.0])]);
+    let scene = scene([
+        hills.clone(),
+        Shape::sphere(1.2).blend(0.5),
+        hills.rotation([170.0, 0.0, 0.0]).position([0.0, 3.0, 0.0]),
+    ]);
     let lattice = Program::new(&scene).unwrap().lattice;
     for device in devices() {
         let field = load(&device, &scene);
@@ -101,18 +113,22 @@ fn bricks_hold_the_field_where_its_sign_changes() {
 #[test]
 fn pruning_leaves_a_fold_of_spheres_as_it_was() {
     let (mut rng, blend, points) = (Rng::with_seed(1), 0.25, random_points(2000));
-    let mut spheres: Vec<[f32; 4]> = (0..300).map(|_| random_point(&mut rng, REACH).extend(0.2 + 0.5 * rng.f32()).into()).collect();
+    let mut spheres: Vec<[f32; 4]> =
+        (0..300).map(|_| random_point(&mut rng, REACH).extend(0.2 + 0.5 * rng.f32()).into()).collect();
     let smooth_min = |a: f32, b: f32| a.min(b) - (blend - (a - b).abs()).max(0.0).powi(2) / (4.0 * blend);
     for (op, is_sorted) in [(Op::Add, false), (Op::Subtract, false), (Op::Intersect, false), (Op::Add, true)] {
         if is_sorted {
             spheres.sort_by(|a, b| a[0].total_cmp(&b[0]));
         }
         let fold = |p: Vec3| {
-            spheres.iter().map(|&[x, y, z, radius]| p.distance(Vec3::new(x, y, z)) - radius).fold(p.y, |d, s| match op {
-                Op::Add => smooth_min(d, s),
-                Op::Subtract => -smooth_min(-d, s),
-                Op::Intersect => -smooth_min(-d, -s),
-            })
+            spheres.iter().map(|&[x, y, z, radius]| p.distance(Vec3::new(x, y, z)) - radius).fold(
+                p.y,
+                |d, s| match op {
+                    Op::Add => smooth_min(d, s),
+                    Op::Subtract => -smooth_min(-d, s),
+                    Op::Intersect => -smooth_min(-d, -s),
+                },
+            )
         };
         let scene = scene([Shape::plane(), Shape::metaballs(spheres.clone()).op(op).blend(blend)]);
         for device in devices() {

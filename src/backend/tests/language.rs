@@ -188,10 +188,47 @@ fn globals_start_afresh_for_each_sample() {
 
 #[test]
 fn shaders_may_use_each_others_names_and_ours() {
-    let source = |axis| format!("struct Job {{ d: f32 }} const add = 1.0; fn field(p: vec3f) -> Job {{ return Job(p.{axis}); }} fn sdf(p: vec3f) -> f32 {{ return field(p).d + add; }}");
+    let source = |axis| {
+        format!(
+            "struct Job {{ d: f32 }} const add = 1.0; fn field(p: vec3f) -> Job {{ return Job(p.{axis}); }} fn sdf(p: vec3f) -> f32 {{ return field(p).d + add; }}"
+        )
+    };
     let (scene, points) = (scene(["x", "z"].map(|axis| Shape::wgsl(&source(axis), None))), random_points(50));
     let expected: Vec<f32> = points.iter().map(|p| p.x.min(p.z) + 1.0).collect();
     for device in devices() {
         assert_eq!(values(&*load(&device, &scene), &points).unwrap(), expected);
     }
+}
+
+#[test]
+fn two_shaders_that_each_invert_a_matrix() {
+    let shader = Shape::glsl("float sdf(vec3 p) { return inverse(mat2(p.x + 5.0))[0][0]; }", None);
+    assert_computes(Shape::group([shader.clone(), shader]), |p| (p.x + 5.0).recip());
+}
+
+#[test]
+fn a_sum_of_many_terms() {
+    let source = format!("float sdf(vec3 p) {{ /* {} */ return p.x{}; }}", "(".repeat(500), " + p.y".repeat(500));
+    assert_computes(Shape::glsl(&source, None), |p| p.x + 500.0 * p.y);
+}
+
+#[test]
+fn glsl_globals_arrays_and_outputs() {
+    let source = "
+        precision highp float;
+        out vec4 colour;
+        const float WEIGHTS[3] = float[3](1.0, 2.0, 4.0);
+        vec3 total = vec3(0.5);
+        void grow(inout float x, float by);
+        float sdf(vec3 p) {
+            float spare[2];
+            spare[1] = 0.0;
+            for (int i = 0; i < 3; i++) { grow(total[i], p[i] * WEIGHTS[i]); grow(spare[1], 1.0); }
+            return dot(total, vec3(1)) + spare[1] + mix(1.0, 2.0, p.x > 0.0) + atan(p.y, 9.0);
+        }
+        void grow(inout float x, float by) { x += by; }
+        void main() { colour = vec4(sdf(vec3(0))); }";
+    assert_computes(Shape::glsl(source, None), |p| {
+        p.dot(Vec3::new(1.0, 2.0, 4.0)) + 5.5 + f32::from(p.x > 0.0) + p.y.atan2(9.0)
+    });
 }

@@ -15,7 +15,8 @@ pub(super) fn random_scene(seed: u64) -> Scene {
 
 fn placed(rng: &mut Rng, depth: u32) -> Shape {
     let op = [Op::Add, Op::Add, Op::Add, Op::Subtract, Op::Subtract, Op::Intersect][rng.usize(..6)];
-    let shape = shape(rng, depth).op(op).blend(rng.f32() * f32::from(rng.bool())).position(random_point(rng, 1.0).into());
+    let shape =
+        shape(rng, depth).op(op).blend(rng.f32() * f32::from(rng.bool())).position(random_point(rng, 1.0).into());
     match rng.u32(..4) {
         0 => shape.rotation(random_point(rng, 180.0).into()),
         1 => shape.rotation([0.0, 360.0 * rng.f32(), 0.0]),

@@ -62,11 +62,16 @@ var a = x; var b = y; var c = 2u; var s = State(vec3u(x, y, 7u), array(x, 1u, y,
             }
             5 | 6 => format!("if {} {{ {} }}", self.truth(), self.jump()),
             7 => format!("if {} {{\n{}{} }}", self.truth(), self.block(depth - 1), self.jump()),
-            8 | 9 => format!("if {} {{\n{}}} else {{\n{}}}", self.truth(), self.block(depth - 1), self.block(depth - 1)),
+            8 | 9 => {
+                format!("if {} {{\n{}}} else {{\n{}}}", self.truth(), self.block(depth - 1), self.block(depth - 1))
+            }
             10 => {
                 let [first, second, other] = [(); 3].map(|()| self.block(depth - 1));
                 let leave = format!("if {} {{ break; }}", self.truth());
-                format!("switch {} % 5u {{\ncase 0u, 3u: {{ {first} }}\ndefault: {{ {leave} {other} }}\ncase 1u: {{ {second} }}\n}}", self.word(1))
+                format!(
+                    "switch {} % 5u {{\ncase 0u, 3u: {{ {first} }}\ndefault: {{ {leave} {other} }}\ncase 1u: {{ {second} }}\n}}",
+                    self.word(1)
+                )
             }
             _ if self.counters.len() < 2 => self.repetition(depth),
             _ => self.statement(0),
@@ -113,7 +118,9 @@ var a = x; var b = y; var c = 2u; var s = State(vec3u(x, y, 7u), array(x, 1u, y,
             6 => format!("({} >> {}u)", self.word(depth - 1), self.rng.u32(..9)),
             7 => format!("select({}, {}, {})", self.word(depth - 1), self.word(depth - 1), self.truth()),
             8 => format!("min({}, {})", self.word(depth - 1), self.word(depth - 1)),
-            other => format!("({} {} {})", self.word(depth - 1), ["+", "-", "^", "|", "*"][other - 9], self.word(depth - 1)),
+            other => {
+                format!("({} {} {})", self.word(depth - 1), ["+", "-", "^", "|", "*"][other - 9], self.word(depth - 1))
+            }
         }
     }
 

@@ -55,6 +55,16 @@ fn mistakes() {
 }
 
 #[test]
+fn nesting_that_would_overflow_a_stack() {
+    for shader in [wgsl, glsl] {
+        assert_refused(shader(&format!("{}p.x{};", "(".repeat(50_000), ")".repeat(50_000))), 2, "too deep");
+        assert_refused(shader(&format!("return p.x{};", "+p.y".repeat(50_000))), 2, "too deep");
+    }
+    let ladder = glsl(&"if (p.x > 0.0) p.y++; else ".repeat(300));
+    assert!(matches!(Program::new(&scene([ladder])), Err(Error::Invalid { .. })));
+}
+
+#[test]
 fn a_nan_is_reported_with_its_shape_and_place() {
     let root = Shape::wgsl("fn sdf(p: vec3f) -> f32 { return sqrt(p.x + 1.0); }", None).name("root");
     // The NaN must not be lost in the `min` of the fold.
@@ -94,10 +104,13 @@ fn a_shader_too_large_to_write_out() {
     assert!(failure_on_the_cpu(wgsl("var all: array<f32, 1000000>; all[u32(p.x)] = 1.0;")).contains("culprit"));
 
     let calls = |depth: u32, body: fn(u32) -> String| {
-        let functions: String = (0..depth).map(|n| format!("fn f{}(x: f32) -> f32 {{ return {}; }}\n", n + 1, body(n))).collect();
-        let source = format!("fn f0(x: f32) -> f32 {{ return x; }}\n{functions}fn sdf(p: vec3f) -> f32 {{ return f{depth}(p.x); }}");
+        let functions: String =
+            (0..depth).map(|n| format!("fn g{}(x: f32) -> f32 {{ return {}; }}\n", n + 1, body(n))).collect();
+        let source = format!(
+            "fn g0(x: f32) -> f32 {{ return x; }}\n{functions}fn sdf(p: vec3f) -> f32 {{ return g{depth}(p.x); }}"
+        );
         failure_on_the_cpu(Shape::wgsl(&source, None))
     };
-    assert!(calls(400, |n| format!("f{n}(x + 1.0)")).contains("deep"));
-    assert!(calls(40, |n| format!("f{n}(f{n}(x) + 1.0)")).contains("too large"));
+    assert!(calls(400, |n| format!("g{n}(x + 1.0)")).contains("deep"));
+    assert!(calls(40, |n| format!("g{n}(g{n}(x) + 1.0)")).contains("too large"));
 }

@@ -42,7 +42,12 @@ fn answers(field: &dyn Evaluator, points: &[Vec3], batch: usize) -> Vec<Vec<u8>>
 
 fn samples(field: &dyn Evaluator) -> Vec<u16> {
     let bricks = field.bricks(&stacks()).unwrap();
-    bricks.iter().flat_map(|brick| brick.samples.as_flattened()).flat_map(|column| &column[..9]).map(|sample| sample.0).collect()
+    bricks
+        .iter()
+        .flat_map(|brick| brick.samples.as_flattened())
+        .flat_map(|column| &column[..9])
+        .map(|sample| sample.0)
+        .collect()
 }
 
 #[test]

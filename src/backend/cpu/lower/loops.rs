@@ -11,10 +11,12 @@ use super::{Frame, Item, Lowerer, TURNS_SLOT, types};
 use crate::backend::cpu::graph::{FALSE, Node, Value};
 use crate::backend::cpu::op::Op;
 use crate::error::Result;
-use crate::field::Program;
 
 const MOST_UNROLLED_TURNS: usize = 64;
 const MOST_UNROLLED_NODES: usize = 20_000;
+/// What the loops of a user's shader may do for one sample, in nodes. A turn counts as at least [`LEAST_TURN`].
+const MOST_LOOP_WORK: u32 = 10_000_000;
+const LEAST_TURN: usize = 100;
 
 pub(super) struct Loop<'a> {
     pub body: &'a Block,
@@ -54,8 +56,8 @@ impl<'a> Lowerer<'a> {
             let first = self.slots[slot];
             self.slots[slot] = Value::Node(self.graph.push(Node::Carried { first, next: first }));
         }
-        self.count_turn();
         self.turn(frame, code, targets, end)?;
+        self.count_turn(self.graph.nodes.len() - head);
         for (id, &slot) in (head..).zip(&written) {
             let mut value = self.slots[slot];
             // Carried values are handed on one by one, so none may be read straight from another.
@@ -84,11 +86,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Each lane counts for itself, so whether a shader is stopped does not depend on the batch.
-    fn count_turn(&mut self) {
+    fn count_turn(&mut self, nodes: usize) {
         let Some(shader) = self.user_shader else { return };
-        let turns = self.graph.apply(Op::IntAdd, [self.slots[TURNS_SLOT], Value::Constant(1)]);
-        self.slots[TURNS_SLOT] = turns;
-        let when = self.graph.apply(Op::UnsignedLess, [Value::Constant(Program::MOST_TURNS), turns]);
+        let work =
+            self.graph.apply(Op::IntAdd, [self.slots[TURNS_SLOT], Value::Constant(nodes.max(LEAST_TURN) as u32)]);
+        self.slots[TURNS_SLOT] = work;
+        let when = self.graph.apply(Op::UnsignedLess, [Value::Constant(MOST_LOOP_WORK), work]);
         self.graph.push(Node::GiveUp { when, shader });
     }
 

@@ -25,7 +25,7 @@ use summary::Summary;
 
 /// Which label a lane that leaves a region is bound for.
 const TARGET_SLOT: usize = 0;
-/// How many turns the loops of a user's shader have made for this sample.
+/// How much the loops of a user's shader have done for this sample.
 const TURNS_SLOT: usize = 1;
 /// Scalars that are handled in all, which bounds the time and the memory that lowering takes.
 const MOST_WORK: usize = 1 << 28;
