@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::fusions::Fusion;
 use super::op::{ARITY, Op};
 
 pub(super) type Id = usize;
@@ -58,6 +59,7 @@ pub(super) enum Node {
     Input,
     /// Arguments that the operation does not take are zero.
     Apply(Op, [Value; ARITY]),
+    Fused(Fusion, Vec<Value>),
     Load(Address, Value),
     /// Four loads of neighbouring words, which give their values to these nodes.
     LoadRow(Address, Value, [Id; 4]),
@@ -120,7 +122,7 @@ impl Graph {
 
     /// The value in a register of its own.
     pub fn copy(&mut self, value: Value) -> Value {
-        Value::Node(self.push(Node::Apply(Op::Copy, [value, ZERO, ZERO, ZERO])))
+        Value::Node(self.push(Node::Apply(Op::Copy, [value, ZERO, ZERO])))
     }
 
     pub fn not(&mut self, truth: Value) -> Value {
@@ -198,6 +200,7 @@ impl Graph {
         match &self.nodes[id] {
             Node::Input | Node::End { .. } | Node::Nothing => {}
             Node::Apply(_, arguments) => needs.extend(arguments),
+            Node::Fused(_, arguments) => needs.extend(arguments),
             Node::Load(_, index) | Node::LoadRow(_, index, _) => needs.push(*index),
             Node::Exit { when, .. } | Node::GiveUp { when, .. } => needs.push(*when),
             Node::Carried { first, next } => needs.extend([first, next]),

@@ -1,109 +1,105 @@
 //! Runs instructions block by block, in loops that the compiler turns into SIMD.
 
-use bytemuck::{Pod, Zeroable, cast};
+use std::cell::Cell;
 
-use super::graph::Address;
-use super::op::{ARITY, Lanes, Word};
+use super::gather;
+use super::op::Lanes;
 use super::tape::{BLOCK, BLOCKS, Instruction, Operand};
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(super) struct Block(pub [u32; BLOCK]);
+/// In cells, because an instruction may write the register that it reads.
+pub(super) type Block = [Cell<u32>; BLOCK];
 
-/// Where rows lie between being fetched and being split into four registers.
-pub(super) type Rows = [[[u32; 4]; BLOCK]; BLOCKS];
+/// The registers, of which the first `width` blocks each are worked on.
+#[derive(Clone, Copy)]
+pub(super) struct File<'a> {
+    pub blocks: &'a [Block],
+    pub width: usize,
+}
 
-/// Runs on the first `blocks` of each register. Spare lanes hold stale words, which do no harm.
+impl<'a> File<'a> {
+    /// Checks the bounds once, so that no loop over the blocks has to.
+    #[inline(always)]
+    pub fn open(self, operand: Operand) -> Register<'a> {
+        let blocks = &self.blocks[operand.first_block as usize..][..BLOCKS];
+        Register { blocks, mask: operand.step as usize * (BLOCKS - 1) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Register<'a> {
+    blocks: &'a [Block],
+    mask: usize,
+}
+
+impl<'a> Register<'a> {
+    #[inline(always)]
+    pub fn block(self, index: usize) -> &'a Block {
+        &self.blocks[index & self.mask & (BLOCKS - 1)]
+    }
+}
+
+/// Spare lanes of the last block hold stale words, which do no harm.
 #[inline(always)]
-pub(super) fn run(
-    instructions: &[Instruction],
-    file: &mut [Block],
-    blocks: usize,
-    buffers: &[&[u32]],
-    rows: &mut Rows,
-) {
+pub(super) fn run(instructions: &[Instruction], file: File<'_>, buffers: &[&[u32]]) {
     for instruction in instructions {
         match *instruction {
-            Instruction::Apply { op, to, ref arguments } => op.run(Registers { file, blocks, to, arguments }),
-            Instruction::Load { address, index, to } => {
-                let buffer = buffers[address.buffer];
-                for block in 0..blocks {
-                    let indices = file[index.block(block)].0;
-                    for (word, index) in file[to.block(block)].0.iter_mut().zip(indices) {
-                        *word = buffer.get(address.word(index)).copied().unwrap_or(0);
-                    }
-                }
-            }
-            Instruction::LoadRow { address, index, to } => {
-                load_rows(buffers[address.buffer], address, index, to, file, &mut rows[..blocks]);
-            }
+            Instruction::Apply { op, to, ref arguments } => op.run(Operands { file, to, arguments }),
+            Instruction::Fused { fusion, to, ref arguments } => fusion.run(Operands { file, to, arguments }),
+            Instruction::Load { address, index, to } => gather::words(file, buffers[address.buffer], address, index, to),
+            Instruction::LoadRow { address, index, to } => gather::rows(file, buffers[address.buffer], address, index, to),
         }
     }
 }
 
-/// In two passes, because a wide load stalls on narrow stores that are still under way.
-#[inline(always)]
-fn load_rows(
-    buffer: &[u32],
-    address: Address,
-    index: Operand,
-    to: [Operand; 4],
-    file: &mut [Block],
-    rows: &mut [[[u32; 4]; BLOCK]],
-) {
-    for (block, rows) in rows.iter_mut().enumerate() {
-        for (row, &index) in rows.iter_mut().zip(&file[index.block(block)].0) {
-            let first = address.word(index);
-            *row = buffer.get(first..).and_then(<[u32]>::first_chunk).copied().unwrap_or_default();
-        }
-    }
-    for (block, rows) in rows.iter().enumerate() {
-        let mut parts = [Block::zeroed(); 4];
-        for (lane, row) in rows.iter().enumerate() {
-            for part in 0..4 {
-                parts[part].0[lane] = row[part];
-            }
-        }
-        for part in 0..4 {
-            file[to[part].block(block)] = parts[part];
-        }
-    }
-}
-
-struct Registers<'a> {
-    file: &'a mut [Block],
-    blocks: usize,
+struct Operands<'a> {
+    file: File<'a>,
     to: Operand,
-    arguments: &'a [Operand; ARITY],
+    arguments: &'a [Operand],
 }
 
-impl Lanes for Registers<'_> {
+// `array::map` is not always inlined, and then loses the instruction set.
+#[allow(clippy::needless_range_loop)]
+impl Lanes for Operands<'_> {
     #[inline(always)]
-    fn map<T: Word, R: Word, const N: usize>(self, lane: impl Fn([T; N]) -> R) {
-        let operands = *self.arguments;
-        for block in 0..self.blocks {
-            let mut sources = [&self.file[operands[0].block(block)]; N];
-            for index in 1..N {
-                sources[index] = &self.file[operands[index].block(block)];
-            }
-            let mut results = Block::zeroed();
-            for at in 0..BLOCK {
-                let mut arguments = [T::zeroed(); N];
-                for index in 0..N {
-                    arguments[index] = cast(sources[index].0[at]);
-                }
-                results.0[at] = cast(lane(arguments));
-            }
-            self.file[self.to.first_block as usize + block] = results;
+    fn map<const N: usize, const K: usize>(self, lane: impl Fn([u32; N], [u32; K]) -> u32) {
+        let to = self.file.open(Operand { step: 1, ..self.to });
+        let (mut registers, mut constants) = ([to; N], [0; K]);
+        for index in 0..N {
+            registers[index] = self.file.open(self.arguments[index]);
         }
+        for index in 0..K {
+            constants[index] = self.file.blocks[self.arguments[N + index].first_block as usize][0].get();
+        }
+        for block in 0..self.file.width.min(BLOCKS) {
+            let mut results = [0; BLOCK];
+            let mut sources = [to.block(block); N];
+            for index in 0..N {
+                sources[index] = registers[index].block(block);
+            }
+            for at in 0..BLOCK {
+                let mut arguments = [0; N];
+                for index in 0..N {
+                    arguments[index] = sources[index][at].get();
+                }
+                results[at] = lane(arguments, constants);
+            }
+            store(to.block(block), results);
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn store<const N: usize>(cells: &[Cell<u32>; N], words: [u32; N]) {
+    for (cell, word) in cells.iter().zip(words) {
+        cell.set(word);
     }
 }
 
 /// One bit for each lane of a block of truth values.
 #[inline(always)]
-pub(super) fn bits(block: &Block) -> u32 {
+pub(super) fn bits(block: &[u32; BLOCK]) -> u32 {
     let mut bits = 0;
-    for (lane, truth) in block.0.iter().enumerate() {
+    for (lane, truth) in block.iter().enumerate() {
         bits |= truth & 1 << lane;
     }
     bits

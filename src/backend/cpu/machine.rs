@@ -3,20 +3,25 @@
 //! Lanes are never masked. Those that leave a region are taken out, and the last lanes move into
 //! the gaps, so a loop costs what its lanes need rather than what the slowest of them needs.
 
-use bytemuck::Zeroable;
+use std::cell::Cell;
 
-use super::instructions::{self, Block, Rows};
+use bytemuck::{Pod, Zeroable};
+
+use super::instructions::{self, File};
 use super::simd::Simd;
-use super::tape::{BLOCK, BLOCKS, Exit, LANES, Operand, Step, Tape};
+use super::tape::{BLOCK, BLOCKS, Exit, Instruction, LANES, Operand, Step, Tape};
 
 /// A loop in the user's shader with this number did not end.
 pub(super) struct Endless(pub u32);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Block([u32; BLOCK]);
 
 /// The memory that one thread needs to run one tape.
 pub(super) struct Machine {
     simd: Simd,
     file: Vec<Block>,
-    rows: Box<Rows>,
     leaving: Vec<u16>,
     staying: Vec<u16>,
 }
@@ -32,11 +37,12 @@ type Mask = [u32; BLOCKS];
 
 impl Machine {
     pub fn new(tape: &Tape, simd: Simd) -> Self {
-        let mut file = vec![Block::zeroed(); tape.blocks];
+        // A constant is opened as if it were as long as a register.
+        let mut file = vec![Block::zeroed(); tape.blocks + BLOCKS];
         for &(word, operand) in &tape.constants {
             file[operand.block(0)] = Block([word; BLOCK]);
         }
-        Self { simd, file, rows: Box::new([[[0; 4]; BLOCK]; BLOCKS]), leaving: Vec::new(), staying: Vec::new() }
+        Self { simd, file, leaving: Vec::new(), staying: Vec::new() }
     }
 
     pub fn register(&mut self, register: Operand, width: usize) -> &mut [u32] {
@@ -51,10 +57,7 @@ impl Machine {
         for step in steps {
             match step {
                 _ if crowd.width == 0 => break,
-                Step::Straight(list) => self.simd.run(
-                    #[inline(always)]
-                    || instructions::run(list, &mut self.file, crowd.width.div_ceil(BLOCK), buffers, &mut self.rows),
-                ),
+                Step::Straight(list) => self.straight(list, crowd.width, buffers),
                 Step::Region { steps, restart } => {
                     let mut inside = Crowd { width: crowd.width, homes: None };
                     self.steps(&steps[..*restart], &mut inside, buffers)?;
@@ -73,13 +76,22 @@ impl Machine {
         Ok(())
     }
 
+    fn straight(&mut self, list: &[Instruction], width: usize, buffers: &[&[u32]]) {
+        let words = Cell::from_mut(bytemuck::cast_slice_mut(&mut self.file)).as_slice_of_cells();
+        let file = File { blocks: words.as_chunks().0, width: width.div_ceil(BLOCK) };
+        self.simd.run(
+            #[inline(always)]
+            move || instructions::run(list, file, buffers),
+        );
+    }
+
     fn mask(&self, test: Operand, is_negated: bool, width: usize) -> Mask {
         self.simd.run(
             #[inline(always)]
             || {
                 let mut mask = Mask::default();
                 for (block, bits) in mask.iter_mut().enumerate().take(width.div_ceil(BLOCK)) {
-                    let holding = instructions::bits(&self.file[test.block(block)]);
+                    let holding = instructions::bits(&self.file[test.block(block)].0);
                     *bits = if is_negated { !holding } else { holding } & lanes_below(width, block);
                 }
                 mask

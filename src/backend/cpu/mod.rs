@@ -10,6 +10,8 @@
 
 mod evaluator;
 mod fuse;
+mod fusions;
+mod gather;
 mod graph;
 mod instructions;
 mod lower;

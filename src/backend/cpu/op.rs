@@ -1,127 +1,145 @@
 //! The operations of a tape, each defined once, for one lane.
 //!
-//! Constant folding and every SIMD width run these same definitions, which use only arithmetic
-//! that IEEE 754 fixes to the bit. A truth value is a word of all ones or all zeros.
+//! Constant folding, fusions and every SIMD width run these same definitions, which use only
+//! arithmetic that IEEE 754 fixes to the bit. A truth value is a word of all ones or all zeros.
 
-use bytemuck::cast;
 use half::f16;
 
 use super::maths;
 
 /// The most arguments that an operation takes.
-pub(super) const ARITY: usize = 4;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[rustfmt::skip]
-pub(super) enum Op {
-    // On any word.
-    Copy, Select, And, Or, Xor,
-    // On floats.
-    Add, Subtract, Multiply, Divide, Negate, Abs, Min, Max, Sqrt, Floor, Ceil, Trunc, Round,
-    Equal, Less, LessEqual,
-    Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh, Exp, Exp2, Log, Log2, Pow,
-    Ldexp, Mantissa, Exponent,
-    // On integers.
-    IntAdd, IntSubtract, IntMultiply, IntEqual, ShiftLeft, CountOnes, LeadingZeros, ReverseBits,
-    SignedDivide, SignedRemainder, SignedLess, SignedShiftRight,
-    UnsignedDivide, UnsignedRemainder, UnsignedLess, UnsignedShiftRight,
-    // Between floats and others.
-    FromSigned, FromUnsigned, FromHalf, ToSigned, ToUnsigned, ToHalf,
-}
-
-/// What a lane's 32 bits can stand for.
-pub(super) trait Word: bytemuck::Pod {}
-
-impl Word for f32 {}
-impl Word for i32 {}
-impl Word for u32 {}
+pub(super) const ARITY: usize = 3;
 
 /// Some lanes of arguments, and a place for their results.
 pub(super) trait Lanes {
-    fn map<T: Word, R: Word, const N: usize>(self, lane: impl Fn([T; N]) -> R);
+    /// The first `N` arguments may vary from lane to lane. The `K` after them are constants.
+    fn map<const N: usize, const K: usize>(self, lane: impl Fn([u32; N], [u32; K]) -> u32);
+}
+
+macro_rules! operations {
+    ($($name:ident($($argument:ident),+): $ty:ty => $result:expr,)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(super) enum Op {
+            $($name,)+
+        }
+
+        /// Each operation as a function of words.
+        #[allow(non_snake_case)]
+        pub(super) mod on_words {
+            use super::*;
+            $(
+                #[inline(always)]
+                pub fn $name($($argument: u32),+) -> u32 {
+                    $(let $argument = <$ty>::from_ne_bytes($argument.to_ne_bytes());)+
+                    u32::from_ne_bytes(($result).to_ne_bytes())
+                }
+            )+
+        }
+
+        /// Each operation as a function that builds a pattern.
+        #[allow(non_snake_case, dead_code)]
+        pub(super) mod on_patterns {
+            use crate::backend::cpu::fuse::Pattern;
+            $(
+                pub fn $name($($argument: Pattern),+) -> Pattern {
+                    Pattern::Apply(super::Op::$name, vec![$($argument),+].leak())
+                }
+            )+
+        }
+
+        impl Op {
+            #[inline(always)]
+            pub fn run(self, lanes: impl Lanes) {
+                match self {
+                    $(Self::$name => lanes.map(#[inline(always)] |[$($argument),+], []| on_words::$name($($argument),+)),)+
+                }
+            }
+        }
+    };
+}
+
+operations! {
+    Copy(a): u32 => a,
+    Select(truth, yes, no): u32 => truth & yes | !truth & no,
+    And(a, b): u32 => a & b,
+    Or(a, b): u32 => a | b,
+    Xor(a, b): u32 => a ^ b,
+
+    Add(a, b): f32 => a + b,
+    Subtract(a, b): f32 => a - b,
+    Multiply(a, b): f32 => a * b,
+    Divide(a, b): f32 => a / b,
+    Negate(a): f32 => -a,
+    Abs(a): f32 => a.abs(),
+    // As on a GPU, a NaN loses. `f32::min` would leave the choice between the two zeros to the compiler.
+    Min(a, b): f32 => if (a < b) | b.is_nan() { a } else { b },
+    Max(a, b): f32 => if (a > b) | b.is_nan() { a } else { b },
+    // The same, where `b` is not NaN.
+    AtMost(a, b): f32 => if a < b { a } else { b },
+    AtLeast(a, b): f32 => if a > b { a } else { b },
+    Sqrt(a): f32 => a.sqrt(),
+    Floor(a): f32 => a.floor(),
+    Ceil(a): f32 => a.ceil(),
+    Trunc(a): f32 => a.trunc(),
+    Round(a): f32 => a.round_ties_even(),
+    Equal(a, b): f32 => truth(a == b),
+    Less(a, b): f32 => truth(a < b),
+    LessEqual(a, b): f32 => truth(a <= b),
+
+    Sin(a): f32 => maths::sin(a),
+    Cos(a): f32 => maths::cos(a),
+    Tan(a): f32 => libm::tanf(a),
+    Asin(a): f32 => libm::asinf(a),
+    Acos(a): f32 => libm::acosf(a),
+    Atan(a): f32 => libm::atanf(a),
+    Atan2(y, x): f32 => libm::atan2f(y, x),
+    Sinh(a): f32 => libm::sinhf(a),
+    Cosh(a): f32 => libm::coshf(a),
+    Tanh(a): f32 => libm::tanhf(a),
+    Asinh(a): f32 => libm::asinhf(a),
+    Acosh(a): f32 => libm::acoshf(a),
+    Atanh(a): f32 => libm::atanhf(a),
+    Exp(a): f32 => maths::exp(a),
+    Exp2(a): f32 => maths::exp2(a),
+    Log(a): f32 => maths::log(a),
+    Log2(a): f32 => maths::log2(a),
+    Pow(a, b): f32 => maths::pow(a, b),
+    Ldexp(a, b): i32 => libm::ldexpf(f32::from_bits(a as u32), b),
+    Mantissa(a): f32 => libm::frexpf(a).0,
+    Exponent(a): f32 => libm::frexpf(a).1,
+
+    IntAdd(a, b): u32 => a.wrapping_add(b),
+    IntSubtract(a, b): u32 => a.wrapping_sub(b),
+    IntMultiply(a, b): u32 => a.wrapping_mul(b),
+    IntEqual(a, b): u32 => truth(a == b),
+    ShiftLeft(a, b): u32 => a.wrapping_shl(b),
+    CountOnes(a): u32 => a.count_ones(),
+    LeadingZeros(a): u32 => a.leading_zeros(),
+    ReverseBits(a): u32 => a.reverse_bits(),
+    SignedDivide(a, b): i32 => a.checked_div(b).unwrap_or(a),
+    SignedRemainder(a, b): i32 => a.checked_rem(b).unwrap_or(0),
+    SignedLess(a, b): i32 => truth(a < b),
+    SignedShiftRight(a, b): i32 => a.wrapping_shr(b as u32),
+    UnsignedDivide(a, b): u32 => a.checked_div(b).unwrap_or(a),
+    UnsignedRemainder(a, b): u32 => a.checked_rem(b).unwrap_or(0),
+    UnsignedLess(a, b): u32 => truth(a < b),
+    UnsignedShiftRight(a, b): u32 => a.wrapping_shr(b),
+
+    FromSigned(a): i32 => a as f32,
+    FromUnsigned(a): u32 => a as f32,
+    FromHalf(a): u32 => f16::from_bits(a as u16).to_f32_const(),
+    ToSigned(a): f32 => maths::to_signed(a),
+    ToUnsigned(a): f32 => maths::to_unsigned(a),
+    ToHalf(a): f32 => u32::from(f16::from_f32_const(a).to_bits()),
 }
 
 impl Op {
-    #[inline(always)]
-    pub fn run(self, lanes: impl Lanes) {
-        match self {
-            Self::Copy => lanes.map(|[a]: [u32; 1]| a),
-            Self::Select => lanes.map(|[truth, yes, no]: [u32; 3]| truth & yes | !truth & no),
-            Self::And => lanes.map(|[a, b]: [u32; 2]| a & b),
-            Self::Or => lanes.map(|[a, b]: [u32; 2]| a | b),
-            Self::Xor => lanes.map(|[a, b]: [u32; 2]| a ^ b),
-
-            Self::Add => lanes.map(|[a, b]: [f32; 2]| a + b),
-            Self::Subtract => lanes.map(|[a, b]: [f32; 2]| a - b),
-            Self::Multiply => lanes.map(|[a, b]: [f32; 2]| a * b),
-            Self::Divide => lanes.map(|[a, b]: [f32; 2]| a / b),
-            Self::Negate => lanes.map(|[a]: [f32; 1]| -a),
-            Self::Abs => lanes.map(|[a]: [f32; 1]| a.abs()),
-            Self::Min => lanes.map(|[a, b]: [f32; 2]| min(a, b)),
-            Self::Max => lanes.map(|[a, b]: [f32; 2]| max(a, b)),
-            Self::Sqrt => lanes.map(|[a]: [f32; 1]| a.sqrt()),
-            Self::Floor => lanes.map(|[a]: [f32; 1]| a.floor()),
-            Self::Ceil => lanes.map(|[a]: [f32; 1]| a.ceil()),
-            Self::Trunc => lanes.map(|[a]: [f32; 1]| a.trunc()),
-            Self::Round => lanes.map(|[a]: [f32; 1]| a.round_ties_even()),
-            Self::Equal => lanes.map(|[a, b]: [f32; 2]| truth(a == b)),
-            Self::Less => lanes.map(|[a, b]: [f32; 2]| truth(a < b)),
-            Self::LessEqual => lanes.map(|[a, b]: [f32; 2]| truth(a <= b)),
-
-            Self::Sin => lanes.map(|[a]: [f32; 1]| maths::sin(a)),
-            Self::Cos => lanes.map(|[a]: [f32; 1]| maths::cos(a)),
-            Self::Tan => lanes.map(|[a]: [f32; 1]| libm::tanf(a)),
-            Self::Asin => lanes.map(|[a]: [f32; 1]| libm::asinf(a)),
-            Self::Acos => lanes.map(|[a]: [f32; 1]| libm::acosf(a)),
-            Self::Atan => lanes.map(|[a]: [f32; 1]| libm::atanf(a)),
-            Self::Atan2 => lanes.map(|[y, x]: [f32; 2]| libm::atan2f(y, x)),
-            Self::Sinh => lanes.map(|[a]: [f32; 1]| libm::sinhf(a)),
-            Self::Cosh => lanes.map(|[a]: [f32; 1]| libm::coshf(a)),
-            Self::Tanh => lanes.map(|[a]: [f32; 1]| libm::tanhf(a)),
-            Self::Asinh => lanes.map(|[a]: [f32; 1]| libm::asinhf(a)),
-            Self::Acosh => lanes.map(|[a]: [f32; 1]| libm::acoshf(a)),
-            Self::Atanh => lanes.map(|[a]: [f32; 1]| libm::atanhf(a)),
-            Self::Exp => lanes.map(|[a]: [f32; 1]| maths::exp(a)),
-            Self::Exp2 => lanes.map(|[a]: [f32; 1]| maths::exp2(a)),
-            Self::Log => lanes.map(|[a]: [f32; 1]| maths::log(a)),
-            Self::Log2 => lanes.map(|[a]: [f32; 1]| maths::log2(a)),
-            Self::Pow => lanes.map(|[a, b]: [f32; 2]| maths::pow(a, b)),
-            Self::Ldexp => lanes.map(|[a, b]: [i32; 2]| libm::ldexpf(cast(a), b)),
-            Self::Mantissa => lanes.map(|[a]: [f32; 1]| libm::frexpf(a).0),
-            Self::Exponent => lanes.map(|[a]: [f32; 1]| libm::frexpf(a).1),
-
-            Self::IntAdd => lanes.map(|[a, b]: [u32; 2]| a.wrapping_add(b)),
-            Self::IntSubtract => lanes.map(|[a, b]: [u32; 2]| a.wrapping_sub(b)),
-            Self::IntMultiply => lanes.map(|[a, b]: [u32; 2]| a.wrapping_mul(b)),
-            Self::IntEqual => lanes.map(|[a, b]: [u32; 2]| truth(a == b)),
-            Self::ShiftLeft => lanes.map(|[a, b]: [u32; 2]| a.wrapping_shl(b)),
-            Self::CountOnes => lanes.map(|[a]: [u32; 1]| a.count_ones()),
-            Self::LeadingZeros => lanes.map(|[a]: [u32; 1]| a.leading_zeros()),
-            Self::ReverseBits => lanes.map(|[a]: [u32; 1]| a.reverse_bits()),
-            Self::SignedDivide => lanes.map(|[a, b]: [i32; 2]| a.checked_div(b).unwrap_or(a)),
-            Self::SignedRemainder => lanes.map(|[a, b]: [i32; 2]| a.checked_rem(b).unwrap_or(0)),
-            Self::SignedLess => lanes.map(|[a, b]: [i32; 2]| truth(a < b)),
-            Self::SignedShiftRight => lanes.map(|[a, b]: [i32; 2]| a.wrapping_shr(b as u32)),
-            Self::UnsignedDivide => lanes.map(|[a, b]: [u32; 2]| a.checked_div(b).unwrap_or(a)),
-            Self::UnsignedRemainder => lanes.map(|[a, b]: [u32; 2]| a.checked_rem(b).unwrap_or(0)),
-            Self::UnsignedLess => lanes.map(|[a, b]: [u32; 2]| truth(a < b)),
-            Self::UnsignedShiftRight => lanes.map(|[a, b]: [u32; 2]| a.wrapping_shr(b)),
-
-            Self::FromSigned => lanes.map(|[a]: [i32; 1]| a as f32),
-            Self::FromUnsigned => lanes.map(|[a]: [u32; 1]| a as f32),
-            Self::FromHalf => lanes.map(|[a]: [u32; 1]| f16::from_bits(a as u16).to_f32_const()),
-            Self::ToSigned => lanes.map(|[a]: [f32; 1]| maths::to_signed(a)),
-            Self::ToUnsigned => lanes.map(|[a]: [f32; 1]| maths::to_unsigned(a)),
-            Self::ToHalf => lanes.map(|[a]: [f32; 1]| u32::from(f16::from_f32_const(a).to_bits())),
-        }
-    }
-
     pub fn of_constants(self, arguments: [u32; ARITY]) -> u32 {
         struct One<'a>([u32; ARITY], &'a mut u32);
 
         impl Lanes for One<'_> {
-            fn map<T: Word, R: Word, const N: usize>(self, lane: impl Fn([T; N]) -> R) {
-                *self.1 = cast(lane(std::array::from_fn(|index| cast(self.0[index]))));
+            fn map<const N: usize, const K: usize>(self, lane: impl Fn([u32; N], [u32; K]) -> u32) {
+                *self.1 = lane(std::array::from_fn(|at| self.0[at]), std::array::from_fn(|at| self.0[N + at]));
             }
         }
 
@@ -139,18 +157,4 @@ impl Op {
 #[inline(always)]
 fn truth(holds: bool) -> u32 {
     if holds { u32::MAX } else { 0 }
-}
-
-// As on a GPU, a NaN loses. `f32::min` would leave the choice between the two zeros to the compiler.
-
-#[inline(always)]
-fn min(a: f32, b: f32) -> f32 {
-    let least = if a < b { a } else { b };
-    if b.is_nan() { a } else { least }
-}
-
-#[inline(always)]
-fn max(a: f32, b: f32) -> f32 {
-    let greatest = if a > b { a } else { b };
-    if b.is_nan() { a } else { greatest }
 }

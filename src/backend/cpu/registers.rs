@@ -56,6 +56,11 @@ impl Allocator<'_> {
                     let arguments = arguments.map(|argument| self.read(argument));
                     self.emit(Instruction::Apply { op, to, arguments });
                 }
+                Node::Fused(fusion, ref values) => {
+                    let to = self.define(id)?;
+                    let arguments = std::array::from_fn(|at| values.get(at).map_or(to, |&value| self.read(value)));
+                    self.emit(Instruction::Fused { fusion, to, arguments });
+                }
                 Node::Load(address, index) => {
                     let (to, index) = (self.define(id)?, self.read(index));
                     self.emit(Instruction::Load { address, index, to });

@@ -18,7 +18,7 @@ impl Graph {
             let words = arguments.map(|argument| argument.constant().unwrap_or(0));
             return Some(Value::Constant(op.of_constants(words)));
         }
-        let [a, b, c, _] = arguments;
+        let [a, b, c] = arguments;
         Some(match (op, b) {
             (Select, _) => return self.simplified_select(a, b, c),
             (Add | Subtract, ZERO | MINUS_ZERO) | (Multiply | Divide | Pow, ONE) => a,
@@ -26,6 +26,8 @@ impl Graph {
             (And, TRUE) | (IntMultiply, Value::Constant(1)) => a,
             (And | IntMultiply, ZERO) | (Or, TRUE) => b,
             (And | Or, _) if a == b => a,
+            (Min, Value::Constant(n)) if !f32::from_bits(n).is_nan() => self.apply(AtMost, [a, b]),
+            (Max, Value::Constant(n)) if !f32::from_bits(n).is_nan() => self.apply(AtLeast, [a, b]),
             (Multiply, MINUS_ONE) => self.apply(Negate, [a]),
             (Pow, _) if b == Value::float(2.0) => self.apply(Multiply, [a, a]),
             (UnsignedDivide, Value::Constant(n)) if n.is_power_of_two() => {
@@ -62,7 +64,7 @@ impl Graph {
     /// Compares each side of a choice between constants, so that `i < select(4, 7, c)` can be unrolled.
     fn compared_choice(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
         let (choice, is_first) = if a.constant().is_some() { (b, false) } else { b.constant().map(|_| (a, true))? };
-        let (Op::Select, [truth, yes @ Value::Constant(_), no @ Value::Constant(_), _]) = self.formula(choice)? else {
+        let (Op::Select, [truth, yes @ Value::Constant(_), no @ Value::Constant(_)]) = self.formula(choice)? else {
             return None;
         };
         let [yes, no] = [yes, no].map(|side| self.apply(op, if is_first { [side, b] } else { [a, side] }));

@@ -1,5 +1,6 @@
 //! What the machine runs: instructions on wide registers, and regions around them.
 
+use super::fusions::{self, Fusion};
 use super::graph::Address;
 use super::op::{ARITY, Op};
 
@@ -10,7 +11,7 @@ pub(super) const LANES: usize = 256;
 pub(super) const BLOCKS: usize = LANES / BLOCK;
 
 /// A register, or a constant, which is a single block that stands for all of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Operand {
     pub first_block: u32,
     /// One for a register, zero for a constant.
@@ -33,6 +34,7 @@ impl Operand {
 #[derive(Debug)]
 pub(super) enum Instruction {
     Apply { op: Op, to: Operand, arguments: [Operand; ARITY] },
+    Fused { fusion: Fusion, to: Operand, arguments: [Operand; fusions::ARITY] },
     Load { address: Address, index: Operand, to: Operand },
     LoadRow { address: Address, index: Operand, to: [Operand; 4] },
 }

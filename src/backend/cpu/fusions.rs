@@ -1,0 +1,102 @@
+//! Runs of operations that are common enough in shaders to be one instruction.
+//!
+//! A lone operation spends most of its time on loads and a store. Each formula here is read twice:
+//! on patterns, to find it in a graph, and on words, to run it. So a fusion rounds exactly as the
+//! operations that it stands for, and one that never matches costs only speed.
+
+use super::fuse::Pattern;
+use super::op::Lanes;
+
+/// The most arguments that a fusion takes.
+pub(super) const ARITY: usize = 8;
+
+macro_rules! fusions {
+    ($($name:ident($($any:ident),+ $(; $($constant:ident),+)?) => $result:expr,)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(super) enum Fusion {
+            $($name,)+
+        }
+
+        #[allow(non_snake_case)]
+        mod on_words {
+            use crate::backend::cpu::op::on_words::*;
+            $(
+                #[inline(always)]
+                pub fn $name($($any: u32,)+ $($($constant: u32),+)?) -> u32 {
+                    $result
+                }
+            )+
+        }
+
+        #[allow(non_snake_case)]
+        mod on_patterns {
+            use super::Pattern;
+            use crate::backend::cpu::op::on_patterns::*;
+            $(
+                pub fn $name($($any: Pattern,)+ $($($constant: Pattern),+)?) -> Pattern {
+                    $result
+                }
+            )+
+        }
+
+        impl Fusion {
+            #[inline(always)]
+            pub fn run(self, lanes: impl Lanes) {
+                match self {
+                    $(Self::$name => lanes.map(
+                        #[inline(always)]
+                        |[$($any),+], [$($($constant),+)?]| on_words::$name($($any,)+ $($($constant),+)?),
+                    ),)+
+                }
+            }
+
+            pub fn patterns() -> Vec<(Self, Pattern)> {
+                vec![$({
+                    let mut indices = 0..;
+                    $(let $any = Pattern::Any(indices.next().unwrap_or(0));)+
+                    $($(let $constant = Pattern::Constant(indices.next().unwrap_or(0));)+)?
+                    (Self::$name, on_patterns::$name($($any,)+ $($($constant),+)?))
+                },)+]
+            }
+        }
+    };
+}
+
+// The arguments after a semicolon are constants. Of two that overlap, the earlier is taken.
+fusions! {
+    // Integer hashes, and the floats that are cut from them.
+    Scramble(a, b; s, m, t, n, u) => XorShift(XorShiftMultiply(XorShiftMultiply(Xor(a, b), s, m), t, n), u),
+    XorShiftMultiply(a; shift, factor) => IntMultiply(XorShift(a, shift), factor),
+    XorShift(a; shift) => Xor(a, UnsignedShiftRight(a, shift)),
+    DotOfHalves(a, x, y; mask, shift, scale, bias) =>
+        Dot2(Rescale(And(a, mask), scale, bias), x, Rescale(UnsignedShiftRight(a, shift), scale, bias), y),
+    Rescale(a; scale, bias) => Subtract(Multiply(FromSigned(a), scale), bias),
+    IntMultiplyAdd(a, b; factor) => IntAdd(IntMultiply(a, factor), b),
+
+    // Lengths and products.
+    DistanceBeyond(x, y, z, u, v, w, r) => Subtract(Length3(Subtract(x, u), Subtract(y, v), Subtract(z, w)), r),
+    Length3(x, y, z) => Sqrt(Dot3(x, x, y, y, z, z)),
+    Length2(x, y) => Sqrt(Dot2(x, x, y, y)),
+    Dot3(x, u, y, v, z, w) => Add(Dot2(x, u, y, v), Multiply(z, w)),
+    Dot2(x, u, y, v) => Add(Multiply(x, u), Multiply(y, v)),
+
+    // Blends.
+    MinLessSquare(a, b; width, least, scale) => Subtract(Min(a, b), ScaledSquare(Overlap(a, b, width, least), scale)),
+    Overlap(a, b; width, least) => AtLeast(Subtract(width, Abs(Subtract(a, b))), least),
+    ScaledSquare(a; scale) => Multiply(Multiply(a, a), scale),
+    Bilinear(a, b, c, d, s, t) => Lerp(Lerp(a, b, s), Lerp(c, d, s), t),
+    Lerp(a, b, t) => Add(a, Multiply(Subtract(b, a), t)),
+    CubeTimesQuadratic(t; a, b, c) =>
+        Multiply(Multiply(Multiply(t, t), t), Add(Multiply(t, Subtract(Multiply(t, a), b)), c)),
+    Clamp(a; low, high) => AtMost(AtLeast(a, low), high),
+
+    // Pairs.
+    Fract(a) => Subtract(a, Floor(a)),
+    MultiplyAdd(a, b, c) => Add(Multiply(a, b), c),
+    MultiplySubtract(a, b, c) => Subtract(Multiply(a, b), c),
+    SubtractProduct(a, b, c) => Subtract(a, Multiply(b, c)),
+    ScaledDifference(a, b, c) => Multiply(Subtract(a, b), c),
+    AbsSubtract(a, b) => Subtract(Abs(a), b),
+    OrLess(a, b, c) => Or(a, Less(b, c)),
+    OrLessEqual(a, b, c) => Or(a, LessEqual(b, c)),
+}
