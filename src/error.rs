@@ -162,3 +162,10 @@ impl fmt::Display for Warning {
         write!(f, "{}{}", self.place.prefix(), self.message)
     }
 }
+
+/// As its text.
+impl serde::Serialize for Warning {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

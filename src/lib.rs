@@ -1,10 +1,38 @@
 //! Bakes signed distance fields into watertight, measured terrain meshes.
+//!
+//! A [`Scene`] folds shapes into one field. A [`Baker`] cuts its surface into tiles, meshes each at
+//! several levels of detail, and measures every mesh against the field. Any mix of levels is watertight.
+//!
+//! ```no_run
+//! use dunebake::{Backend, Baker, Scene};
+//!
+//! let scene = Scene::load("desert.toml")?;
+//! let baked = Baker::new(Backend::Auto)?.bake(&scene)?;
+//! baked.write_glb("desert.glb")?;
+//! # Ok::<(), dunebake::Error>(())
+//! ```
+//!
+//! [`Baked::tiles`] has the plain arrays, and a [`Field`] answers questions that need no mesh.
+//! Space is glTF's: metres, right-handed, +Y up. The field is negative inside the solid.
 
 mod backend;
+mod bake;
 mod error;
+mod export;
 mod field;
+mod mesh;
 mod scene;
 
 pub use backend::{Adapter, Backend, adapters};
+pub use bake::{Baked, Baker, Chunk, Estimate, Field, Hit, Job, LevelReport, Progress, Ray, Report};
 pub use error::{Error, Place, Warning};
+pub use export::Tile;
+pub use mesh::Mesh;
 pub use scene::{Edges, Noise, Op, Scene, Shape};
+
+// TUNING
+static COUNTS: std::sync::Mutex<std::collections::BTreeMap<String, usize>> = std::sync::Mutex::new(std::collections::BTreeMap::new());
+pub(crate) fn count(name: &str, n: usize) { *COUNTS.lock().unwrap().entry(name.into()).or_default() += n; }
+pub(crate) fn tune(name: &str, v: f32) -> f32 { std::env::var(name).map_or(v, |s| s.parse().unwrap()) }
+#[doc(hidden)]
+pub fn dump() { if std::env::var("COUNTS").is_ok() { eprintln!("{:?}", COUNTS.lock().unwrap()); } }

@@ -134,6 +134,11 @@ impl Lattice {
         Ok(())
     }
 
+    /// The same samples, but only some of them, with walls all around.
+    pub fn part(&self, region: Region) -> Self {
+        Self { region, walls: [region.first, region.last].map(|corner| self.point(corner)), ..self.clone() }
+    }
+
     /// Where a sample lies. The mesher's side of `lattice_point` in the shaders.
     pub fn point(&self, index: IVec3) -> Vec3 {
         let regular = Vec3::select(index.cmple(self.region.first), self.walls[0], index.as_vec3() * self.voxel);

@@ -32,6 +32,18 @@ impl Stage {
 
 pub(crate) type Times = [Duration; Stage::NAMES.len()];
 
+/// Whoever waits for a tile.
+pub(crate) trait Watcher {
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+
+    /// Another share of the tile is done. Its shares add up to one.
+    fn advance(&self, _share: f32) {}
+}
+
+impl Watcher for () {}
+
 /// A point to be moved onto the surface.
 #[derive(Clone, Copy)]
 pub(super) struct Seed {
@@ -45,13 +57,13 @@ pub(super) struct Seed {
 pub(super) struct Context<'a> {
     pub tile: Tile<'a>,
     evaluator: &'a dyn Evaluator,
-    is_cancelled: &'a (dyn Fn() -> bool + Sync),
+    watcher: &'a dyn Watcher,
     clock: RefCell<(Stage, Instant, Times)>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(tile: Tile<'a>, evaluator: &'a dyn Evaluator, is_cancelled: &'a (dyn Fn() -> bool + Sync)) -> Self {
-        Self { tile, evaluator, is_cancelled, clock: RefCell::new((Stage::Sample, Instant::now(), Times::default())) }
+    pub fn new(tile: Tile<'a>, evaluator: &'a dyn Evaluator, watcher: &'a dyn Watcher) -> Self {
+        Self { tile, evaluator, watcher, clock: RefCell::new((Stage::Sample, Instant::now(), Times::default())) }
     }
 
     pub fn voxel(&self) -> f32 {
@@ -100,6 +112,6 @@ impl<'a> Context<'a> {
     }
 
     fn go_on(&self) -> Result<()> {
-        if (self.is_cancelled)() { Err(Error::Cancelled) } else { Ok(()) }
+        if self.watcher.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }

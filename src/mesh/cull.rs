@@ -3,7 +3,7 @@
 use glam::IVec3;
 
 use super::context::Context;
-use crate::backend::{BRICK, Ball, Brick, Range, Stack};
+use crate::backend::{BRICK, Ball, Brick, Evaluator, Range, Stack};
 use crate::error::Result;
 use crate::field::{Lattice, Region};
 
@@ -32,12 +32,17 @@ pub(super) fn first_side(region: Region) -> i32 {
 }
 
 /// The ball that holds all of a block's samples.
-pub(super) fn ball(lattice: &Lattice, block: Region) -> Ball {
+fn ball(lattice: &Lattice, block: Region) -> Ball {
     let (low, high) = (lattice.point(block.first), lattice.point(block.last));
     Ball { centre: low.midpoint(high), radius: low.distance(high) * 0.501 + 4.0 * lattice.grain }
 }
 
-pub(super) fn may_cross(range: &Range) -> bool {
+pub(crate) fn may_have_surface(lattice: &Lattice, evaluator: &dyn Evaluator, blocks: &[Region]) -> Result<Vec<bool>> {
+    let balls: Vec<Ball> = blocks.iter().map(|&block| ball(lattice, block)).collect();
+    Ok(evaluator.ask(&balls)?.iter().map(may_cross).collect())
+}
+
+fn may_cross(range: &Range) -> bool {
     !(range.least > 0.0 || range.greatest < 0.0)
 }
 

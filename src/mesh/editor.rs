@@ -77,6 +77,13 @@ impl Editor {
         self.around(a).find(|wedge| wedge.next == b)
     }
 
+    /// A border vertex's neighbours on the border: the one before it, then the one after.
+    pub fn along_border(&self, vertex: u32) -> impl DoubleEndedIterator<Item = u32> + use<> {
+        let before = self.around(vertex).map(|wedge| wedge.previous).find(|&end| self.left_of(vertex, end).is_none());
+        let after = self.around(vertex).map(|wedge| wedge.next).find(|&end| self.left_of(end, vertex).is_none());
+        before.into_iter().chain(after)
+    }
+
     /// The vertices of one of an edit's triangles.
     pub fn added<'a>(&'a self, edit: &'a Edit, triangle: Triangle) -> [&'a Vertex; 3] {
         triangle.map(|index| edit.vertex.as_ref().filter(|_| index == NEW).unwrap_or_else(|| self.vertex(index)))

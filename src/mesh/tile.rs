@@ -1,11 +1,14 @@
 //! A tile's box, and the rule that keeps its vertices apart from its neighbours'.
 
 use glam::Vec3;
+use rustc_hash::FxHashSet;
 
+use super::surface::key;
 use crate::field::{Lattice, Region};
 
 /// Within this many voxels of a seam, a neighbour's vertex may come close.
 const SEAM_REACH: f32 = 4.0;
+const MOST_NUDGES: u32 = 1000;
 
 /// Some of the six sides of a tile's box.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,6 +96,17 @@ impl<'a> Tile<'a> {
         }
         // Only corner vertices may lie where two sides meet.
         if coordinate == plane && sides.any() { plane + inward * 2.0 * grain } else { coordinate }
+    }
+
+    /// The first position, from this one on, that is not taken yet.
+    pub fn claim(&self, mut position: Vec3, sides: Sides, taken: &mut FxHashSet<[u32; 3]>) -> Vec3 {
+        for turn in 0..MOST_NUDGES {
+            if taken.insert(key(position)) {
+                break;
+            }
+            position = self.nudge(position, sides, turn);
+        }
+        position
     }
 
     /// A position a few float steps away, toward the tile's middle along one of the free axes.

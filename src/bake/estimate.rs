@@ -1,0 +1,85 @@
+//! Foresees the size of a bake from a few small parts of it.
+
+use std::collections::BTreeMap;
+
+use glam::IVec3;
+use rayon::prelude::*;
+
+use super::Field;
+use crate::error::{Error, Result};
+use crate::export;
+use crate::field::Region;
+use crate::mesh::{self, Meshed, Survey};
+
+const PARTS: usize = 24;
+const PART_CELLS: i32 = 128;
+/// What a tile needs while it is being meshed.
+const BYTES_PER_BRICK: f64 = 3500.0;
+const BYTES_PER_NET_TRIANGLE: f64 = 120.0;
+/// What a mesh needs until it is written: half a vertex and three indices.
+const BYTES_PER_TRIANGLE: f64 = 26.0;
+
+/// About how large a bake will be. Coarse levels are the least certain, since seams set their floor.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// For each level, the finest first.
+    pub triangles: Vec<u64>,
+    /// The peak, with the baker's number of threads, and without what a GPU's driver takes.
+    pub memory_bytes: u64,
+    /// Of the .glb.
+    pub file_bytes: u64,
+    /// Whether that is within the 4 GiB that a .glb can hold.
+    pub fits_glb: bool,
+}
+
+impl Field {
+    /// Estimates a bake without doing it. Fails as the bake would if the lattice is too large, and
+    /// often if a sample is NaN or there is no surface.
+    pub fn estimate(&self) -> Result<Estimate> {
+        self.pool.install(|| {
+            let (lattice, evaluator) = (&self.program.lattice, &*self.evaluator);
+            let survey = Survey::new(lattice, evaluator)?;
+            survey.check_limits(lattice, self.program.is_bounded)?;
+            if survey.examples.is_empty() && survey.is_complete {
+                return Err(Error::NoSurface { place: lattice.origin.file() });
+            }
+            let regions: Vec<Region> = lattice.tiles().map(|(_, region)| region).collect();
+            let tiles = mesh::may_have_surface(lattice, evaluator, &regions)?.into_iter().filter(|&may| may).count();
+            Ok(self.extrapolate(&self.mesh_parts(&survey)?, &survey, tiles.max(1)))
+        })
+    }
+
+    /// Meshes the parts that hold some example bricks. Each comes with the share of all bricks that it stands for.
+    fn mesh_parts(&self, survey: &Survey) -> Result<Vec<(f64, Meshed)>> {
+        let lattice = &self.program.lattice;
+        let examples = &survey.examples[..PARTS.min(survey.examples.len())];
+        let mut shares = BTreeMap::new();
+        for brick in examples {
+            let first = lattice.region.first + (brick - lattice.region.first) / PART_CELLS * PART_CELLS;
+            *shares.entry(first.to_array()).or_insert(0.0) += 1.0 / examples.len() as f64;
+        }
+        let meshed = shares.into_par_iter().map(|(first, share)| {
+            let first = IVec3::from(first);
+            let region = Region { first, last: (first + PART_CELLS).min(lattice.region.last) };
+            Ok((share, mesh::tile(&lattice.part(region), region, &*self.evaluator, &())?))
+        });
+        meshed.collect()
+    }
+
+    fn extrapolate(&self, parts: &[(f64, Meshed)], survey: &Survey, tiles: usize) -> Estimate {
+        let total = |count: &dyn Fn(&Meshed) -> usize| -> f64 {
+            let per_brick = parts.iter().map(|(share, part)| share * count(part) as f64 / part.bricks.max(1) as f64);
+            per_brick.sum::<f64>() * survey.crossed_bricks
+        };
+        let at_level = |level| total(&|part| part.levels.get(level).map_or(0, |mesh: &mesh::Mesh| mesh.indices.len() / 3));
+        let triangles: Vec<u64> = (0..self.program.lattice.tolerances.len()).map(|level| at_level(level) as u64).collect();
+        let per_tile = triangles.iter().map(|&count| count as usize / tiles);
+        let file_bytes = per_tile.map(|count| export::mesh_bytes(count.div_ceil(2), 3 * count)).sum::<u64>() * tiles as u64;
+
+        let all_at_once = survey.crossed_bricks * BYTES_PER_BRICK + total(&|part| part.net_triangles) * BYTES_PER_NET_TRIANGLE;
+        let working = all_at_once * (self.pool.current_num_threads() as f64 / tiles as f64).min(1.0);
+        let memory_bytes = (working + triangles.iter().sum::<u64>() as f64 * BYTES_PER_TRIANGLE) as u64;
+        Estimate { triangles, memory_bytes, file_bytes, fits_glb: file_bytes <= export::MAX_BYTES }
+    }
+}

@@ -1,0 +1,87 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use dunebake::{Backend, Baker, Scene};
+
+/// Bakes signed distance fields into watertight glTF terrain, with measured levels of detail.
+#[derive(clap::Parser)]
+#[command(name = "dunebake", version)]
+pub enum Command {
+    /// Mesh a scene and write it as a .glb
+    Bake(BakeArgs),
+    /// Validate a scene, and estimate its triangles, memory and file size without baking it
+    Check(SceneArgs),
+    /// Write a commented starter scene
+    New {
+        /// The file to create. An existing one is left alone
+        #[arg(default_value = "scene.toml")]
+        scene: PathBuf,
+    },
+    /// List this machine's graphics adapters
+    Adapters,
+}
+
+#[derive(clap::Args)]
+pub struct BakeArgs {
+    /// The .glb to write [default: the scene's name, in the working directory]
+    #[arg(short, long, value_name = "OUT.glb")]
+    pub output: Option<PathBuf>,
+    /// Also write the summary as JSON, with the time in each stage
+    #[arg(long, value_name = "REPORT.json")]
+    pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub scene: SceneArgs,
+}
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct SceneArgs {
+    /// The scene, a TOML file
+    #[arg(value_name = "SCENE")]
+    pub path: PathBuf,
+    /// What evaluates the field
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    backend: BackendName,
+    /// Worker threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// The lattice step in metres, instead of the scene's
+    #[arg(long, value_name = "METRES")]
+    voxel: Option<f32>,
+    /// How far level 0 may lie from the surface, instead of the scene's
+    #[arg(long, value_name = "METRES")]
+    tolerance: Option<f32>,
+    /// The number of levels of detail, instead of the scene's
+    #[arg(long, value_name = "N")]
+    lods: Option<u32>,
+    /// The side of square column tiles, instead of the scene's
+    #[arg(long, value_name = "METRES")]
+    tile: Option<f32>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum BackendName {
+    /// A hardware GPU, or else the CPU
+    Auto,
+    /// The best graphics adapter, even a software one
+    Gpu,
+}
+
+impl SceneArgs {
+    pub fn scene(&self) -> Result<Scene, dunebake::Error> {
+        let scene = Scene::load(&self.path)?;
+        let scene = self.voxel.into_iter().fold(scene, Scene::voxel);
+        let scene = self.tolerance.into_iter().fold(scene, Scene::tolerance);
+        let scene = self.lods.into_iter().fold(scene, Scene::lods);
+        Ok(self.tile.into_iter().fold(scene, Scene::tile))
+    }
+
+    pub fn baker(&self) -> Result<Baker, dunebake::Error> {
+        let backend = match self.backend {
+            BackendName::Auto => Backend::Auto,
+            BackendName::Gpu => Backend::Gpu,
+        };
+        Ok(Baker::new(backend)?.threads(self.threads.unwrap_or(0)))
+    }
+}

@@ -1,0 +1,59 @@
+//! The `dunebake` command. It uses the library as any other program does.
+
+mod args;
+mod bake;
+mod check;
+mod new;
+mod words;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::args::Command;
+use crate::words::{say, show};
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Library(#[from] dunebake::Error),
+    #[error("{}: {cause}", path.display())]
+    File { path: std::path::PathBuf, cause: String },
+}
+
+impl Failure {
+    fn file(path: &std::path::Path, cause: impl ToString) -> Self {
+        Self::File { path: path.to_owned(), cause: cause.to_string() }
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Bake(args) => bake::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::New { scene } => new::run(&scene),
+        Command::Adapters => {
+            adapters();
+            Ok(())
+        }
+    };
+    dunebake::dump();
+    outcome.map_or_else(|failure| fail(&failure), |()| ExitCode::SUCCESS)
+}
+
+fn fail(failure: &Failure) -> ExitCode {
+    say(format_args!("error: {failure}"));
+    let is_interrupted = matches!(failure, Failure::Library(dunebake::Error::Cancelled));
+    ExitCode::from(if is_interrupted { bake::INTERRUPTED } else { 1 })
+}
+
+fn adapters() {
+    let adapters = dunebake::adapters();
+    if adapters.is_empty() {
+        say(dunebake::Error::NoAdapter);
+    }
+    for (index, adapter) in adapters.iter().enumerate() {
+        let mark = if index == 0 { "  <- --backend gpu" } else { "" };
+        show(format_args!("{adapter}, driver {}{mark}", adapter.driver));
+    }
+}

@@ -1,0 +1,126 @@
+//! Meshes one tile, at every level.
+//!
+//! ```text
+//! cull ──▶ extract ──▶ fit ──▶ simplify ──▶ verify ──▶ shade
+//! bricks   a manifold  on the     ▲           │
+//!          net         surface    └───────────┘ each level starts from the one before
+//! ```
+//!
+//! A tile knows nothing of the others. Its seams match theirs because both sides derive them from
+//! the same samples in the same way, and no level changes them.
+
+mod context;
+mod cull;
+mod editor;
+mod extract;
+mod fit;
+mod geometry;
+mod shade;
+mod simplify;
+mod surface;
+mod survey;
+mod tile;
+mod verify;
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::num::Wrapping;
+
+use glam::Vec3;
+use rustc_hash::FxHashSet;
+
+use self::context::Context;
+pub(crate) use self::context::{Stage, Times, Watcher};
+pub(crate) use self::cull::may_have_surface;
+use self::surface::{Surface, edges, key};
+pub(crate) use self::survey::Survey;
+use self::tile::Tile;
+use crate::backend::{BRICK, Evaluator};
+use crate::error::Result;
+use crate::field::{Lattice, Region};
+
+/// One tile at one level of detail, in world space.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// A position is repeated where a crease gives it several normals.
+    pub positions: Vec<[f32; 3]>,
+    /// One unit normal for each position.
+    pub normals: Vec<[f32; 3]>,
+    /// Three for each triangle, counter-clockwise as seen from outside the solid.
+    pub indices: Vec<u32>,
+    /// The largest distance that was measured between this mesh and the surface, either way.
+    pub error: f32,
+    /// Where the mesh misses its tolerance or faces inward, or the surface has a gap or a wall
+    /// thinner than a voxel. At most one point is listed for each cube of eight voxels.
+    pub unresolved: Vec<[f32; 3]>,
+}
+
+/// What became of one tile.
+#[derive(Default)]
+pub(crate) struct Meshed {
+    /// None if the tile has no surface.
+    pub levels: Vec<Mesh>,
+    /// Over tiles whose seams match, these add up to zero.
+    pub seam_sum: Wrapping<u64>,
+    pub bricks: usize,
+    pub net_triangles: usize,
+    pub times: Times,
+}
+
+pub(crate) fn tile(lattice: &Lattice, region: Region, evaluator: &dyn Evaluator, watcher: &dyn Watcher) -> Result<Meshed> {
+    let context = Context::new(Tile::new(lattice, region), evaluator, watcher);
+    let bricks = cull::crossed_bricks(&context)?;
+    context.enter(Stage::Extract);
+    let net = extract::net(&context.tile, &bricks);
+    let mut meshed = Meshed { bricks: bricks.len(), net_triangles: net.surface.triangles.len(), ..Meshed::default() };
+    crate::count("bricks", bricks.len());
+    crate::count("net", net.surface.triangles.len());
+    drop(bricks);
+    if meshed.net_triangles == 0 {
+        watcher.advance(1.0);
+        return Ok(Meshed { times: context.times(), ..meshed });
+    }
+
+    context.enter(Stage::Fit);
+    let mut surface = fit::fit(&context, net.surface)?;
+    crate::count("fitted", surface.triangles.len());
+    let witnesses = surface.vertices.clone();
+    // Two sheets that face each other within one cell are a gap or a wall under a voxel.
+    let sheets = net.crowded.iter().map(|&first| [first, first + 1].map(|sheet| surface.vertex(sheet)));
+    let mut crowded: Vec<Vec3> = sheets.filter(|[a, b]| a.normal.dot(b.normal) < -0.5).map(|[a, _]| a.position).collect();
+    // Each step takes about as long as all that follow it.
+    let mut share = 0.5;
+    watcher.advance(share);
+
+    for (level, &tolerance) in lattice.tolerances.iter().enumerate() {
+        context.enter(Stage::Simplify);
+        surface = simplify::simplify(&context, surface, tolerance)?;
+        context.enter(Stage::Verify);
+        let mut verified = verify::verify(&context, surface, &witnesses, level)?;
+        crate::count(&format!("left{level}"), verified.faults.len());
+        context.enter(Stage::Shade);
+        verified.faults.append(&mut crowded);
+        let unresolved = one_per_brick(lattice, &verified.faults);
+        meshed.levels.push(Mesh { error: verified.error, unresolved, ..shade::shade(&context, &verified, level == 0)? });
+        surface = verified.surface;
+        meshed.seam_sum += seam_sum(&context.tile, &surface, level);
+        share /= if level + 1 < lattice.tolerances.len() { 2.0 } else { 1.0 };
+        watcher.advance(share);
+    }
+    Ok(Meshed { times: context.times(), ..meshed })
+}
+
+fn one_per_brick(lattice: &Lattice, places: &[Vec3]) -> Vec<[f32; 3]> {
+    let mut bricks = FxHashSet::default();
+    let is_first = |place: &&Vec3| bricks.insert((**place / (lattice.voxel * BRICK as f32)).floor().as_ivec3());
+    places.iter().filter(is_first).map(Vec3::to_array).collect()
+}
+
+/// Each seam edge adds its own hash, and subtracts that of the edge which runs the other way.
+fn seam_sum(tile: &Tile<'_>, surface: &Surface, level: usize) -> Wrapping<u64> {
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
+    let hash = |a: Vec3, b: Vec3| Wrapping(hasher.hash_one((level, key(a), key(b))));
+    let ends = surface.triangles.iter().copied().flat_map(edges).map(|edge| edge.map(|end| surface.vertex(end)));
+    let on_seams = ends.filter(|[a, b]| a.sides.shared(b.sides).meets(tile.seams));
+    on_seams.map(|[a, b]| hash(a.position, b.position) - hash(b.position, a.position)).sum()
+}

@@ -1,0 +1,113 @@
+//! Measures triangles against the field.
+
+use glam::Vec3;
+
+use crate::backend::{Gap, Probe};
+use crate::error::Result;
+use crate::mesh::context::Context;
+use crate::mesh::geometry::{face_normal, longest_edge};
+
+/// At level 0, the longest edge of one probe, in voxels. Its samples are a quarter of that apart.
+const PROBE_VOXELS: f32 = 8.0;
+/// Leaves room for the rounding in a measurement.
+const MARGIN: f32 = 0.98;
+const PROBES_AT_ONCE: usize = 1 << 16;
+/// At level 0, a triangle that faces the field's way less than this is mended if it can be.
+const ASKEW: f32 = 0.25;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Verdict {
+    pub error: f32,
+    /// Where on the triangle the error is.
+    pub worst: Vec3,
+    /// The field's mean normal over the triangle.
+    pub normal: Vec3,
+    /// The cosine between the triangle's normal and the field's.
+    facing: f32,
+}
+
+impl Verdict {
+    pub fn is_flipped(&self) -> bool {
+        self.facing < 0.0
+    }
+}
+
+pub(super) struct Gauge<'a> {
+    pub context: &'a Context<'a>,
+    pub tolerance: f32,
+    /// The error above which a triangle is mended.
+    pub limit: f32,
+    longest_probe: f32,
+    is_finest: bool,
+}
+
+impl<'a> Gauge<'a> {
+    pub fn new(context: &'a Context<'a>, level: usize) -> Self {
+        let tolerances = &context.tile.lattice.tolerances;
+        let tolerance = tolerances[level];
+        // The error between samples grows with the square of their spacing.
+        let longest_probe = PROBE_VOXELS * context.voxel() * (tolerance / tolerances[0]).max(1.0).sqrt();
+        Self { context, tolerance, limit: MARGIN * tolerance, longest_probe, is_finest: level == 0 }
+    }
+
+    /// Zero for a triangle that faces the right way, and over two for one that is flipped.
+    pub fn fold(&self, verdict: &Verdict) -> f32 {
+        match verdict.facing {
+            ..0.0 => 2.0 - verdict.facing,
+            ..ASKEW if self.is_finest => 0.5 - verdict.facing,
+            _ => 0.0,
+        }
+    }
+
+    pub fn is_faulty(&self, verdict: &Verdict) -> bool {
+        verdict.error > self.limit || self.fold(verdict) > 0.0
+    }
+
+    pub fn measure(&self, triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Result<Vec<Verdict>> {
+        let mut triangles = triangles.into_iter().peekable();
+        let mut verdicts = Vec::with_capacity(triangles.size_hint().0);
+        let (mut probes, mut starts) = (Vec::new(), Vec::new());
+        while let Some(corners) = triangles.next() {
+            starts.push(probes.len());
+            probes.push(Probe { corners, tolerance: self.tolerance });
+            self.cut(corners, true, &mut probes);
+            if probes.len() >= PROBES_AT_ONCE || triangles.peek().is_none() {
+                let gaps = self.context.ask(&probes)?;
+                crate::count("probes", probes.len());
+                starts.push(probes.len());
+                verdicts.extend(starts.array_windows().map(|&[from, to]| self.verdict(&probes[from..to], &gaps[from..to])));
+                probes.clear();
+                starts.clear();
+            }
+        }
+        Ok(verdicts)
+    }
+
+    /// Halves a triangle until its parts are small enough for a probe.
+    fn cut(&self, mut corners: [Vec3; 3], is_whole: bool, probes: &mut Vec<Probe>) {
+        let (start, length) = longest_edge(corners);
+        if length > self.longest_probe {
+            corners.rotate_left(start);
+            let [a, b, c] = corners;
+            self.cut([a, a.midpoint(b), c], false, probes);
+            self.cut([a.midpoint(b), b, c], false, probes);
+        } else if !is_whole {
+            probes.push(Probe { corners, tolerance: self.tolerance });
+        }
+    }
+
+    /// The first probe is the whole triangle, and any others are its parts.
+    fn verdict(&self, probes: &[Probe], gaps: &[Gap]) -> Verdict {
+        let worst = (1..gaps.len()).fold(0, |worst, at| if gaps[at].distance > gaps[worst].distance { at } else { worst });
+        let normal = gaps.iter().map(Gap::mean_normal).sum::<Vec3>().normalize_or_zero();
+        let face = face_normal(probes[0].corners);
+        // The centroid can lie across a crease from most of the triangle, so it gets some slack.
+        let at_centre = if self.is_finest { face.dot(gaps[0].centre_normal()) + 0.4 } else { 1.0 };
+        Verdict {
+            error: gaps[worst].distance,
+            worst: gaps[worst].worst_point(probes[worst].corners),
+            normal,
+            facing: if face == Vec3::ZERO { -1.0 } else { face.dot(normal).min(at_centre) },
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Mends faulty triangles, in rounds. Each round proposes edits for many faults, has the backend
+//! measure them all at once, and makes the best for each fault.
+
+use super::gauge::{Gauge, Verdict};
+use super::proposal::{Fault, coverings};
+use crate::error::Result;
+use crate::mesh::editor::{Edit, Editor};
+use crate::mesh::geometry::longest_edge;
+use crate::mesh::surface::{Surface, Vertex, edges};
+
+/// A fault that no edit helps is tried again this often, in case its neighbours have changed.
+const SWEEPS: usize = 4;
+/// From this generation on, simple edits have had their chance.
+const STUBBORN: u8 = 3;
+/// A smaller gain is noise, and could undo itself.
+const LEAST_GAIN: f32 = 0.005;
+
+#[derive(Clone, Copy, Default)]
+struct Record {
+    verdict: Verdict,
+    /// How many edits have led to this triangle.
+    generation: u8,
+    has_resisted: bool,
+    /// The last round in which a worse fault beside it went first.
+    yields_in: u32,
+}
+
+/// The edits from which one is chosen for a triangle.
+struct Choice {
+    index: u32,
+    edits: Vec<Edit>,
+    /// Whether a new vertex is worth adding even where it gains nothing yet.
+    must_refine: bool,
+}
+
+pub(super) struct Repair<'a> {
+    pub editor: Editor,
+    gauge: &'a Gauge<'a>,
+    records: Vec<Record>,
+    /// Triangles that may be faulty.
+    suspects: Vec<u32>,
+    round: u32,
+    /// Bounds the work at places that cannot be mended.
+    last_generation: u8,
+}
+
+impl<'a> Repair<'a> {
+    pub fn new(gauge: &'a Gauge<'a>, surface: Surface) -> Result<Self> {
+        let verdicts = gauge.measure(surface.triangles.iter().map(|&triangle| surface.corners(triangle)))?;
+        let suspects: Vec<u32> = (0..).zip(&verdicts).filter(|(_, verdict)| gauge.is_faulty(verdict)).map(|(index, _)| index).collect();
+        crate::count(&format!("simplified {}", gauge.tolerance), verdicts.len());
+        crate::count(&format!("suspects {}", gauge.tolerance), suspects.len());
+        crate::count(&format!("folds {}", gauge.tolerance), verdicts.iter().filter(|v| gauge.fold(v) > 0.0).count());
+        let records = verdicts.into_iter().map(|verdict| Record { verdict, ..Record::default() }).collect();
+        let halvings = ((gauge.context.voxel() / gauge.tolerance) as u32).max(1).ilog2() as u8;
+        Ok(Self { editor: Editor::new(surface), gauge, records, suspects, round: 0, last_generation: 14 + 2 * halvings })
+    }
+
+    /// One for each triangle that is left, in order.
+    pub fn verdicts(&self) -> impl Iterator<Item = &Verdict> {
+        self.editor.triangles_from(0).map(|(index, _)| &self.records[index as usize].verdict)
+    }
+
+    pub fn error(&self) -> f32 {
+        self.verdicts().map(|verdict| verdict.error).fold(0.0, f32::max)
+    }
+
+    pub fn mend(&mut self) -> Result<()> {
+        for _ in 0..SWEEPS {
+            let triangles = self.records.len();
+            let mut hopeless = Vec::new();
+            while !self.suspects.is_empty() {
+                let faults = self.next_faults(&mut hopeless);
+                crate::count("rounds", 1);
+                crate::count("faults", faults.len());
+                crate::count("stubborn", faults.iter().filter(|f| f.is_stubborn).count());
+                let choices = self.propose(&faults)?;
+                for (fault, is_hopeful) in faults.iter().zip(self.choose(&choices)?) {
+                    self.records[fault.index as usize].has_resisted |= !is_hopeful;
+                    if is_hopeful || !fault.is_stubborn { &mut self.suspects } else { &mut hopeless }.push(fault.index);
+                }
+                self.suspects.retain(|&index| self.editor.triangle(index).is_some());
+            }
+            if self.records.len() == triangles {
+                break;
+            }
+            self.suspects = hopeless;
+        }
+        self.suspects.clear();
+        Ok(())
+    }
+
+    /// Adds each witness at the triangle that is given with it. False if none could be added.
+    pub fn cover(&mut self, misses: &[(u32, Vertex)]) -> Result<bool> {
+        let choice = |&(index, witness): &(u32, Vertex)| {
+            let mut edits = coverings(&self.editor, index, witness, self.gauge.context.tile.seams);
+            edits.retain(|edit| self.editor.allows(edit));
+            Choice { index, edits, must_refine: true }
+        };
+        Ok(self.choose(&misses.iter().map(choice).collect::<Vec<_>>())?.contains(&true))
+    }
+
+    /// The worst faults first, and no two that share an edge: one edit often mends both.
+    fn next_faults(&mut self, hopeless: &mut Vec<u32>) -> Vec<Fault> {
+        self.round += 1;
+        let mut suspects = std::mem::take(&mut self.suspects);
+        suspects.sort_unstable_by_key(|&index| (!self.records[index as usize].verdict.error.to_bits(), index));
+        let mut faults = Vec::new();
+        for index in suspects {
+            let Some(triangle) = self.editor.triangle(index) else { continue };
+            let Record { verdict, generation, has_resisted, yields_in } = self.records[index as usize];
+            if generation >= self.last_generation {
+                hopeless.push(index);
+            } else if yields_in == self.round {
+                self.suspects.push(index);
+            } else {
+                for beyond in edges(triangle).into_iter().filter_map(|[a, b]| self.editor.left_of(b, a)) {
+                    self.records[beyond.triangle as usize].yields_in = self.round;
+                }
+                let worst = (verdict.error > self.gauge.limit).then_some(verdict.worst);
+                faults.push(Fault { index, triangle, worst, is_stubborn: has_resisted || generation >= STUBBORN });
+            }
+        }
+        faults
+    }
+
+    fn propose(&self, faults: &[Fault]) -> Result<Vec<Choice>> {
+        let Self { editor, gauge, .. } = self;
+        let (mut sites, mut seeds, mut choices) = (Vec::new(), Vec::new(), Vec::new());
+        for (number, fault) in faults.iter().enumerate() {
+            fault.seeds(editor, gauge.context.tile.seams, |site, seed| {
+                sites.push((number, site));
+                seeds.push(seed);
+            });
+            let mut edits = Vec::new();
+            fault.rewirings(editor, |edit| edits.extend(editor.allows(&edit).then_some(edit)));
+            choices.push(Choice { index: fault.index, edits, must_refine: self.must_refine(fault) });
+        }
+        for ((number, site), vertex) in sites.into_iter().zip(gauge.context.project(&seeds)?) {
+            choices[number].edits.extend(Some(site.edit(editor, vertex)).filter(|edit| editor.allows(edit)));
+        }
+        Ok(choices)
+    }
+
+    /// Refining always ends well on a smooth sheet, and helps any triangle that is coarser than the
+    /// lattice. Elsewhere it could pile triangles onto something that cannot be resolved.
+    fn must_refine(&self, fault: &Fault) -> bool {
+        let normal = self.records[fault.index as usize].verdict.normal;
+        let is_smooth = fault.triangle.iter().all(|&vertex| self.editor.vertex(vertex).normal.dot(normal) > 0.8);
+        let is_large = longest_edge(self.editor.surface.corners(fault.triangle)).1 > 2.0 * self.gauge.context.voxel();
+        fault.is_stubborn && fault.worst.is_some() && (is_smooth || is_large)
+    }
+
+    /// Makes each choice's best edit. Says for each whether one was worth making.
+    fn choose(&mut self, choices: &[Choice]) -> Result<Vec<bool>> {
+        let editor = &self.editor;
+        let added = choices.iter().flat_map(|choice| &choice.edits).flat_map(|edit| {
+            edit.added.iter().map(move |&triangle| editor.added(edit, triangle).map(|vertex| vertex.position))
+        });
+        let verdicts = self.gauge.measure(added)?;
+        let mut verdicts = &verdicts[..];
+        let mut outcomes = Vec::with_capacity(choices.len());
+        for choice in choices {
+            let mut best: Option<(f32, &Edit, &[Verdict])> = None;
+            for edit in &choice.edits {
+                let after;
+                (after, verdicts) = verdicts.split_at(edit.added.len());
+                let before = edit.removed.iter().map(|&index| &self.records[index as usize].verdict);
+                let gain = self.badness(before) - self.badness(after.iter());
+                let refines = edit.added.len() > edit.removed.len();
+                let worth = gain - if refines { 0.01 } else { 0.0 };
+                if (gain > LEAST_GAIN || (refines && choice.must_refine)) && best.is_none_or(|best| worth > best.0) {
+                    best = Some((worth, edit, after));
+                }
+            }
+            // An edit that another has got in the way of is proposed anew in the next round.
+            if let Some((_, edit, after)) = best.filter(|(_, edit, _)| self.editor.allows(edit)) {
+                self.apply(edit, after, self.records[choice.index as usize].generation);
+            }
+            outcomes.push(best.is_some());
+        }
+        Ok(outcomes)
+    }
+
+    /// Zero for triangles with no fault.
+    fn badness<'v>(&self, verdicts: impl Iterator<Item = &'v Verdict>) -> f32 {
+        let (error, folds) =
+            verdicts.fold((0.0_f32, 0.0), |(error, folds), verdict| (error.max(verdict.error), folds + self.gauge.fold(verdict)));
+        // Levels off, so that no error outweighs a flipped triangle.
+        folds + if error > self.gauge.limit { 2.1 - 2.0 * self.gauge.limit / error } else { 0.0 }
+    }
+
+    fn apply(&mut self, edit: &Edit, verdicts: &[Verdict], generation: u8) {
+        self.editor.apply(edit);
+        for &verdict in verdicts {
+            if self.gauge.is_faulty(&verdict) {
+                self.suspects.push(self.records.len() as u32);
+            }
+            self.records.push(Record { verdict, generation: generation.saturating_add(1), ..Record::default() });
+        }
+    }
+}

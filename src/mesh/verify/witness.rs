@@ -1,0 +1,70 @@
+//! Measures from points of the surface to the mesh, which finds what a simplification has lost.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::tree::{Nearest, Tree};
+use crate::mesh::editor::Editor;
+use crate::mesh::surface::Vertex;
+
+const WITNESSES_PER_TASK: usize = 8192;
+
+pub(super) struct Witnesses<'a> {
+    points: &'a [Vertex],
+    /// A triangle near each point. It is looked for again only if that triangle goes.
+    near: Vec<Nearest>,
+    /// Each holds the triangles that were made since the one before.
+    trees: Vec<Tree>,
+    triangles_seen: u32,
+}
+
+impl<'a> Witnesses<'a> {
+    pub fn new(points: &'a [Vertex]) -> Self {
+        Self { points, near: vec![Nearest::NONE; points.len()], trees: Vec::new(), triangles_seen: 0 }
+    }
+
+    /// For each triangle that is nearest to a witness beyond the limit, the furthest such witness.
+    /// Distances up to `harmless` are not worth finding exactly.
+    pub fn misses(&mut self, editor: &Editor, harmless: f32, limit: f32) -> Vec<(u32, Vertex)> {
+        self.trees.push(Tree::new(editor, self.triangles_seen));
+        self.triangles_seen = editor.surface.triangles.len() as u32;
+        let (enough, too_far) = (harmless * harmless, limit * limit);
+
+        let tasks = self.points.par_chunks(WITNESSES_PER_TASK).zip(self.near.par_chunks_mut(WITNESSES_PER_TASK));
+        tasks.for_each(|(points, near)| {
+            // Neighbours in the list are mostly neighbours in space.
+            let mut recent = [Nearest::NONE.triangle; 4];
+            for (point, near) in points.iter().map(|point| point.position).zip(near) {
+                if near.distance_squared <= too_far && editor.triangle(near.triangle).is_some() {
+                    continue;
+                }
+                *near = Nearest::NONE;
+                let hit = recent.iter().position(|&triangle| {
+                    near.consider(editor, point, triangle);
+                    near.distance_squared <= enough
+                });
+                if hit.is_none() {
+                    self.trees.iter().for_each(|tree| tree.search(editor, point, enough, near));
+                }
+                recent[..=hit.unwrap_or(3)].rotate_right(1);
+                recent[0] = near.triangle;
+            }
+        });
+
+        let mut misses: Vec<(&Nearest, &Vertex)> =
+            self.near.iter().zip(self.points).filter(|(near, _)| near.distance_squared > too_far).collect();
+        misses.sort_by_key(|(near, _)| (near.triangle, !near.distance_squared.to_bits()));
+        misses.dedup_by_key(|(near, _)| near.triangle);
+        misses.sort_by_key(|(near, _)| !near.distance_squared.to_bits());
+        misses.into_iter().map(|(near, &witness)| (near.triangle, witness)).collect()
+    }
+
+    pub fn error(&self) -> f32 {
+        self.near.iter().map(|near| near.distance_squared).fold(0.0, f32::max).sqrt()
+    }
+
+    pub fn further_than(&self, distance: f32) -> impl Iterator<Item = Vec3> {
+        let far = self.points.iter().zip(&self.near).filter(move |(_, near)| near.distance_squared > distance * distance);
+        far.map(|(point, _)| point.position)
+    }
+}
