@@ -15,7 +15,7 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 
 pub(crate) use brick::{BRICK, Brick, Sample, Stack};
-pub(crate) use kernel::{Ball, Foot, Gap, Job, Kernel, Probe, Project, Range, Trace};
+pub(crate) use kernel::{Ball, Gap, Job, Kernel, Probe, Project, Range, Trace};
 
 use crate::error::Result;
 use crate::field::Program;

@@ -39,7 +39,7 @@ pub(super) fn triangle_distance_squared(point: Vec3, [a, b, c]: [Vec3; 3]) -> f3
     let normal = (b - a).cross(c - a);
     let sideways = normal.cross(point - a);
     // The weights of b and c in the point's shadow, times the normal's square.
-    let (u, v, whole) = (sideways.dot(a - c), sideways.dot(b - a), normal.length_squared());
+    let (u, v, whole) = (sideways.dot(c - a), sideways.dot(a - b), normal.length_squared());
     if u > 0.0 && v > 0.0 && u + v < whole {
         let height = normal.dot(point - a);
         return height * (height / whole);
