@@ -1,19 +1,21 @@
 // Folds the spheres of a list that can matter at a point. `field/prune.rs` builds the octree.
 
 const LEAF: u32 = 0x80000000u;
-const OCTREE_DEPTH: u32 = 20u;
+const END_OF_LIST: u32 = 0x80000000u;
 
-// Where in `cells` the point's list starts: a count, then rows of `tables`.
+// Where in `cells` the point's list starts. A grid takes the place of the tree's upper levels.
 fn sphere_list_at(p: vec3f, octree: u32) -> u32 {
-    let cube = number(octree);
-    let entry = numbers[octree + 1u];
-    let scaled = (p - cube.xyz) * cube.w;
-    if any(scaled < vec3f()) || any(scaled >= vec3f(f32(1u << OCTREE_DEPTH))) {
-        return entry.y;
-    }
-    let finest = vec3u(vec3i(scaled));
-    var node = cells[entry.x];
-    for (var level = OCTREE_DEPTH - 1u; node < LEAF; level--) {
+    let frame = number(octree);
+    let grid = numbers[octree + 1u].x;
+    let levels_below = numbers[octree + 1u].y;
+    let size = numbers[octree + 2u].xyz;
+
+    let finest = vec3u(vec3i((p - frame.xyz) * frame.w));
+    let coarse = finest >> vec3u(levels_below);
+    // The word before the grid stands for all that lies outside it.
+    let place = select(0u, 1u + coarse.y + size.y * (coarse.x + size.x * coarse.z), all(coarse < size));
+    var node = cells[grid + place];
+    for (var level = levels_below - 1u; node < LEAF; level--) {
         let octant = (finest >> vec3u(level)) & vec3u(1u);
         node = cells[node + octant.x + 2u * octant.y + 4u * octant.z];
     }
@@ -28,19 +30,19 @@ fn listed_sphere(p: vec3f, row: u32, measure: vec2f) -> f32 {
 
 // Subtracting and intersecting are this too, with signs changed by the caller.
 fn add_spheres(so_far: f32, p: vec3f, octree: u32, measure: vec2f, blend: vec2f) -> f32 {
-    let list = sphere_list_at(p, octree);
-    let end = list + 1u + cells[list];
     var d = so_far;
-    var at = list + 1u;
-    // Four to a turn hides the loads, and software Vulkan allows only so many turns.
-    for (; at + 4u <= end; at += 4u) {
-        d = add(d, listed_sphere(p, cells[at], measure), blend);
-        d = add(d, listed_sphere(p, cells[at + 1u], measure), blend);
-        d = add(d, listed_sphere(p, cells[at + 2u], measure), blend);
-        d = add(d, listed_sphere(p, cells[at + 3u], measure), blend);
-    }
-    for (; at < end; at++) {
-        d = add(d, listed_sphere(p, cells[at], measure), blend);
+    // A list holds rows of `tables` in fours, which hides the loads. Software Vulkan allows only so many turns, too.
+    var at = sphere_list_at(p, octree);
+    loop {
+        let rows = vec4u(cells[at], cells[at + 1u], cells[at + 2u], cells[at + 3u]);
+        d = add(d, listed_sphere(p, rows.x, measure), blend);
+        d = add(d, listed_sphere(p, rows.y, measure), blend);
+        d = add(d, listed_sphere(p, rows.z, measure), blend);
+        d = add(d, listed_sphere(p, rows.w & ~END_OF_LIST, measure), blend);
+        at += 4u;
+        if rows.w >= END_OF_LIST {
+            break;
+        }
     }
     return d;
 }

@@ -244,7 +244,7 @@ impl<'a> Composer<'a> {
         let p = &frame.point;
         let shift = self.shift(1.0, frame, unit(shape));
         let first_row = self.tables.len() as u32;
-        self.tables.extend(spheres.iter().copied().map(bits));
+        self.tables.extend(spheres.iter().copied().chain([prune::padding(shape.op)]).map(bits));
 
         // Where the list starts the fold, its first sphere does, whatever the operator.
         let skipped = usize::from(so_far.is_none());
@@ -262,7 +262,7 @@ impl<'a> Composer<'a> {
         self.step(&folded, so_far.slope.max(1.0))
     }
 
-    /// Prunes a list, and returns the first of two rows that describe its tree.
+    /// Prunes a list, and returns the first of three rows that describe its tree.
     fn octree(&mut self, shape: &Shape, spheres: &[[f32; 4]], first_row: u32, frame: &Frame) -> usize {
         let [low, high] = self.lattice.walls.map(|wall| wall.as_dvec3());
         let list = prune::List {
@@ -281,8 +281,9 @@ impl<'a> Composer<'a> {
         };
         let tree = list.build(&mut self.cells);
         self.numbers.push(bits(Vec3::extend(tree.corner, tree.finest_cells_per_metre).into()));
-        self.numbers.push([tree.root, tree.whole_list, first_row, 0]);
-        self.numbers.len() - 2
+        self.numbers.push([tree.grid, tree.levels_below_grid, first_row, 0]);
+        self.numbers.push(tree.grid_size.extend(0).into());
+        self.numbers.len() - 3
     }
 
     /// Stores four numbers, and returns how the shader reads them.

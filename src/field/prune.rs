@@ -10,23 +10,27 @@
 //!
 //! Cells are fixed in space, so the field at a point does not depend on who asks.
 
-use glam::{Vec3, Vec4, Vec4Swizzles};
+use glam::{DVec3, UVec3, Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use super::extent::Extent;
+use crate::scene::Op;
 
 const LEAF: u32 = 1 << 31;
+const END_OF_LIST: u32 = 1 << 31;
+/// A list is padded to a multiple of this.
+const SPHERES_PER_TURN: usize = 4;
 const DEPTH: u32 = 20;
 const HORIZON_IN_BLENDS: f32 = 6.0;
 /// A cell is split while its list's length times its side in voxels is above this.
 const WORTH_SPLITTING: f32 = 200.0;
-/// In words, for all of a scene's lists. Fits the smallest binding that an adapter may have.
+/// In words, for all of a scene's lists. With a quarter more for grids, it fits the smallest binding that an adapter may have.
 pub(super) const BUDGET: usize = 24 << 20;
 
 /// A sphere list in its own space.
 pub(super) struct List<'a> {
     pub spheres: &'a [[f32; 4]],
-    /// The row of `tables` that holds the first sphere.
+    /// The row of `tables` that holds the first sphere. The [`padding`] follows the last.
     pub first_row: u32,
     pub blend: f32,
     /// -1 where the spheres are intersected, so that the furthest one counts.
@@ -40,11 +44,18 @@ pub(super) struct List<'a> {
 
 /// What `sphere_list_at` needs to enter the tree.
 pub(super) struct Octree {
+    /// The grid's.
     pub corner: Vec3,
     pub finest_cells_per_metre: f32,
-    pub root: u32,
-    /// The unpruned list, for points outside the root.
-    pub whole_list: u32,
+    /// Starts with the unpruned list, for points outside the grid.
+    pub grid: u32,
+    pub grid_size: UVec3,
+    pub levels_below_grid: u32,
+}
+
+/// A sphere that changes no fold with this operator.
+pub(super) fn padding(op: Op) -> [f32; 4] {
+    [0.0, 0.0, 0.0, if op == Op::Intersect { 1e25 } else { -1e25 }]
 }
 
 struct Cell {
@@ -71,7 +82,7 @@ impl List<'_> {
         let longest = ((self.domain.max - self.domain.min).max_element() as f32).clamp(1e-20, 1e20);
         let mut side = 4.0 * f32::from_bits(longest.to_bits() & f32::INFINITY.to_bits());
         let corner = (self.domain.min.as_vec3() / (side / 2.0)).floor() * (side / 2.0);
-        let finest_cells_per_metre = (1 << DEPTH) as f32 / side;
+        let (root_side, mut deepest) = (side, 0);
 
         let root = cells.len();
         cells.push(0);
@@ -94,6 +105,7 @@ impl List<'_> {
                 level.clear();
                 leaves.append(&mut parents);
             }
+            deepest += u32::from(!parents.is_empty());
             for (index, parent) in parents.iter().enumerate() {
                 cells[parent.slot] = (first_child + 8 * index) as u32;
             }
@@ -102,14 +114,56 @@ impl List<'_> {
                 cells[leaf.slot] = LEAF | self.append_list(&leaf.members, cells);
             }
         }
-        Octree { corner, finest_cells_per_metre, root: root as u32, whole_list }
+        let grid = cells.len() as u32;
+        cells.push(LEAF | whole_list);
+        let (first, grid_size, depth) = self.append_grid(cells, root, corner, root_side, deepest);
+        Octree {
+            corner: corner + first.as_vec3() * (root_side / (1 << depth) as f32),
+            finest_cells_per_metre: (1 << DEPTH) as f32 / root_side,
+            grid,
+            grid_size,
+            levels_below_grid: DEPTH - depth,
+        }
+    }
+
+    /// Lists the nodes over the domain at the deepest level that fits, which saves each sample the way down to it.
+    /// Returns the first of them, how many there are, and their depth.
+    fn append_grid(
+        &self,
+        cells: &mut Vec<u32>,
+        root: usize,
+        corner: Vec3,
+        side: f32,
+        deepest: u32,
+    ) -> (UVec3, UVec3, u32) {
+        let covering = |depth: u32| {
+            let cell_of =
+                |point: DVec3| ((point - corner.as_dvec3()) / f64::from(side) * f64::from(1 << depth)).as_uvec3();
+            let [first, last] =
+                [self.domain.min, self.domain.max].map(|point| cell_of(point).min(UVec3::splat((1 << depth) - 1)));
+            (first, last.saturating_sub(first) + 1, depth)
+        };
+        let most = (self.budget / 4).min(8 * (cells.len() - root)) as u64;
+        let fitting = (1..=deepest).map(covering).rfind(|(_, size, _)| size.as_u64vec3().element_product() <= most);
+        let (first, size, depth) = fitting.unwrap_or_else(|| covering(0));
+        let node_at = |index: u32| {
+            let place = first + UVec3::new(index / size.y % size.x, index % size.y, index / size.y / size.x);
+            let octants = (0..depth).rev().map(|level| ((place >> level) & 1).dot(UVec3::new(1, 2, 4)));
+            let descend = |node: u32, octant| if node < LEAF { Ok(cells[(node + octant) as usize]) } else { Err(node) };
+            let (Ok(node) | Err(node)) = { octants }.try_fold(cells[root], descend);
+            node
+        };
+        let nodes: Vec<u32> = (0..size.element_product()).into_par_iter().map(node_at).collect();
+        cells.extend(nodes);
+        (first, size, depth)
     }
 
     fn append_list(&self, members: &[u32], cells: &mut Vec<u32>) -> u32 {
-        let start = cells.len() as u32;
-        cells.push(members.len() as u32);
+        let (start, end) = (cells.len(), cells.len() + padded(members.len()));
         cells.extend(members.iter().map(|member| self.first_row + member));
-        start
+        cells.resize(end, self.first_row + self.spheres.len() as u32);
+        cells[end - 1] |= END_OF_LIST;
+        start as u32
     }
 
     fn splits(&self, cell: &Cell, side: f32, used: usize) -> bool {
@@ -168,5 +222,9 @@ impl Sight {
 
 /// What these cells would take as leaves.
 fn words(cells: &[Cell]) -> usize {
-    cells.iter().map(|cell| cell.members.len() + 2).sum()
+    cells.iter().map(|cell| padded(cell.members.len()) + 1).sum()
+}
+
+fn padded(length: usize) -> usize {
+    length.max(1).next_multiple_of(SPHERES_PER_TURN)
 }

@@ -82,8 +82,10 @@ fusions! {
 
     // Blends.
     MinLessSquare(a, b; width, least, scale) => Subtract(Min(a, b), ScaledSquare(Overlap(a, b, width, least), scale)),
+    MinLessUnitSquare(a, b; width, least) => Subtract(Min(a, b), Square(Overlap(a, b, width, least))),
     Overlap(a, b; width, least) => AtLeast(Subtract(width, Abs(Subtract(a, b))), least),
-    ScaledSquare(a; scale) => Multiply(Multiply(a, a), scale),
+    ScaledSquare(a; scale) => Multiply(Square(a), scale),
+    Square(a) => Multiply(a, a),
     Bilinear(a, b, c, d, s, t) => Lerp(Lerp(a, b, s), Lerp(c, d, s), t),
     Lerp(a, b, t) => Add(a, Multiply(Subtract(b, a), t)),
     CubeTimesQuadratic(t; a, b, c) =>
@@ -97,6 +99,8 @@ fusions! {
     SubtractProduct(a, b, c) => Subtract(a, Multiply(b, c)),
     ScaledDifference(a, b, c) => Multiply(Subtract(a, b), c),
     AbsSubtract(a, b) => Subtract(Abs(a), b),
-    OrLess(a, b, c) => Or(a, Less(b, c)),
-    OrLessEqual(a, b, c) => Or(a, LessEqual(b, c)),
+    AndUnsignedLess(a, b, c) => And(a, UnsignedLess(b, c)),
+    SelectLess(a, b, yes, no) => Select(Less(a, b), yes, no),
+    ToSignedMultiply(a; factor) => IntMultiply(ToSigned(a), factor),
+    Bits(a, shift; mask) => And(UnsignedShiftRight(a, shift), mask),
 }

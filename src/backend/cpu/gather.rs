@@ -1,45 +1,88 @@
 //! Loads from a buffer, at an address of each lane's own.
+//!
+//! Neighbouring lanes often want the same address, so each group of eight is first tried as one.
 
-use bytemuck::cast;
-use glam::Mat4;
+use std::cell::Cell;
 
 use super::graph::Address;
-use super::instructions::{Block, File, store};
-use super::tape::{BLOCK, Operand};
+use super::instructions::{File, store};
+use super::simd::{GROUP, Simd};
+use super::tape::Operand;
 
-#[inline(always)]
-pub(super) fn words(file: File<'_>, buffer: &[u32], address: Address, index: Operand, to: Operand) {
-    let (index, to) = (file.open(index), file.open(to));
-    for block in 0..file.width {
-        for (cell, place) in to.block(block).iter().zip(places(address, index.block(block))) {
-            cell.set(buffer.get(place as usize).copied().unwrap_or(0));
-        }
-    }
+#[derive(Clone, Copy)]
+pub(super) struct Gather<'a> {
+    pub simd: Simd,
+    pub file: File<'a>,
+    pub buffer: &'a [u32],
+    pub address: Address,
+    pub index: Operand,
 }
 
-/// Loads four neighbouring words for each lane, and deals them out to four registers.
-#[inline(always)]
-pub(super) fn rows(file: File<'_>, buffer: &[u32], address: Address, index: Operand, [x, y, z, w]: [Operand; 4]) {
-    let (index, [x, y, z, w]) = (file.open(index), [file.open(x), file.open(y), file.open(z), file.open(w)]);
-    let row = |place: u32| buffer.get(place as usize..place as usize + 4).and_then(<[u32]>::first_chunk::<4>).map_or([0; 4], |row| *row);
-    for block in 0..file.width {
-        let places = places(address, index.block(block));
-        let to = [x.block(block), y.block(block), z.block(block), w.block(block)];
-        for (group, &[a, b, c, d]) in places.as_chunks().0.iter().enumerate() {
-            // glam has this shuffle in each target's own SIMD.
-            let parts: [[u32; 4]; 4] = cast(cast::<_, Mat4>([row(a), row(b), row(c), row(d)]).transpose());
-            for part in 0..4 {
-                store(&to[part].as_chunks().0[group], parts[part]);
+impl<'a> Gather<'a> {
+    pub fn words(self, to: Operand) {
+        self.simd.run(
+            #[inline(always)]
+            || {
+                self.deal(
+                    [to],
+                    #[inline(always)]
+                    |words| [std::array::from_fn(|lane| words[lane][0])],
+                )
+            },
+        );
+    }
+
+    pub fn rows(self, to: [Operand; 4]) {
+        self.simd.run(
+            #[inline(always)]
+            || {
+                self.deal(
+                    to,
+                    #[inline(always)]
+                    |rows| self.simd.transpose(rows),
+                )
+            },
+        );
+    }
+
+    /// Loads `N` neighbouring words for each lane, and deals them out to `N` registers.
+    #[inline(always)]
+    fn deal<const N: usize>(self, to: [Operand; N], transpose: impl Fn([&[u32; N]; GROUP]) -> [[u32; GROUP]; N]) {
+        let mut registers = [self.groups(self.index); N];
+        for part in 0..N {
+            registers[part] = self.groups(to[part]);
+        }
+        for (group, indices) in self.groups(self.index).iter().enumerate() {
+            if self.simd.is_uniform(indices) {
+                for (register, &word) in registers.iter().zip(self.row::<N>(&indices[0])) {
+                    store(&register[group], [word; GROUP]);
+                }
+            } else {
+                let mut rows = [&[0; N]; GROUP];
+                for (row, index) in rows.iter_mut().zip(indices) {
+                    *row = self.row(index);
+                }
+                for (register, part) in registers.iter().zip(transpose(rows)) {
+                    store(&register[group], part);
+                }
             }
         }
     }
-}
 
-#[inline(always)]
-fn places(address: Address, indices: &Block) -> [u32; BLOCK] {
-    let mut places = [0; BLOCK];
-    for (place, index) in places.iter_mut().zip(indices) {
-        *place = address.word(index.get()) as u32;
+    #[inline(always)]
+    fn row<const N: usize>(self, index: &Cell<u32>) -> &'a [u32; N] {
+        let first = self.address.word(index.get());
+        match self.buffer.get(first..first.wrapping_add(N)).and_then(<[u32]>::first_chunk) {
+            Some(row) => row,
+            None => {
+                std::hint::cold_path();
+                const { &[0; N] }
+            }
+        }
     }
-    places
+
+    #[inline(always)]
+    fn groups(self, register: Operand) -> &'a [[Cell<u32>; GROUP]] {
+        self.file.blocks[register.first_block as usize..][..self.file.width].as_flattened().as_chunks().0
+    }
 }

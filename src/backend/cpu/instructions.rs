@@ -2,8 +2,10 @@
 
 use std::cell::Cell;
 
-use super::gather;
+use super::gather::Gather;
+use super::graph::Address;
 use super::op::Lanes;
+use super::simd::Simd;
 use super::tape::{BLOCK, BLOCKS, Instruction, Operand};
 
 /// In cells, because an instruction may write the register that it reads.
@@ -19,34 +21,35 @@ pub(super) struct File<'a> {
 impl<'a> File<'a> {
     /// Checks the bounds once, so that no loop over the blocks has to.
     #[inline(always)]
-    pub fn open(self, operand: Operand) -> Register<'a> {
+    fn open(self, operand: Operand) -> Register<'a> {
         let blocks = &self.blocks[operand.first_block as usize..][..BLOCKS];
         Register { blocks, mask: operand.step as usize * (BLOCKS - 1) }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Register<'a> {
+struct Register<'a> {
     blocks: &'a [Block],
     mask: usize,
 }
 
 impl<'a> Register<'a> {
     #[inline(always)]
-    pub fn block(self, index: usize) -> &'a Block {
+    fn block(self, index: usize) -> &'a Block {
         &self.blocks[index & self.mask & (BLOCKS - 1)]
     }
 }
 
 /// Spare lanes of the last block hold stale words, which do no harm.
 #[inline(always)]
-pub(super) fn run(instructions: &[Instruction], file: File<'_>, buffers: &[&[u32]]) {
+pub(super) fn run(instructions: &[Instruction], simd: Simd, file: File<'_>, buffers: &[&[u32]]) {
+    let gather = |address: Address, index| Gather { simd, file, buffer: buffers[address.buffer], address, index };
     for instruction in instructions {
         match *instruction {
             Instruction::Apply { op, to, ref arguments } => op.run(Operands { file, to, arguments }),
             Instruction::Fused { fusion, to, ref arguments } => fusion.run(Operands { file, to, arguments }),
-            Instruction::Load { address, index, to } => gather::words(file, buffers[address.buffer], address, index, to),
-            Instruction::LoadRow { address, index, to } => gather::rows(file, buffers[address.buffer], address, index, to),
+            Instruction::Load { address, index, to } => gather(address, index).words(to),
+            Instruction::LoadRow { address, index, to } => gather(address, index).rows(to),
         }
     }
 }

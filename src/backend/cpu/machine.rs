@@ -81,7 +81,7 @@ impl Machine {
         let file = File { blocks: words.as_chunks().0, width: width.div_ceil(BLOCK) };
         self.simd.run(
             #[inline(always)]
-            move || instructions::run(list, file, buffers),
+            || instructions::run(list, self.simd, file, buffers),
         );
     }
 

@@ -97,10 +97,15 @@ fn series<const N: usize>(x: f64, terms: [f64; N]) -> f64 {
 
 // `as` gives nearly the same, but on x86 one lane at a time. WGSL saturates at the last float in range.
 
+#[allow(unsafe_code)]
 #[inline(always)]
 pub(super) fn to_signed(x: f32) -> i32 {
-    let size = to_unsigned(x.abs());
-    if x < 0.0 { size.min(1 << 31).wrapping_neg() as i32 } else { size.min(0x7fff_ff80) as i32 }
+    const LEAST: f32 = i32::MIN as f32;
+    const GREATEST: f32 = 0x7fff_ff80 as f32;
+    let x = if x.is_nan() { 0.0 } else { x };
+    let x = if x > LEAST { x } else { LEAST };
+    // SAFETY: the number is between the two constants, which are in range.
+    unsafe { if x < GREATEST { x } else { GREATEST }.to_int_unchecked() }
 }
 
 #[inline(always)]

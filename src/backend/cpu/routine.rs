@@ -25,7 +25,6 @@ impl Routine {
     pub fn compile(shader: &Shader, function: &str, program: &Program, simd: Simd) -> Result<Self> {
         let lower::Lowered { mut graph, outputs, arrays, layout } = lower::lower(shader, function, program)?;
         fuse::fuse(&mut graph, &outputs);
-        if std::env::var_os("DUMP").is_some() { for (i, n) in graph.nodes.iter().enumerate().filter(|n| *n.1 != super::graph::Node::Nothing) { println!("{function} {i} {n:?}"); } }
         let tape = registers::allocate(&graph, layout.inputs.len(), &outputs)
             .ok_or_else(|| lower::cannot_run(program, "a `continuing` block that reads a skipped `let`"))?;
         Ok(Self { tape, arrays, layout, simd, idle: Mutex::default() })
