@@ -1,12 +1,13 @@
 //! An octree whose leaves list the spheres that can matter there, in their order.
 //!
-//! The fold is ordered, so being far away is not enough for a sphere to drop out. Two rules are
+//! The fold is ordered, so being far away is not enough for a sphere to drop out. Three rules are
 //! used, each of which must hold at every point of a cell:
 //!
 //! - An *earlier* sphere is nearer by a whole blend. The field so far is at most that one's
 //!   distance, so this is exact.
-//! - *Any* sphere is nearer by six blends. On a sorted list the first rule keeps nearly
-//!   everything; this one changes the field by about 10⁻⁷ of a blend.
+//! - *Later* spheres overrule whatever it could do. This is exact too: see `List::drop_overruled`.
+//! - *Any* sphere is nearer by six blends. On a sorted list the exact rules keep long chains;
+//!   this one changes the field by about 10⁻⁷ of a blend.
 //!
 //! Cells are fixed in space, so the field at a point does not depend on who asks.
 
@@ -24,6 +25,7 @@ const DEPTH: u32 = 20;
 const HORIZON_IN_BLENDS: f32 = 6.0;
 /// A cell is split while its list's length times its side in voxels is above this.
 const WORTH_SPLITTING: f32 = 200.0;
+static WS: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| std::env::var("WS").map_or(WORTH_SPLITTING, |s| s.parse().unwrap()));
 /// In words, for all of a scene's lists. With a quarter more for grids, it fits the smallest binding that an adapter may have.
 pub(super) const BUDGET: usize = 24 << 20;
 
@@ -70,6 +72,7 @@ struct Cell {
 /// A sphere as seen from a cell's centre.
 #[derive(Clone, Copy)]
 struct Sight {
+    member: u32,
     distance: f32,
     to_centre: f32,
     direction: Vec3,
@@ -173,7 +176,7 @@ impl List<'_> {
         // Splitting mostly pays where samples are dense: at the surface.
         let is_near = -side < cell.nearest && cell.nearest < 0.9 * side + self.blend / 2.0;
         let is_crowded = length > 64 && side > cell.nearest.abs() / 4.0 && used < self.budget / 4;
-        is_sampled && length > 4 && voxels > 2.0 && length as f32 * voxels > WORTH_SPLITTING && (is_near || is_crowded)
+        is_sampled && length > 4 && voxels > 2.0 && length as f32 * voxels > *WS && (is_near || is_crowded)
     }
 
     fn cell(&self, slot: usize, centre: Vec3, side: f32, candidates: &[u32]) -> Cell {
@@ -181,42 +184,64 @@ impl List<'_> {
             let sphere = Vec4::from(self.spheres[member as usize]);
             let offset = centre - sphere.xyz();
             let to_centre = offset.length().max(f32::MIN_POSITIVE);
-            Sight { distance: (to_centre - sphere.w) * self.sign, to_centre, direction: offset / to_centre }
+            Sight { member, distance: (to_centre - sphere.w) * self.sign, to_centre, direction: offset / to_centre }
         };
-        let sights: Vec<Sight> = candidates.iter().map(sight).collect();
+        let mut sights: Vec<Sight> = candidates.iter().map(sight).collect();
         let Some(&nearest) = sights.iter().min_by(|a, b| a.distance.total_cmp(&b.distance)) else {
             return Cell { slot, centre, members: Vec::new(), nearest: f32::INFINITY };
         };
         // A point can be sorted into the wrong cell by a rounding error.
         let half = side * 0.501 + centre.abs().max_element() * 4.0 * f32::EPSILON;
         let mut nearest_so_far: Option<Sight> = None;
-        let mut members = Vec::new();
-        for (&member, &sight) in candidates.iter().zip(&sights) {
+        sights.retain(|&sight| {
             let is_hidden = nearest_so_far.is_some_and(|earlier| sight.trails(earlier, half, self.blend));
             if is_hidden || sight.trails(nearest, half, HORIZON_IN_BLENDS * self.blend) {
-                continue;
+                return false;
             }
-            members.push(member);
             if nearest_so_far.is_none_or(|earlier| sight.distance < earlier.distance) {
                 nearest_so_far = Some(sight);
             }
+            true
+        });
+        Cell { slot, centre, members: self.drop_overruled(&sights, nearest, half), nearest: nearest.distance * self.sign }
+    }
+
+    /// Works backwards, knowing a `ceiling` above which every value of the fold so far ends in the
+    /// same result. A sphere changes no value that lies a blend under its own, nor drags one below
+    /// that. So it drops out if it is a blend above the ceiling. All is measured from `nearest`.
+    fn drop_overruled(&self, sights: &[Sight], nearest: Sight, half_side: f32) -> Vec<u32> {
+        let (blend, mut ceiling) = (self.blend, f32::INFINITY);
+        let mut members = Vec::with_capacity(sights.len());
+        for sight in sights.iter().rev() {
+            let lead = sight.distance - nearest.distance;
+            let play = if sight.member == nearest.member { 0.0 } else { sight.play(nearest, half_side) };
+            let clearance = lead - play - ceiling;
+            if clearance > blend {
+                continue;
+            }
+            members.push(sight.member);
+            // The value that this sphere's blend would take down to the ceiling.
+            let lowered = if clearance > 0.0 { lead - play - 2.0 * (blend * clearance).sqrt() } else { f32::INFINITY };
+            ceiling = lowered.min(lead + play) + blend;
         }
-        Cell { slot, centre, members, nearest: nearest.distance * self.sign }
+        members.reverse();
+        members
     }
 }
 
 impl Sight {
     /// Whether this sphere is further than `other` by over `margin`, all over a cube.
     fn trails(self, other: Self, half_side: f32, margin: f32) -> bool {
-        let lead = self.distance - other.distance - margin;
-        if lead <= 0.0 {
-            return false;
-        }
+        self.distance - other.distance - margin > self.play(other, half_side)
+    }
+
+    /// How much the difference of two spheres' distances can change within a cube.
+    fn play(self, other: Self, half_side: f32) -> f32 {
         // A distance lies above its tangent plane, and by at most r² / 2d at r from where that touches.
         let radius = half_side * 3.0_f32.sqrt();
         let tilt = (self.direction - other.direction).abs().element_sum() * half_side;
         let curve = radius * radius / (2.0 * self.to_centre.min(other.to_centre));
-        lead > (tilt + curve).min(2.0 * radius)
+        (tilt + curve).min(2.0 * radius)
     }
 }
 

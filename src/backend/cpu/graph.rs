@@ -35,7 +35,7 @@ impl Value {
     }
 }
 
-/// Word `index × stride + offset` of a buffer. Past its end there are zeros.
+/// Word `index × stride + offset` of a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Address {
     pub buffer: usize,

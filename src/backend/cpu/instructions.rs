@@ -19,6 +19,10 @@ pub(super) struct File<'a> {
 }
 
 impl<'a> File<'a> {
+    fn lanes(self, register: Operand) -> &'a [Cell<u32>] {
+        self.blocks[register.first_block as usize..][..self.width].as_flattened()
+    }
+
     /// Checks the bounds once, so that no loop over the blocks has to.
     #[inline(always)]
     fn open(self, operand: Operand) -> Register<'a> {
@@ -43,13 +47,13 @@ impl<'a> Register<'a> {
 /// Spare lanes of the last block hold stale words, which do no harm.
 #[inline(always)]
 pub(super) fn run(instructions: &[Instruction], simd: Simd, file: File<'_>, buffers: &[&[u32]]) {
-    let gather = |address: Address, index| Gather { simd, file, buffer: buffers[address.buffer], address, index };
+    let gather = |address: Address, index| Gather { buffer: buffers[address.buffer], address, indices: file.lanes(index) };
     for instruction in instructions {
         match *instruction {
             Instruction::Apply { op, to, ref arguments } => op.run(Operands { file, to, arguments }),
             Instruction::Fused { fusion, to, ref arguments } => fusion.run(Operands { file, to, arguments }),
-            Instruction::Load { address, index, to } => gather(address, index).words(to),
-            Instruction::LoadRow { address, index, to } => gather(address, index).rows(to),
+            Instruction::Load { address, index, to } => gather(address, index).words([file.lanes(to)]),
+            Instruction::LoadRow { address, index, to } => gather(address, index).rows(simd, to.map(|to| file.lanes(to))),
         }
     }
 }
@@ -89,6 +93,12 @@ impl Lanes for Operands<'_> {
             store(to.block(block), results);
         }
     }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) fn load<const N: usize>(cells: &[Cell<u32>; N]) -> [u32; N] {
+    std::array::from_fn(|lane| cells[lane].get())
 }
 
 #[inline(always)]
