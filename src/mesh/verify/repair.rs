@@ -148,7 +148,7 @@ impl<'a> Repair<'a> {
         let normal = self.records[fault.index as usize].verdict.normal;
         let is_smooth = fault.triangle.iter().all(|&vertex| self.editor.vertex(vertex).normal.dot(normal) > 0.8);
         let is_large = longest_edge(self.editor.surface.corners(fault.triangle)).1 > 2.0 * self.gauge.context.voxel();
-        fault.is_stubborn && fault.worst.is_some() && (is_smooth || is_large)
+        fault.worst.is_some() && (is_smooth || (is_large && fault.is_stubborn))
     }
 
     /// Makes each choice's best edit. Says for each whether one was worth making.
@@ -182,12 +182,10 @@ impl<'a> Repair<'a> {
         Ok(outcomes)
     }
 
-    /// Zero for triangles with no fault.
+    /// Zero for triangles with no fault. As a sum, it cannot be lowered by spreading a fault over more triangles.
     fn badness<'v>(&self, verdicts: impl Iterator<Item = &'v Verdict>) -> f32 {
-        let (error, folds) =
-            verdicts.fold((0.0_f32, 0.0), |(error, folds), verdict| (error.max(verdict.error), folds + self.gauge.fold(verdict)));
-        // Levels off, so that no error outweighs a flipped triangle.
-        folds + if error > self.gauge.limit { 2.1 - 2.0 * self.gauge.limit / error } else { 0.0 }
+        let excess = |error: f32| if error > self.gauge.limit { error / self.gauge.limit - 0.9 } else { 0.0 };
+        verdicts.map(|verdict| excess(verdict.error) + self.gauge.fold(verdict)).sum()
     }
 
     fn apply(&mut self, edit: &Edit, verdicts: &[Verdict], generation: u8) {
