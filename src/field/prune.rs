@@ -25,7 +25,6 @@ const DEPTH: u32 = 20;
 const HORIZON_IN_BLENDS: f32 = 6.0;
 /// A cell is split while its list's length times its side in voxels is above this.
 const WORTH_SPLITTING: f32 = 200.0;
-static WS: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| std::env::var("WS").map_or(WORTH_SPLITTING, |s| s.parse().unwrap()));
 /// In words, for all of a scene's lists. With a quarter more for grids, it fits the smallest binding that an adapter may have.
 pub(super) const BUDGET: usize = 24 << 20;
 
@@ -176,7 +175,7 @@ impl List<'_> {
         // Splitting mostly pays where samples are dense: at the surface.
         let is_near = -side < cell.nearest && cell.nearest < 0.9 * side + self.blend / 2.0;
         let is_crowded = length > 64 && side > cell.nearest.abs() / 4.0 && used < self.budget / 4;
-        is_sampled && length > 4 && voxels > 2.0 && length as f32 * voxels > *WS && (is_near || is_crowded)
+        is_sampled && length > 4 && voxels > 2.0 && length as f32 * voxels > WORTH_SPLITTING && (is_near || is_crowded)
     }
 
     fn cell(&self, slot: usize, centre: Vec3, side: f32, candidates: &[u32]) -> Cell {
@@ -203,7 +202,12 @@ impl List<'_> {
             }
             true
         });
-        Cell { slot, centre, members: self.drop_overruled(&sights, nearest, half), nearest: nearest.distance * self.sign }
+        Cell {
+            slot,
+            centre,
+            members: self.drop_overruled(&sights, nearest, half),
+            nearest: nearest.distance * self.sign,
+        }
     }
 
     /// Works backwards, knowing a `ceiling` above which every value of the fold so far ends in the

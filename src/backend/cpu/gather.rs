@@ -53,11 +53,13 @@ impl Gather<'_> {
         let Self { buffer, address, indices } = *self;
         let Some(last) = buffer.len().checked_sub(4) else { return };
         let splat = |word: u32| _mm256_set1_epi32(word as i32);
-        let (stride, offset, last) = (splat(address.stride), splat(address.offset), splat(last.try_into().unwrap_or(u32::MAX)));
+        let (stride, offset, last) =
+            (splat(address.stride), splat(address.offset), splat(last.try_into().unwrap_or(u32::MAX)));
         let groups = indices.as_chunks::<8>().0;
         let [x, y, z, w] = to.map(|register| &register.as_chunks::<8>().0[..groups.len()]);
         for ((((indices, x), y), z), w) in groups.iter().zip(x).zip(y).zip(z).zip(w) {
-            let places = _mm256_min_epu32(_mm256_add_epi32(_mm256_mullo_epi32(cast(load(indices)), stride), offset), last);
+            let places =
+                _mm256_min_epu32(_mm256_add_epi32(_mm256_mullo_epi32(cast(load(indices)), stride), offset), last);
             let lanes: [u32; 8] = cast(places);
             // SAFETY: no place is beyond `last`, from where there are four words.
             let row = |lane: usize| unsafe { buffer.as_ptr().add(lanes[lane] as usize).cast::<[u32; 4]>().read() };

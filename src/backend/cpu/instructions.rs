@@ -47,13 +47,16 @@ impl<'a> Register<'a> {
 /// Spare lanes of the last block hold stale words, which do no harm.
 #[inline(always)]
 pub(super) fn run(instructions: &[Instruction], simd: Simd, file: File<'_>, buffers: &[&[u32]]) {
-    let gather = |address: Address, index| Gather { buffer: buffers[address.buffer], address, indices: file.lanes(index) };
+    let gather =
+        |address: Address, index| Gather { buffer: buffers[address.buffer], address, indices: file.lanes(index) };
     for instruction in instructions {
         match *instruction {
             Instruction::Apply { op, to, ref arguments } => op.run(Operands { file, to, arguments }),
             Instruction::Fused { fusion, to, ref arguments } => fusion.run(Operands { file, to, arguments }),
             Instruction::Load { address, index, to } => gather(address, index).words([file.lanes(to)]),
-            Instruction::LoadRow { address, index, to } => gather(address, index).rows(simd, to.map(|to| file.lanes(to))),
+            Instruction::LoadRow { address, index, to } => {
+                gather(address, index).rows(simd, to.map(|to| file.lanes(to)))
+            }
         }
     }
 }
