@@ -17,7 +17,7 @@ use super::surface::{Hold, Surface, Triangle, edges};
 use crate::error::Result;
 
 /// The share of the tolerance that is asked for. More leaves fewer triangles, but more to mend.
-const ASKED: f32 = 0.5;
+const ASKED: f32 = 0.8;
 
 pub(super) fn simplify(context: &Context<'_>, mut surface: Surface, tolerance: f32) -> Result<Surface> {
     for vertex in surface.vertices.iter_mut().filter(|vertex| vertex.hold == Hold::ThisLevel) {
