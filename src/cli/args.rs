@@ -66,6 +66,8 @@ enum BackendName {
     Auto,
     /// The best graphics adapter, even a software one
     Gpu,
+    /// The processor, which gives the same bytes on every machine
+    Cpu,
 }
 
 impl SceneArgs {
@@ -81,6 +83,7 @@ impl SceneArgs {
         let backend = match self.backend {
             BackendName::Auto => Backend::Auto,
             BackendName::Gpu => Backend::Gpu,
+            BackendName::Cpu => Backend::Cpu,
         };
         Ok(Baker::new(backend)?.threads(self.threads.unwrap_or(0)))
     }
