@@ -127,7 +127,8 @@ impl LevelReport {
     }
 
     fn complaint(&self, level: usize, meshes: &[&Mesh]) -> Option<String> {
-        let worst = meshes.iter().filter(|mesh| !mesh.unresolved.is_empty()).max_by(|a, b| a.error.total_cmp(&b.error))?;
+        let worst =
+            meshes.iter().filter(|mesh| !mesh.unresolved.is_empty()).max_by(|a, b| a.error.total_cmp(&b.error))?;
         let Self { unresolved, error, tolerance, .. } = self;
         let plural = if *unresolved == 1 { "" } else { "s" };
         Some(format!(

@@ -72,12 +72,16 @@ impl Field {
             let per_brick = parts.iter().map(|(share, part)| share * count(part) as f64 / part.bricks.max(1) as f64);
             per_brick.sum::<f64>() * survey.crossed_bricks
         };
-        let at_level = |level| total(&|part| part.levels.get(level).map_or(0, |mesh: &mesh::Mesh| mesh.indices.len() / 3));
-        let triangles: Vec<u64> = (0..self.program.lattice.tolerances.len()).map(|level| at_level(level) as u64).collect();
+        let at_level =
+            |level| total(&|part| part.levels.get(level).map_or(0, |mesh: &mesh::Mesh| mesh.indices.len() / 3));
+        let triangles: Vec<u64> =
+            (0..self.program.lattice.tolerances.len()).map(|level| at_level(level) as u64).collect();
         let per_tile = triangles.iter().map(|&count| count as usize / tiles);
-        let file_bytes = per_tile.map(|count| export::mesh_bytes(count.div_ceil(2), 3 * count)).sum::<u64>() * tiles as u64;
+        let file_bytes =
+            per_tile.map(|count| export::mesh_bytes(count.div_ceil(2), 3 * count)).sum::<u64>() * tiles as u64;
 
-        let all_at_once = survey.crossed_bricks * BYTES_PER_BRICK + total(&|part| part.net_triangles) * BYTES_PER_NET_TRIANGLE;
+        let all_at_once =
+            survey.crossed_bricks * BYTES_PER_BRICK + total(&|part| part.net_triangles) * BYTES_PER_NET_TRIANGLE;
         let working = all_at_once * (self.pool.current_num_threads() as f64 / tiles as f64).min(1.0);
         let memory_bytes = (working + triangles.iter().sum::<u64>() as f64 * BYTES_PER_TRIANGLE) as u64;
         Estimate { triangles, memory_bytes, file_bytes, fits_glb: file_bytes <= export::MAX_BYTES }

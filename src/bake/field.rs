@@ -70,8 +70,10 @@ pub(super) fn is_sound(point: Vec3) -> bool {
 
 fn checked(points: &[[f32; 3]]) -> Result<impl Iterator<Item = Vec3>> {
     match points.iter().position(|&point| !is_sound(point.into())) {
-        Some(index) => Err(Place::default()
-            .invalid(format!("point {index} is {:?}, but its numbers must be within ±{MAX_COORDINATE:e}", points[index]))),
+        Some(index) => Err(Place::default().invalid(format!(
+            "point {index} is {:?}, but its numbers must be within ±{MAX_COORDINATE:e}",
+            points[index]
+        ))),
         None => Ok(points.iter().copied().map(Vec3::from)),
     }
 }

@@ -65,9 +65,12 @@ impl Field {
     pub fn cast_rays(&self, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
         let is_bad = |ray: &Ray| !is_sound(ray.origin) || ray.direction == Vec3::ZERO || ray.reach.is_nan();
         if let Some(index) = rays.iter().position(is_bad) {
-            return Err(Place::default().invalid(format!("ray {index} has no direction, or a number that is not finite")));
+            return Err(
+                Place::default().invalid(format!("ray {index} has no direction, or a number that is not finite"))
+            );
         }
-        let clipped = rays.iter().enumerate().filter_map(|(index, ray)| Some((index, ray.clipped(self.program.lattice.walls)?)));
+        let clipped =
+            rays.iter().enumerate().filter_map(|(index, ray)| Some((index, ray.clipped(self.program.lattice.walls)?)));
         let mut marching: Vec<(usize, (f32, Trace))> = clipped.collect();
         let mut found = Vec::new();
         while !marching.is_empty() {

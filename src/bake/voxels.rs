@@ -42,7 +42,8 @@ impl Field {
             if longest > CHUNK_CELLS {
                 let side = ((longest as u32).next_power_of_two() as i32 / 8).max(CHUNK_CELLS);
                 let parts: Vec<Region> = block.blocks(side).collect();
-                let verdicts = self.pool.install(|| may_have_surface(&self.program.lattice, &*self.evaluator, &parts))?;
+                let verdicts =
+                    self.pool.install(|| may_have_surface(&self.program.lattice, &*self.evaluator, &parts))?;
                 pending.extend(parts.into_iter().zip(verdicts).rev().filter_map(|(part, may)| may.then_some(part)));
                 continue;
             }

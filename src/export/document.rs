@@ -59,7 +59,8 @@ impl Document {
         let lower: Vec<usize> = (first + 1..first + tile.levels.len()).collect();
         for (lod, mesh) in tile.levels.iter().enumerate() {
             let name = Some(format!("tile_{i}_{j}_{k}_lod{lod}"));
-            let extras = Some(serde_json::value::to_raw_value(&NodeExtras { tile: tile.index, lod, error: mesh.error })?);
+            let extras =
+                Some(serde_json::value::to_raw_value(&NodeExtras { tile: tile.index, lod, error: mesh.error })?);
             let extensions = (lod == 0 && !lower.is_empty()).then(|| json!({ "MSFT_lod": { "ids": lower } }));
             let extensions = extensions.map(serde_json::from_value).transpose()?;
             let mesh = Some(self.mesh(mesh, name.clone()));
@@ -82,7 +83,8 @@ impl Document {
         let accessor = &mut self.root.accessors[positions.value()];
         (accessor.min, accessor.max) = (Some(json!(min.to_array())), Some(json!(max.to_array())));
 
-        let attributes = [(Semantic::Positions, positions), (Semantic::Normals, normals), (Semantic::TexCoords(0), uvs)];
+        let attributes =
+            [(Semantic::Positions, positions), (Semantic::Normals, normals), (Semantic::TexCoords(0), uvs)];
         let primitive = Primitive {
             attributes: attributes.map(|(semantic, accessor)| (Valid(semantic), accessor)).into(),
             indices: Some(indices),
@@ -92,7 +94,13 @@ impl Document {
             extensions: None,
             extras: None,
         };
-        self.root.push(gltf_json::Mesh { name, primitives: vec![primitive], weights: None, extensions: None, extras: None })
+        self.root.push(gltf_json::Mesh {
+            name,
+            primitives: vec![primitive],
+            weights: None,
+            extensions: None,
+            extras: None,
+        })
     }
 
     /// Describes the next array in the buffer.

@@ -125,7 +125,7 @@ impl<'a> Composer<'a> {
             let k = f64::from(shape.blend);
             let blend = self.row([k, if k > 1e-30 { 0.25 / k } else { 0.0 }, unit(shape), 0.0]);
             so_far = Some(match (&shape.kind, so_far) {
-                (Kind::Metaballs { spheres }, so_far) => self.spheres(shape, spheres, so_far, &frame, &blend),
+                (Kind::Metaballs { spheres, .. }, so_far) => self.spheres(shape, spheres, so_far, &frame, &blend),
                 (_, None) => self.distance(shape, &frame, &blend)?,
                 (_, Some(so_far)) => {
                     let (operator, sense) = match shape.op {
@@ -317,7 +317,7 @@ impl<'a> Composer<'a> {
 
 fn count_spheres(shapes: &[Shape]) -> usize {
     let count = |shape: &Shape| match &shape.kind {
-        Kind::Metaballs { spheres } => spheres.len(),
+        Kind::Metaballs { spheres, .. } => spheres.len(),
         other => count_spheres(other.children()),
     };
     shapes.iter().map(count).sum()

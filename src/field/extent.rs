@@ -58,7 +58,7 @@ fn fold(shapes: &[Shape], to_world: DAffine3, level: f64) -> Fitted<'_> {
                 (_, so_far, _) => so_far,
             }
         };
-        if let Kind::Metaballs { spheres } = &shape.kind {
+        if let Kind::Metaballs { spheres, .. } = &shape.kind {
             for (step, &[x, y, z, radius]) in spheres.iter().enumerate() {
                 join(step, Ok(Extent::of_round_box(to_world, wide([x, y, z]), DVec3::ZERO, f64::from(radius) + level)));
             }
@@ -74,7 +74,7 @@ fn fold(shapes: &[Shape], to_world: DAffine3, level: f64) -> Fitted<'_> {
 fn swell(shapes: &[Shape]) -> f64 {
     let (mut sum, mut widest) = (0.0, 0.0_f64);
     for (index, shape) in shapes.iter().enumerate().filter(|(_, shape)| shape.op == Op::Add) {
-        let steps = if let Kind::Metaballs { spheres } = &shape.kind { spheres.len() } else { 1 };
+        let steps = if let Kind::Metaballs { spheres, .. } = &shape.kind { spheres.len() } else { 1 };
         let joins = steps - usize::from(index == 0);
         if joins > 0 {
             sum += joins as f64 * f64::from(shape.blend) / 4.0;

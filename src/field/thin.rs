@@ -17,7 +17,7 @@ pub(super) fn warn(shapes: &[Shape], voxel: f64, warnings: &mut Vec<Warning>) {
             Kind::Box { size, .. } => (size[0].min(size[1]).min(size[2]), shape.label()),
             Kind::BoxFrame { thickness, .. } => (*thickness, shape.label()),
             Kind::Torus { tube, .. } => (2.0 * tube, shape.label()),
-            Kind::Metaballs { spheres } => {
+            Kind::Metaballs { spheres, .. } => {
                 let widths = || spheres.iter().map(|sphere| 2.0 * sphere[3]);
                 let small = widths().filter(|&width| in_voxels(width) < SAFE_WIDTH).count();
                 let what = format!("{} has {small} small spheres of {}; the smallest", shape.label(), spheres.len());

@@ -98,13 +98,18 @@ impl Editor {
     pub fn flip(&self, a: u32, b: u32) -> Option<Edit> {
         let (left, right) = (self.left_of(a, b)?, self.left_of(b, a)?);
         let (c, d) = (left.previous, right.previous);
-        Some(Edit { removed: smallvec![left.triangle, right.triangle], added: smallvec![[c, a, d], [d, b, c]], vertex: None })
+        Some(Edit {
+            removed: smallvec![left.triangle, right.triangle],
+            added: smallvec![[c, a, d], [d, b, c]],
+            vertex: None,
+        })
     }
 
     /// Puts a vertex into an edge, on the border or not.
     pub fn split(&self, a: u32, b: u32, vertex: Vertex) -> Edit {
         let mut edit = Edit { vertex: Some(vertex), ..Edit::default() };
-        for (from, wedge) in [(a, b), (b, a)].into_iter().filter_map(|(from, to)| Some((from, self.left_of(from, to)?))) {
+        for (from, wedge) in [(a, b), (b, a)].into_iter().filter_map(|(from, to)| Some((from, self.left_of(from, to)?)))
+        {
             edit.removed.push(wedge.triangle);
             edit.added.extend([[from, NEW, wedge.previous], [NEW, wedge.next, wedge.previous]]);
         }
@@ -142,7 +147,8 @@ impl Editor {
 
     /// Puts another vertex in this one's place.
     pub fn replace(&self, old: u32, vertex: Vertex) -> Edit {
-        let (removed, added) = self.around(old).map(|wedge| (wedge.triangle, [NEW, wedge.next, wedge.previous])).unzip();
+        let (removed, added) =
+            self.around(old).map(|wedge| (wedge.triangle, [NEW, wedge.next, wedge.previous])).unzip();
         Edit { removed, added, vertex: Some(vertex) }
     }
 

@@ -67,7 +67,12 @@ pub(crate) struct Meshed {
     pub times: Times,
 }
 
-pub(crate) fn tile(lattice: &Lattice, region: Region, evaluator: &dyn Evaluator, watcher: &dyn Watcher) -> Result<Meshed> {
+pub(crate) fn tile(
+    lattice: &Lattice,
+    region: Region,
+    evaluator: &dyn Evaluator,
+    watcher: &dyn Watcher,
+) -> Result<Meshed> {
     let context = Context::new(Tile::new(lattice, region), evaluator, watcher);
     let bricks = cull::crossed_bricks(&context)?;
     context.enter(Stage::Extract);
@@ -87,7 +92,8 @@ pub(crate) fn tile(lattice: &Lattice, region: Region, evaluator: &dyn Evaluator,
     let witnesses = surface.vertices.clone();
     // Two sheets that face each other within one cell are a gap or a wall under a voxel.
     let sheets = net.crowded.iter().map(|&first| [first, first + 1].map(|sheet| surface.vertex(sheet)));
-    let mut crowded: Vec<Vec3> = sheets.filter(|[a, b]| a.normal.dot(b.normal) < -0.5).map(|[a, _]| a.position).collect();
+    let mut crowded: Vec<Vec3> =
+        sheets.filter(|[a, b]| a.normal.dot(b.normal) < -0.5).map(|[a, _]| a.position).collect();
     // Each step takes about as long as all that follow it.
     let mut share = 0.5;
     watcher.advance(share);
@@ -101,7 +107,11 @@ pub(crate) fn tile(lattice: &Lattice, region: Region, evaluator: &dyn Evaluator,
         context.enter(Stage::Shade);
         verified.faults.append(&mut crowded);
         let unresolved = one_per_brick(lattice, &verified.faults);
-        meshed.levels.push(Mesh { error: verified.error, unresolved, ..shade::shade(&context, &verified, level == 0)? });
+        meshed.levels.push(Mesh {
+            error: verified.error,
+            unresolved,
+            ..shade::shade(&context, &verified, level == 0)?
+        });
         surface = verified.surface;
         meshed.seam_sum += seam_sum(&context.tile, &surface, level);
         share /= if level + 1 < lattice.tolerances.len() { 2.0 } else { 1.0 };

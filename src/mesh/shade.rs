@@ -28,7 +28,8 @@ pub(super) fn shade(context: &Context<'_>, verified: &Verified, is_finest: bool)
     let Verified { surface, normals, .. } = verified;
     let (suspect, shared) = if is_finest { (SUSPECT, SHARED) } else { (SUSPECT_WHEN_COARSE, SHARED_WHEN_COARSE) };
     let mut indices = surface.triangles.as_flattened().to_vec();
-    let corners = indices.iter().enumerate().map(|(index, &vertex)| Corner { vertex, index, normal: normals[index / 3] });
+    let corners =
+        indices.iter().enumerate().map(|(index, &vertex)| Corner { vertex, index, normal: normals[index / 3] });
     let is_own = |corner: &Corner| {
         let vertex = surface.vertex(corner.vertex);
         corner.normal != Vec3::ZERO && (vertex.is_on_crease() || vertex.normal.dot(corner.normal) < suspect)

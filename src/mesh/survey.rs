@@ -93,7 +93,10 @@ fn crossed_edges(brick: &Brick) -> usize {
     let is_inside = |[x, y, z]: [usize; 3]| f32::from(brick.samples[z][x][y]) < 0.0;
     let crossed = |cell: usize| {
         let [x, y, z] = [cell & 7, cell >> 3 & 7, cell >> 6];
-        [[x + 1, y, z], [x, y + 1, z], [x, y, z + 1]].into_iter().filter(|&end| is_inside(end) != is_inside([x, y, z])).count()
+        [[x + 1, y, z], [x, y + 1, z], [x, y, z + 1]]
+            .into_iter()
+            .filter(|&end| is_inside(end) != is_inside([x, y, z]))
+            .count()
     };
     (0..512).map(crossed).sum()
 }

@@ -89,6 +89,16 @@ impl Scene {
         read::scene(text, None)
     }
 
+    /// The files that the scene was read from: its own, its sphere lists and its shaders, each once.
+    #[must_use]
+    pub fn files(&self) -> Vec<&Path> {
+        let mut files: Vec<&Path> = self.settings.origin.file.as_deref().into_iter().collect();
+        self.shapes.iter().for_each(|shape| shape.list_files(&mut files));
+        files.sort_unstable();
+        files.dedup();
+        files
+    }
+
     /// Appends a shape to the fold.
     pub fn shape(mut self, shape: Shape) -> Self {
         self.shapes.push(shape);

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use super::{Noise, Origin, sphere_list, text};
 use crate::error::{Place, Result};
 
+const METABALL_BLEND: f32 = 0.25;
+
 /// How a shape joins the field so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -40,7 +42,7 @@ pub(crate) enum Kind {
     Box { size: [f32; 3], round: f32 },
     BoxFrame { size: [f32; 3], thickness: f32 },
     Torus { radius: f32, tube: f32 },
-    Metaballs { spheres: Arc<[[f32; 4]]> },
+    Metaballs { spheres: Arc<[[f32; 4]]>, file: Option<PathBuf> },
     Terrain { height: f32, noise: Vec<Noise> },
     Group { shapes: Vec<Shape> },
     Morph { shapes: Box<[Shape; 2]>, amount: f32 },
@@ -133,7 +135,7 @@ impl Shape {
 
     /// Spheres as `[x, y, z, radius]`, each one step of the surrounding fold. The blend is 0.25.
     pub fn metaballs(spheres: impl IntoIterator<Item = [f32; 4]>) -> Self {
-        Self::new(Kind::Metaballs { spheres: spheres.into_iter().collect() }).blend(0.25)
+        Self::new(Kind::Metaballs { spheres: spheres.into_iter().collect(), file: None }).blend(METABALL_BLEND)
     }
 
     /// [`metaballs`](Self::metaballs) from a CSV file with the columns x, y, z and radius.
@@ -211,9 +213,18 @@ impl Shape {
         }
     }
 
+    /// Adds the files that this shape and its children were read from.
+    pub(super) fn list_files<'a>(&'a self, files: &mut Vec<&'a Path>) {
+        if let Kind::Metaballs { file, .. } | Kind::Code(Code { file, .. }) = &self.kind {
+            files.extend(file.as_deref());
+        }
+        self.kind.children().iter().for_each(|child| child.list_files(files));
+    }
+
     pub(super) fn read_metaballs(path: &Path, named_at: Place) -> Result<Self> {
         let text = text::read(path, text::DATA_LIMIT, named_at)?;
-        Ok(Self::metaballs(sphere_list::parse(&text, path)?))
+        let spheres = sphere_list::parse(&text, path)?.into();
+        Ok(Self::new(Kind::Metaballs { spheres, file: Some(path.to_owned()) }).blend(METABALL_BLEND))
     }
 
     pub(super) fn read_code(path: &Path, lipschitz: Option<f32>, named_at: Place) -> Result<Self> {

@@ -104,7 +104,7 @@ struct Tally {
 
 fn shape(this: &Shape, depth: usize, tally: &mut Tally) -> Result<()> {
     tally.shapes += 1;
-    if let Kind::Metaballs { spheres } = &this.kind {
+    if let Kind::Metaballs { spheres, .. } = &this.kind {
         tally.spheres += spheres.len();
     }
     let limit = if depth > MAX_DEPTH {
@@ -146,7 +146,7 @@ fn kind(kind: &Kind, check: &Checker<'_>) -> Result<()> {
             check.numbers("radius", Rule::NotNegative, [*radius])?;
             check.numbers("tube", Rule::Positive, [*tube])
         }
-        Kind::Metaballs { spheres } => {
+        Kind::Metaballs { spheres, .. } => {
             check.that("spheres", !spheres.is_empty(), "`spheres` is empty")?;
             spheres.iter().zip(1..).try_for_each(|(&one, number): (_, usize)| {
                 sphere(one).or_else(|cause| check.that("spheres", false, &format!("sphere {number}: {cause}")))

@@ -89,7 +89,8 @@ impl Cell {
             [true, false] => (beside[0], false),
             [false, true] => (beside[1], false),
             [true, true] => {
-                let diagonal = |end: usize| f64::from(self.0[end]) * f64::from(self.0[end ^ 1 << across ^ 1 << edge.axis]);
+                let diagonal =
+                    |end: usize| f64::from(self.0[end]) * f64::from(self.0[end ^ 1 << across ^ 1 << edge.axis]);
                 let [first, second] = ends.map(diagonal);
                 let cuts_off_first = first < second || (first == second && self.is_inside(ends[0]));
                 (beside[usize::from(!cuts_off_first)], true)

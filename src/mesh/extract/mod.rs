@@ -36,10 +36,11 @@ pub(super) fn net(tile: &Tile<'_>, bricks: &[Brick]) -> Net {
     let vertices = positions.map(|&position| Vertex::at(position, Sides::NONE)).collect();
     let mut surface = Surface { vertices, triangles: Vec::new() };
 
-    let tasks = (0..bricks.len()).into_par_iter().fold_chunks(BRICKS_PER_TASK, Polygons::default, |mut found, brick| {
-        grid.stitch(brick, &surface, &mut found);
-        found
-    });
+    let tasks =
+        (0..bricks.len()).into_par_iter().fold_chunks(BRICKS_PER_TASK, Polygons::default, |mut found, brick| {
+            grid.stitch(brick, &surface, &mut found);
+            found
+        });
     let found: Vec<Polygons> = tasks.collect();
     surface.triangles = found.iter().map(|some| &some.triangles[..]).collect::<Vec<_>>().concat();
     let mut knots = Knots::new(&grid, &mut surface);
@@ -70,7 +71,8 @@ impl<'a> Grid<'a> {
         let patch = |buffer: &mut _, brick| Patch::new(tile.lattice, brick, tile.region.last, buffer);
         let patches: Vec<Patch> =
             bricks.par_iter().with_min_len(BRICKS_PER_TASK).map_init(SurfaceNetsBuffer::default, patch).collect();
-        let running = |next: &mut u32, patch: &Patch| Some(std::mem::replace(next, *next + patch.positions.len() as u32));
+        let running =
+            |next: &mut u32, patch: &Patch| Some(std::mem::replace(next, *next + patch.positions.len() as u32));
         let first_vertices = patches.iter().scan(0, running).collect();
         let by_origin = bricks.iter().enumerate().map(|(index, brick)| (brick.origin, index)).collect();
         Self { tile, bricks, patches, first_vertices, by_origin }
@@ -90,7 +92,8 @@ impl<'a> Grid<'a> {
     /// Makes the polygons of the edges that start at each cell's lowest corner, or lie on a high side.
     fn stitch(&self, brick: usize, surface: &Surface, found: &mut Polygons) {
         let origin = self.bricks[brick].origin;
-        let below: [_; 8] = std::array::from_fn(|corner| self.by_origin.get(&(origin - offset(corner) * BRICK)).copied());
+        let below: [_; 8] =
+            std::array::from_fn(|corner| self.by_origin.get(&(origin - offset(corner) * BRICK)).copied());
         let plain_vertex = |place: IVec3| {
             let brick = below[place.cmplt(IVec3::ZERO).bitmask() as usize]?;
             let slot = self.patches[brick].slot(place);

@@ -82,9 +82,11 @@ impl Patch {
         let mut patch = Self { cells: Vec::new(), positions: Vec::new(), crowded: Vec::new(), slots: [Slot(0); 512] };
         let mut drafts = Vec::with_capacity(buffer.positions.len());
         patch.cells.reserve_exact(buffer.positions.len());
-        for ((&[y, x, z], position), normal) in buffer.surface_points.iter().zip(&buffer.positions).zip(&buffer.normals) {
+        for ((&[y, x, z], position), normal) in buffer.surface_points.iter().zip(&buffer.positions).zip(&buffer.normals)
+        {
             let place = UVec3::new(x, y, z);
-            let pair = |dx: usize, dz: usize| [0, 1, 4, 5][usize::from(signs[z as usize + dz][x as usize + dx] >> y & 3)];
+            let pair =
+                |dx: usize, dz: usize| [0, 1, 4, 5][usize::from(signs[z as usize + dz][x as usize + dx] >> y & 3)];
             let inside = pair(0, 0) | pair(1, 0) << 1 | pair(0, 1) << 4 | pair(1, 1) << 5;
             let centre = place.as_vec3a() + 0.5;
             patch.cells.push(Crossed { place: [x as u8, y as u8, z as u8], inside });

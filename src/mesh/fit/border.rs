@@ -136,7 +136,8 @@ fn thinned(editor: &Editor, chain: &[u32], slack: f32, forced: u32) -> Vec<u32> 
     let mut kept = Vec::new();
     let mut spans = vec![(0, chain.len() - 1, forced)];
     while let Some((first, last, forced)) = spans.pop() {
-        let distances = (first + 1..last).map(|index| (segment_distance_squared(at(index), at(first), at(last)), index));
+        let distances =
+            (first + 1..last).map(|index| (segment_distance_squared(at(index), at(first), at(last)), index));
         let furthest = distances.max_by(|a, b| a.0.total_cmp(&b.0));
         if let Some((_, index)) = furthest.filter(|&(square, _)| forced > 0 || square > slack * slack) {
             kept.push(chain[index]);

@@ -75,7 +75,8 @@ impl<'a> Gauge<'a> {
                 let gaps = self.context.ask(&probes)?;
                 crate::count("probes", probes.len());
                 starts.push(probes.len());
-                verdicts.extend(starts.array_windows().map(|&[from, to]| self.verdict(&probes[from..to], &gaps[from..to])));
+                verdicts
+                    .extend(starts.array_windows().map(|&[from, to]| self.verdict(&probes[from..to], &gaps[from..to])));
                 probes.clear();
                 starts.clear();
             }
@@ -98,7 +99,8 @@ impl<'a> Gauge<'a> {
 
     /// The first probe is the whole triangle, and any others are its parts.
     fn verdict(&self, probes: &[Probe], gaps: &[Gap]) -> Verdict {
-        let worst = (1..gaps.len()).fold(0, |worst, at| if gaps[at].distance > gaps[worst].distance { at } else { worst });
+        let worst =
+            (1..gaps.len()).fold(0, |worst, at| if gaps[at].distance > gaps[worst].distance { at } else { worst });
         let normal = gaps.iter().map(Gap::mean_normal).sum::<Vec3>().normalize_or_zero();
         let face = face_normal(probes[0].corners);
         // The centroid can lie across a crease from most of the triangle, so it gets some slack.

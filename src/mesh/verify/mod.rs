@@ -48,7 +48,8 @@ pub(super) fn verify(context: &Context<'_>, surface: Surface, witnesses: &[Verte
     let is_fault = |verdict: &&gauge::Verdict| verdict.error > gauge.tolerance || verdict.is_flipped();
     let faults = repair.verdicts().filter(is_fault).map(|verdict| verdict.worst);
     let faults = faults.chain(witnesses.further_than(gauge.tolerance)).collect();
-    let (error, normals) = (repair.error().max(witnesses.error()), repair.verdicts().map(|verdict| verdict.normal).collect());
+    let (error, normals) =
+        (repair.error().max(witnesses.error()), repair.verdicts().map(|verdict| verdict.normal).collect());
     let mut surface = repair.editor.finish().compact();
     separate::separate(&context.tile, &mut surface);
     Ok(Verified { surface, normals, error, faults })

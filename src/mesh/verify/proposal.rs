@@ -33,7 +33,8 @@ impl Site {
             Self::Within(index) => editor.insert(index, vertex, |[a, b], far| {
                 let [a, b, far] = [a, b, far].map(|index| editor.vertex(index));
                 // Delaunay's rule: the two angles that look at the edge add up to over half a turn.
-                let cosine = |at: Vec3| (a.position - at).normalize_or_zero().dot((b.position - at).normalize_or_zero());
+                let cosine =
+                    |at: Vec3| (a.position - at).normalize_or_zero().dot((b.position - at).normalize_or_zero());
                 let slack = if a.is_on_crease() && b.is_on_crease() { 0.0 } else { cosine(far.position) };
                 cosine(vertex.position) + slack < 0.0
             }),
@@ -71,7 +72,9 @@ impl Fault {
         for index in self.triangle.into_iter().filter(|_| self.is_stubborn) {
             let vertex = editor.vertex(index);
             if vertex.hold == Hold::Free && !vertex.sides.any() {
-                let ring = editor.around(index).map(|wedge| (editor.vertex(wedge.next).position - vertex.position).extend(1.0));
+                let ring = editor
+                    .around(index)
+                    .map(|wedge| (editor.vertex(wedge.next).position - vertex.position).extend(1.0));
                 let sum = ring.sum::<glam::Vec4>();
                 let position = vertex.position + sum.truncate() / sum.w * 0.6;
                 sow(Site::InsteadOf(index), Seed { position, sides: Sides::NONE, stride });

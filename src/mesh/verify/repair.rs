@@ -47,13 +47,21 @@ pub(super) struct Repair<'a> {
 impl<'a> Repair<'a> {
     pub fn new(gauge: &'a Gauge<'a>, surface: Surface) -> Result<Self> {
         let verdicts = gauge.measure(surface.triangles.iter().map(|&triangle| surface.corners(triangle)))?;
-        let suspects: Vec<u32> = (0..).zip(&verdicts).filter(|(_, verdict)| gauge.is_faulty(verdict)).map(|(index, _)| index).collect();
+        let suspects: Vec<u32> =
+            (0..).zip(&verdicts).filter(|(_, verdict)| gauge.is_faulty(verdict)).map(|(index, _)| index).collect();
         crate::count(&format!("simplified {}", gauge.tolerance), verdicts.len());
         crate::count(&format!("suspects {}", gauge.tolerance), suspects.len());
         crate::count(&format!("folds {}", gauge.tolerance), verdicts.iter().filter(|v| gauge.fold(v) > 0.0).count());
         let records = verdicts.into_iter().map(|verdict| Record { verdict, ..Record::default() }).collect();
         let halvings = ((gauge.context.voxel() / gauge.tolerance) as u32).max(1).ilog2() as u8;
-        Ok(Self { editor: Editor::new(surface), gauge, records, suspects, round: 0, last_generation: 14 + 2 * halvings })
+        Ok(Self {
+            editor: Editor::new(surface),
+            gauge,
+            records,
+            suspects,
+            round: 0,
+            last_generation: 14 + 2 * halvings,
+        })
     }
 
     /// One for each triangle that is left, in order.

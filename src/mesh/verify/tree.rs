@@ -58,7 +58,8 @@ pub(super) struct Tree {
 impl Tree {
     /// Over the editor's triangles from this number on.
     pub fn new(editor: &Editor, first: u32) -> Self {
-        let placed = editor.triangles_from(first).map(|(index, triangle)| (centroid(editor.surface.corners(triangle)), index));
+        let placed =
+            editor.triangles_from(first).map(|(index, triangle)| (centroid(editor.surface.corners(triangle)), index));
         let mut triangles: Vec<(Vec3, u32)> = placed.collect();
         let mut nodes = vec![Bounds::EMPTY; node_count(triangles.len())];
         let room = Bounds::around(triangles.iter().map(|&(centroid, _)| centroid));
@@ -94,7 +95,8 @@ fn build(editor: &Editor, nodes: &mut [Bounds], triangles: &mut [(Vec3, u32)], r
     let (mut low_room, mut high_room) = (room, room);
     (low_room.0[1][axis], high_room.0[0][axis]) = (cut, cut);
 
-    let ((low_nodes, high_nodes), (low, high)) = (nodes[1..].split_at_mut(node_count(half)), triangles.split_at_mut(half));
+    let ((low_nodes, high_nodes), (low, high)) =
+        (nodes[1..].split_at_mut(node_count(half)), triangles.split_at_mut(half));
     let (mut first, mut second) =
         (|| build(editor, low_nodes, low, low_room), || build(editor, high_nodes, high, high_room));
     if count > TASK {

@@ -64,7 +64,8 @@ impl<'a> Witnesses<'a> {
     }
 
     pub fn further_than(&self, distance: f32) -> impl Iterator<Item = Vec3> {
-        let far = self.points.iter().zip(&self.near).filter(move |(_, near)| near.distance_squared > distance * distance);
+        let far =
+            self.points.iter().zip(&self.near).filter(move |(_, near)| near.distance_squared > distance * distance);
         far.map(|(point, _)| point.position)
     }
 }
