@@ -17,6 +17,7 @@
 
 mod backend;
 mod bake;
+pub mod build;
 mod error;
 mod export;
 mod field;

@@ -1,0 +1,4 @@
+fn main() -> Result<(), dunebake::Error> {
+    dunebake::build::bake("assets/level.toml")?;
+    Ok(())
+}

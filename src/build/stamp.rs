@@ -1,0 +1,55 @@
+//! The note beside a .glb that says what it was baked from.
+//!
+//! It is only a cache. If it is missing, damaged or from another version, the scene is baked again.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Backend;
+use crate::error::{Error, Place, Result};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stamp {
+    pub recipe: u64,
+    /// The hash of the .glb.
+    output: u64,
+    /// Kept because Cargo shows only those of a script's last run.
+    pub warnings: Vec<String>,
+}
+
+/// A hash of everything that decides a bake.
+pub(super) fn recipe(inputs: &[&Path], backend: Backend) -> Result<u64> {
+    hash(&[env!("DUNEBAKE_SOURCE_HASH"), &format!("{backend:?}")], inputs)
+}
+
+impl Stamp {
+    /// None unless the output is as the stamp's bake left it.
+    pub fn of(output: &Path) -> Option<Self> {
+        let stamp: Self = serde_json::from_slice(&fs::read(beside(output)).ok()?).ok()?;
+        (stamp.output == hash(&[], &[output]).ok()?).then_some(stamp)
+    }
+
+    pub fn put(output: &Path, recipe: u64, warnings: Vec<String>) -> Result<Self> {
+        let stamp = Self { recipe, output: hash(&[], &[output])?, warnings };
+        crate::export::replace(&beside(output), |out| Ok(serde_json::to_writer(out, &stamp)?))?;
+        Ok(stamp)
+    }
+}
+
+/// Hidden, so that an engine which scans the folder passes it over.
+fn beside(output: &Path) -> PathBuf {
+    output.with_file_name(format!(".{}.stamp", output.file_name().unwrap_or_default().display()))
+}
+
+fn hash(words: &[&str], files: &[&Path]) -> Result<u64> {
+    let mut hasher = DefaultHasher::new();
+    words.hash(&mut hasher);
+    for &path in files {
+        let bytes = fs::read(path).map_err(|source| Error::Read { place: Place::default(), path: path.into(), source })?;
+        bytes.hash(&mut hasher);
+    }
+    Ok(hasher.finish())
+}

@@ -1,0 +1,16 @@
+//! The product as its users meet it. One binary, because linking is the slow part.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "that is how a test fails")]
+
+mod bad_input;
+mod build_script;
+#[cfg(feature = "cli")]
+mod command;
+mod gltf;
+mod jobs;
+mod meshes;
+mod queries;
+mod scene_files;
+mod seams;
+mod sphere_lists;
+mod support;

@@ -1,0 +1,69 @@
+//! Any mix of levels across tiles is watertight, whatever the scene.
+
+use dunebake::{Baked, Edges, Noise, Op, Scene, Shape};
+use fastrand::Rng;
+
+use crate::support::{Solid, bake, bakers, dunes, random_point};
+
+const BOUNDS: [[f32; 3]; 2] = [[-2.1, -1.9, -2.0], [2.0, 2.05, 1.83]];
+
+#[track_caller]
+fn assert_every_mix_is_sound(baked: &Baked, walls: Option<[[f32; 3]; 2]>) {
+    let (levels, rng) = (baked.report().levels.len(), &mut Rng::with_seed(7));
+    let euler = Solid::level(baked, 0).check(walls);
+    (1..levels).for_each(|level| assert_eq!(Solid::level(baked, level).check(walls), euler, "level {level}"));
+    for _ in 0..3 {
+        let mix = baked.tiles().iter().map(|tile| &tile.levels[rng.usize(..levels)]);
+        assert_eq!(Solid::weld(mix).check(walls), euler);
+    }
+}
+
+fn random_shape(rng: &mut Rng) -> Shape {
+    let size = random_point(rng, 0.7) + 1.2;
+    let shape = match rng.u32(..6) {
+        0 => Shape::sphere(size.x),
+        1 => Shape::cuboid(size.into()),
+        2 => Shape::box_frame([size.x + 1.0; 3], 0.3),
+        3 => Shape::torus(size.x, 0.3 * size.y),
+        4 => Shape::metaballs((0..20).map(|_| random_point(rng, 1.5).extend(0.5 * rng.f32()).into())),
+        _ => Shape::terrain(0.0, [Noise::new(2.0 * size.x, 0.4 * size.y).octaves(2).seed(rng.u32(..99)).ridged()]),
+    };
+    // Unmoved shapes have faces on the lattice and on seams.
+    let moved = f32::from(rng.u32(..3) > 0);
+    let shape = shape.position(random_point(rng, moved).into()).rotation(random_point(rng, 180.0 * moved).into());
+    shape.op([Op::Add, Op::Add, Op::Subtract][rng.usize(..3)]).blend(0.4 * rng.f32() * f32::from(rng.bool()))
+}
+
+#[test]
+fn dunes_on_every_backend() {
+    for baker in bakers() {
+        let baked = baker.bake(&dunes()).unwrap();
+        let indices: Vec<[i32; 3]> = baked.tiles().iter().map(|tile| tile.index).collect();
+        assert_eq!(indices, [[-1, 0, -1], [-1, 0, 0], [0, 0, -1], [0, 0, 0]]);
+        assert_every_mix_is_sound(&baked, Some([[-8.0, -5.0, -8.0], [8.0, 5.0, 8.0]]));
+    }
+}
+
+/// `SCENES=2000` tries more.
+#[test]
+fn random_scenes() {
+    for seed in 0..std::env::var("SCENES").map_or(40, |count| count.parse().unwrap()) {
+        println!("seed {seed}");
+        let rng = &mut Rng::with_seed(seed);
+        let (edges, walls) = if rng.bool() { (Edges::Open, Some(BOUNDS)) } else { (Edges::Capped, None) };
+        let scene = Scene::new().voxel(0.125).tolerance(0.01 + 0.04 * rng.f32()).lods(3).edges(edges);
+        let scene = scene.bounds(BOUNDS[0], BOUNDS[1]).tile_boxes((random_point(rng, 1.0) + 1.5).into());
+        let scene = (0..3).fold(scene.shape(Shape::plane()), |scene, _| scene.shape(random_shape(rng)));
+        assert_every_mix_is_sound(&bake(&scene), walls);
+    }
+}
+
+#[test]
+fn noise_that_the_lattice_cannot_resolve() {
+    let noise = "fn sdf(p: vec3f) -> f32 { return sin(31.0 * p.x + 9.0 * p.y * p.z) * sin(37.0 * p.y) + sin(41.0 * p.z); }";
+    let walls = [[-0.75; 3], [0.75; 3]];
+    let scene = Scene::new().voxel(0.125).lods(2).tile_boxes([0.5; 3]).bounds(walls[0], walls[1]);
+    let baked = bake(&scene.shape(Shape::wgsl(noise, None)));
+    assert_every_mix_is_sound(&baked, Some(walls));
+    assert!(baked.report().levels[0].unresolved > 0);
+}

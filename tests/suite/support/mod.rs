@@ -1,0 +1,59 @@
+mod folder;
+mod solid;
+
+use std::io::Write;
+use std::sync::LazyLock;
+
+use dunebake::{Backend, Baked, Baker, Error, Noise, Scene, Shape};
+use fastrand::Rng;
+pub use folder::Folder;
+use glam::Vec3;
+pub use solid::Solid;
+
+/// Says that the test lacks something here. In CI that is a failure.
+pub fn skip(lacking: &str) {
+    assert!(std::env::var_os("CI").is_none(), "CI must have {lacking}");
+    // The harness would hide what `eprintln!` prints.
+    let test = std::thread::current();
+    writeln!(std::io::stderr(), "skipped for want of {lacking}: {}", test.name().unwrap_or("")).unwrap();
+}
+
+pub fn cpu() -> Baker {
+    Baker::new(Backend::Cpu).unwrap()
+}
+
+pub fn gpu() -> Option<Baker> {
+    static GPU: LazyLock<Result<Baker, Error>> = LazyLock::new(|| Baker::new(Backend::Gpu));
+    match &*GPU {
+        Ok(gpu) => return Some(gpu.clone()),
+        Err(Error::NoAdapter) if cfg!(feature = "gpu") => skip("a graphics adapter"),
+        Err(Error::NoAdapter) => {}
+        Err(error) => panic!("{error}"),
+    }
+    None
+}
+
+pub fn bakers() -> impl Iterator<Item = Baker> {
+    std::iter::once(cpu()).chain(gpu())
+}
+
+pub fn bake(scene: &Scene) -> Baked {
+    cpu().bake(scene).unwrap()
+}
+
+/// Open ground in four tiles and three levels.
+pub fn dunes() -> Scene {
+    let ground = Shape::terrain(0.0, [Noise::stretched([7.0, 15.0], 1.0).ridged(), Noise::new(9.0, 1.5).seed(3)]);
+    Scene::new().voxel(0.25).lods(3).tile(8.0).bounds([-8.0, -5.0, -8.0], [8.0, 5.0, 8.0]).shape(ground)
+}
+
+/// Within a cube about the origin.
+pub fn random_point(rng: &mut Rng, reach: f32) -> Vec3 {
+    (Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0) * reach
+}
+
+#[track_caller]
+pub fn assert_mentions(message: impl ToString, parts: &[&str]) {
+    let message = message.to_string();
+    parts.iter().for_each(|part| assert!(message.contains(part), "{part:?} is not in: {message}"));
+}
