@@ -34,15 +34,20 @@ pub(super) fn segment_distance_squared(point: Vec3, a: Vec3, b: Vec3) -> f32 {
     (offset - along * fraction).length_squared()
 }
 
-/// The squared distance from a point to a triangle.
-pub(super) fn triangle_distance_squared(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
+/// The corners' weights in a point's shadow on a triangle's plane. They add up to the square of twice the area.
+pub(super) fn shadow(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
     let normal = (b - a).cross(c - a);
     let sideways = normal.cross(point - a);
-    // The weights of b and c in the point's shadow, times the normal's square.
-    let (u, v, whole) = (sideways.dot(c - a), sideways.dot(a - b), normal.length_squared());
-    if u > 0.0 && v > 0.0 && u + v < whole {
+    let (u, v) = (sideways.dot(c - a), sideways.dot(a - b));
+    Vec3::new(normal.length_squared() - (u + v), u, v)
+}
+
+/// The squared distance from a point to a triangle.
+pub(super) fn triangle_distance_squared(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
+    if shadow(point, [a, b, c]).min_element() > 0.0 {
+        let normal = (b - a).cross(c - a);
         let height = normal.dot(point - a);
-        return height * (height / whole);
+        return height * (height / normal.length_squared());
     }
     let to_edge = |from, to| segment_distance_squared(point, from, to);
     to_edge(a, b).min(to_edge(b, c)).min(to_edge(c, a))

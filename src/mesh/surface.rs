@@ -58,8 +58,8 @@ impl Surface {
         &self.vertices[index as usize]
     }
 
-    pub fn corners(&self, triangle: Triangle) -> [Vec3; 3] {
-        triangle.map(|index| self.vertex(index).position)
+    pub fn corners(&self, [a, b, c]: Triangle) -> [Vec3; 3] {
+        [self.vertex(a).position, self.vertex(b).position, self.vertex(c).position]
     }
 
     pub fn push(&mut self, vertex: Vertex) -> u32 {

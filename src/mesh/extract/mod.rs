@@ -5,17 +5,18 @@
 //! left to `knot`.
 
 mod cell;
+mod draft;
 mod knot;
 mod patch;
 #[cfg(test)]
 mod tests;
 
-use fast_surface_nets::SurfaceNetsBuffer;
 use glam::IVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::cell::{Cell, Edge, offset};
+use self::draft::Scratch;
 use self::knot::{Knot, Knots};
 use self::patch::Patch;
 use super::surface::{Surface, Triangle, Vertex};
@@ -23,6 +24,8 @@ use super::tile::{Sides, Tile};
 use crate::backend::{BRICK, Brick};
 
 const BRICKS_PER_TASK: usize = 64;
+/// For each axis, the other two.
+const ACROSS: [[IVec3; 2]; 3] = [[IVec3::Y, IVec3::Z], [IVec3::Z, IVec3::X], [IVec3::X, IVec3::Y]];
 
 pub(super) struct Net {
     pub surface: Surface,
@@ -68,9 +71,9 @@ struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     fn new(tile: &'a Tile<'a>, bricks: &'a [Brick]) -> Self {
-        let patch = |buffer: &mut _, brick| Patch::new(tile.lattice, brick, tile.region.last, buffer);
+        let patch = |scratch: &mut _, brick| Patch::new(tile.lattice, brick, tile.region.last, scratch);
         let patches: Vec<Patch> =
-            bricks.par_iter().with_min_len(BRICKS_PER_TASK).map_init(SurfaceNetsBuffer::default, patch).collect();
+            bricks.par_iter().with_min_len(BRICKS_PER_TASK).map_init(Scratch::default, patch).collect();
         let running =
             |next: &mut u32, patch: &Patch| Some(std::mem::replace(next, *next + patch.positions.len() as u32));
         let first_vertices = patches.iter().scan(0, running).collect();
@@ -92,25 +95,29 @@ impl<'a> Grid<'a> {
     /// Makes the polygons of the edges that start at each cell's lowest corner, or lie on a high side.
     fn stitch(&self, brick: usize, surface: &Surface, found: &mut Polygons) {
         let origin = self.bricks[brick].origin;
-        let below: [_; 8] =
-            std::array::from_fn(|corner| self.by_origin.get(&(origin - offset(corner) * BRICK)).copied());
+        let below: [_; 8] = std::array::from_fn(|corner| {
+            let &brick = self.by_origin.get(&(origin - offset(corner) * BRICK))?;
+            Some((&self.patches[brick], self.first_vertices[brick]))
+        });
         let plain_vertex = |place: IVec3| {
-            let brick = below[place.cmplt(IVec3::ZERO).bitmask() as usize]?;
-            let slot = self.patches[brick].slot(place);
-            (!slot.is_tangled()).then(|| self.first_vertices[brick] + slot.vertex())
+            let (patch, first) = below[place.is_negative_bitmask() as usize]?;
+            let slot = patch.slot(place);
+            (!slot.is_tangled()).then(|| first + slot.vertex())
         };
         for crossed in &self.patches[brick].cells {
-            let place = IVec3::from_array(crossed.place.map(i32::from));
+            let place = IVec3::new(crossed.place[0].into(), crossed.place[1].into(), crossed.place[2].into());
             let is_inside = |corner: usize| crossed.inside >> corner & 1 != 0;
             let knot = |Edge { corner, axis }| {
                 let leaves_solid = is_inside(corner);
                 let start = origin + place + offset(corner);
                 (leaves_solid != is_inside(corner | 1 << axis)).then_some(Knot { start, axis, leaves_solid })
             };
-            for knot in (0..3).filter_map(|axis| knot(Edge { corner: 0, axis })) {
-                let [u, v] = [1, 2].map(|turn| IVec3::AXES[(knot.axis + turn) % 3]);
-                match [place - u - v, place - v, place, place - u].map(plain_vertex) {
-                    [Some(a), Some(b), Some(c), Some(d)] => {
+            for (axis, [u, v]) in ACROSS.into_iter().enumerate() {
+                let Some(knot) = knot(Edge { corner: 0, axis }) else { continue };
+                match (plain_vertex(place - u - v), plain_vertex(place - v), plain_vertex(place), plain_vertex(place - u)) {
+                    // Most edges lie within a merged block.
+                    (Some(a), _, Some(c), _) if a == c => {}
+                    (Some(a), Some(b), Some(c), Some(d)) => {
                         let quad = if knot.leaves_solid { [a, b, c, d] } else { [d, c, b, a] };
                         split_quad(quad, surface, &mut found.triangles);
                     }

@@ -5,9 +5,12 @@ use rayon::prelude::*;
 
 use super::tree::{Nearest, Tree};
 use crate::mesh::editor::Editor;
+use crate::mesh::geometry::shadow;
 use crate::mesh::surface::Vertex;
 
 const WITNESSES_PER_TASK: usize = 8192;
+/// A longer walk costs more than a search.
+const MOST_STEPS: usize = 12;
 
 pub(super) struct Witnesses<'a> {
     points: &'a [Vertex],
@@ -33,21 +36,17 @@ impl<'a> Witnesses<'a> {
         let tasks = self.points.par_chunks(WITNESSES_PER_TASK).zip(self.near.par_chunks_mut(WITNESSES_PER_TASK));
         tasks.for_each(|(points, near)| {
             // Neighbours in the list are mostly neighbours in space.
-            let mut recent = [Nearest::NONE.triangle; 4];
+            let mut last = Nearest::NONE.triangle;
             for (point, near) in points.iter().map(|point| point.position).zip(near) {
                 if near.distance_squared <= too_far && editor.triangle(near.triangle).is_some() {
                     continue;
                 }
-                *near = Nearest::NONE;
-                let hit = recent.iter().position(|&triangle| {
-                    near.consider(editor, point, triangle);
-                    near.distance_squared <= enough
+                *near = walk(editor, last, point, enough).unwrap_or_else(|| {
+                    let mut nearest = Nearest::NONE;
+                    self.trees.iter().for_each(|tree| tree.search(editor, point, enough, &mut nearest));
+                    nearest
                 });
-                if hit.is_none() {
-                    self.trees.iter().for_each(|tree| tree.search(editor, point, enough, near));
-                }
-                recent[..=hit.unwrap_or(3)].rotate_right(1);
-                recent[0] = near.triangle;
+                last = near.triangle;
             }
         });
 
@@ -68,4 +67,22 @@ impl<'a> Witnesses<'a> {
             self.points.iter().zip(&self.near).filter(move |(_, near)| near.distance_squared > distance * distance);
         far.map(|(point, _)| point.position)
     }
+}
+
+/// Steps from triangle to triangle toward the point, until one is within a squared distance of `enough`.
+fn walk(editor: &Editor, mut index: u32, point: Vec3, enough: f32) -> Option<Nearest> {
+    for _ in 0..MOST_STEPS {
+        let triangle = editor.triangle(index)?;
+        let [a, b, c] = editor.surface.corners(triangle);
+        let weights = shadow(point, [a, b, c]);
+        let within = weights.max(Vec3::ZERO);
+        let distance_squared =
+            (point - a).distance_squared(((b - a) * within.y + (c - a) * within.z) / within.element_sum());
+        if distance_squared <= enough {
+            return Some(Nearest { triangle: index, distance_squared });
+        }
+        let furthest = Some(weights.min_position()).filter(|&corner| weights[corner] < 0.0)?;
+        index = editor.left_of(triangle[(furthest + 2) % 3], triangle[(furthest + 1) % 3])?.triangle;
+    }
+    None
 }
