@@ -11,6 +11,8 @@ struct Tangent {
     distance: f32,
     // Roughly the angle by which the normal turns within one gradient step. Central only.
     bend: f32,
+    // The gradient's length.
+    slope: f32,
 }
 
 // Differences are one-sided at the walls, because a user's shader may be undefined past them.
@@ -39,7 +41,7 @@ fn tangent(p: vec3f, central: bool) -> Tangent {
     let slope = max(length(gradient), 1e-18);
     let kink = select(vec3f(), (ahead - here) - (here - behind), two_sided);
     let normal = select(vec3f(0.0, 1.0, 0.0), gradient / slope, slope > 1e-18);
-    return Tangent(normal, here / slope, length(kink) / (slope * h));
+    return Tangent(normal, here / slope, length(kink) / (slope * h), slope);
 }
 
 // Jobs and answers hold points as arrays, which need no padding.

@@ -1,6 +1,11 @@
 // How far a small triangle strays from the surface, and which way the surface faces there.
 //
-// It is sampled on a grid, and the worst sample then climbs to the worst point nearby.
+// It is sampled on a grid, and the worst sample then climbs to the worst point nearby. Where
+// the first four samples show an even field, the others need a gradient only if their value is suspicious.
+
+// The least slope over the greatest, and the length of the mean normal.
+const EVEN_SLOPES: f32 = 0.8;
+const EVEN_NORMALS: f32 = 0.97;
 
 struct Job { a: array<f32, 3>, b: array<f32, 3>, c: array<f32, 3>, tolerance: f32 }
 
@@ -8,7 +13,7 @@ struct Answer {
     distance: f32,
     // The worst point's weights for b and c, as two 16-bit fractions.
     worst: u32,
-    // The normal at the centroid, and the mean over the grid, each as signed bytes.
+    // The normal at the centroid, and the mean over the samples that have one, each as signed bytes.
     centre_normal: u32,
     mean_normal: u32,
 }
@@ -18,22 +23,25 @@ struct Gap {
     normal: vec3f,
     // 1 outside the solid, -1 inside.
     side: f32,
+    // The gradient's length.
+    slope: f32,
 }
 
 // The distance to a point of the surface that is found by Newton's method.
-fn gap(start: vec3f, tolerance: f32, central: bool) -> Gap {
-    var found = Gap(1e30, vec3f(), 0.0);
+fn gap(start: vec3f, tolerance: f32) -> Gap {
+    var found = Gap(1e30, vec3f(), 0.0, 0.0);
     var stride = max(tolerance, 0.5 * voxel());
     var settled = min(0.6 * tolerance, 0.25 * voxel());
     var p = start;
     var side = 0.0;
     var estimate = 0.0;
     for (var turn = 0u; turn < 8u; turn++) {
-        let here = tangent(p, central && turn == 0u);
+        let here = tangent(p, false);
         let now = select(1.0, -1.0, here.distance < 0.0);
         if turn == 0u {
             found.normal = here.normal;
             found.side = now;
+            found.slope = here.slope;
         } else if now != side {
             stride *= 0.5;
         }
@@ -86,23 +94,34 @@ fn answer(job: Job) -> Answer {
     let grid = select(13u, 4u, small);
     var climb = select(0.125, 0.25, small);
 
-    var worst = Gap(-1.0, vec3f(), 0.0);
+    var worst = Gap(-1.0, vec3f(), 0.0, 0.0);
     var worst_at = vec3f();
     var centre_normal = vec3f();
-    var normals = vec3f();
+    var normals = vec4f();
+    var least_slope = 1e30;
+    var greatest_slope = 0.0;
+    var is_even = false;
     for (var index = 0u; index < grid + 3u; index++) {
         var weights = grid_point(index);
         if index >= grid {
-            if worst.distance < 0.25 * job.tolerance {
+            if worst.distance < select(0.25, 0.7, is_even && !small) * job.tolerance {
                 break;
             }
             weights = uphill(worst_at, vec3f(0.0, dot(worst.normal, ab), dot(worst.normal, ac)) * worst.side, climb);
             climb *= 0.5;
         }
         let p = clamp(a + (ab * weights.y + ac * weights.z), lattice_low(), lattice_high());
-        let here = gap(p, job.tolerance, index == 0u);
+        if is_even && index < grid {
+            if abs(field(p)) < least_slope * max(worst.distance, close_enough()) {
+                continue;
+            }
+        }
+        let here = gap(p, job.tolerance);
         centre_normal = select(centre_normal, here.normal, index == 0u);
-        normals += select(vec3f(), here.normal, index < grid);
+        normals += select(vec4f(), vec4f(here.normal, 1.0), index < select(grid, 4u, is_even));
+        least_slope = min(least_slope, here.slope);
+        greatest_slope = max(greatest_slope, here.slope);
+        is_even = is_even || (index == 3u && least_slope > EVEN_SLOPES * greatest_slope && length(normals.xyz) > 4.0 * EVEN_NORMALS);
         if here.distance > worst.distance {
             worst = here;
             worst_at = weights;
@@ -112,6 +131,6 @@ fn answer(job: Job) -> Answer {
         worst.distance,
         pack2x16unorm(worst_at.yz),
         pack4x8snorm(vec4f(centre_normal, 0.0)),
-        pack4x8snorm(vec4f(normals / f32(grid), 0.0)),
+        pack4x8snorm(vec4f(normals.xyz / normals.w, 0.0)),
     );
 }
