@@ -48,7 +48,7 @@ impl Watcher for () {}
 #[derive(Clone, Copy)]
 pub(super) struct Seed {
     pub position: Vec3,
-    /// The sides that it stays on.
+    /// The sides whose border it belongs to.
     pub sides: Sides,
     /// About how far it may have to go.
     pub stride: f32,
@@ -101,7 +101,7 @@ impl<'a> Context<'a> {
 
     /// Moves each seed onto the surface. One that would stray to another part of it stays put.
     pub fn project(&self, seeds: &[Seed]) -> Result<Vec<Vertex>> {
-        let job = |seed: &Seed| Project { start: seed.position, stride: seed.stride, pinned: seed.sides.axes() };
+        let job = |seed: &Seed| Project { start: seed.position, stride: seed.stride, pinned: self.tile.walls(seed.sides).axes() };
         let feet = self.ask(&seeds.iter().map(job).collect::<Vec<_>>())?;
         let vertices = seeds.iter().zip(feet).map(|(seed, foot)| {
             let is_near = foot.position.distance(seed.position) <= 3.0 * seed.stride;

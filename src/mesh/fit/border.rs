@@ -11,7 +11,7 @@ use crate::mesh::context::{Context, Seed};
 use crate::mesh::editor::Editor;
 use crate::mesh::geometry::{fold_point, segment_distance_squared};
 use crate::mesh::surface::{Hold, Vertex, key};
-use crate::mesh::tile::Sides;
+use crate::mesh::tile::{Sides, Tile};
 
 /// Shares of level 0's tolerance: how far the refined chain may be from the surface, and the
 /// thinned one from that. No later stage can mend a seam, so together they stay well under one.
@@ -100,16 +100,17 @@ fn chain(editor: &Editor, start: u32) -> Vec<u32> {
     chain
 }
 
-/// Splits links that stray from the curve in which the surface cuts their side.
+/// Splits links that stray from the surface.
 fn refine(context: &Context<'_>, editor: &mut Editor, mut links: Vec<[u32; 2]>) -> Result<()> {
     let slack = REFINED * context.tile.lattice.tolerances[0];
     for _ in 0..REFINEMENTS {
-        let seeds: Vec<Seed> = links.iter().map(|link| between(link.map(|end| editor.vertex(end)))).collect();
+        let seeds: Vec<Seed> = links.iter().map(|link| between(&context.tile, link.map(|end| editor.vertex(end)))).collect();
         let mut halves = Vec::new();
         for ([a, b], vertex) in links.into_iter().zip(context.project(&seeds)?) {
             let [from, to] = [a, b].map(|end| editor.vertex(end).position);
-            // Where the surface grazes the side, a point can slide far along it and say nothing.
-            let steepness = if vertex.is_on_crease() { 1.0 } else { vertex.sides.flatten(vertex.normal).length() };
+            // Where the surface grazes a wall, a point can slide far along it and say nothing.
+            let walls = context.tile.walls(vertex.sides);
+            let steepness = if vertex.is_on_crease() { 1.0 } else { walls.flatten(vertex.normal).length() };
             if segment_distance_squared(vertex.position, from, to).sqrt() * steepness > slack {
                 let middle = editor.apply(&editor.split(a, b, vertex));
                 halves.extend([[a, middle], [middle, b]]);
@@ -120,13 +121,14 @@ fn refine(context: &Context<'_>, editor: &mut Editor, mut links: Vec<[u32; 2]>) 
     Ok(())
 }
 
-fn between([a, b]: [&Vertex; 2]) -> Seed {
+fn between(tile: &Tile<'_>, [a, b]: [&Vertex; 2]) -> Seed {
     let sides = a.sides.shared(b.sides);
-    let normals = [a, b].map(|end| sides.flatten(end.normal).normalize_or_zero());
+    let walls = tile.walls(sides);
+    let normals = [a, b].map(|end| walls.flatten(end.normal).normalize_or_zero());
     let is_bent = normals[0].dot(normals[1]) < 0.995 && !a.is_on_crease() && !b.is_on_crease();
     let fold = fold_point([a.position, b.position], normals).filter(|_| is_bent);
     let middle = a.position.midpoint(b.position);
-    let position = middle + sides.flatten(fold.unwrap_or(middle) - middle);
+    let position = middle + walls.flatten(fold.unwrap_or(middle) - middle);
     Seed { position, sides, stride: a.position.distance(b.position) / 2.0 }
 }
 
