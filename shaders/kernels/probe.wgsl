@@ -27,8 +27,9 @@ struct Gap {
     slope: f32,
 }
 
-// The distance to a point of the surface that is found by Newton's method.
-fn gap(start: vec3f, tolerance: f32) -> Gap {
+// The distance to a point of the surface that is found by Newton's method. `slope` is the greatest
+// that was seen nearby, or zero for the first sample.
+fn gap(start: vec3f, tolerance: f32, slope: f32) -> Gap {
     var found = Gap(1e30, vec3f(), 0.0, 0.0);
     var stride = max(tolerance, 0.5 * voxel());
     var settled = min(0.6 * tolerance, 0.25 * voxel());
@@ -36,7 +37,9 @@ fn gap(start: vec3f, tolerance: f32) -> Gap {
     var side = 0.0;
     var estimate = 0.0;
     for (var turn = 0u; turn < 8u; turn++) {
-        let here = tangent(p, false);
+        var here = tangent(p, slope == 0.0);
+        // Right on a sharp edge, one-sided differences can all be zero.
+        here.distance = select(here.distance, 0.0, abs(here.distance) * here.slope < 0.125 * close_enough() * slope);
         let now = select(1.0, -1.0, here.distance < 0.0);
         if turn == 0u {
             found.normal = here.normal;
@@ -116,7 +119,7 @@ fn answer(job: Job) -> Answer {
                 continue;
             }
         }
-        let here = gap(p, job.tolerance);
+        let here = gap(p, job.tolerance, greatest_slope);
         centre_normal = select(centre_normal, here.normal, index == 0u);
         normals += select(vec4f(), vec4f(here.normal, 1.0), index < select(grid, 4u, is_even));
         least_slope = min(least_slope, here.slope);

@@ -19,6 +19,16 @@ pub(super) struct Edit {
     pub vertex: Option<Vertex>,
 }
 
+impl Edit {
+    pub fn refines(&self) -> bool {
+        self.added.len() > self.removed.len()
+    }
+
+    pub fn coarsens(&self) -> bool {
+        self.added.len() < self.removed.len()
+    }
+}
+
 /// A triangle as one of its vertices sees it.
 #[derive(Clone, Copy)]
 pub(super) struct Wedge {
@@ -50,6 +60,11 @@ impl Editor {
 
     pub fn vertex(&self, index: u32) -> &Vertex {
         self.surface.vertex(index)
+    }
+
+    /// Frees a vertex that only this level holds.
+    pub fn release(&mut self, index: u32) {
+        self.surface.vertices[index as usize].release();
     }
 
     /// None once it has been removed.

@@ -15,6 +15,7 @@ mod editor;
 mod extract;
 mod fit;
 mod geometry;
+mod level;
 mod shade;
 mod simplify;
 mod surface;
@@ -34,7 +35,7 @@ pub(crate) use self::cull::may_have_surface;
 use self::surface::{Surface, edges, key};
 pub(crate) use self::survey::Survey;
 use self::tile::Tile;
-use crate::backend::{BRICK, Evaluator};
+use crate::backend::Evaluator;
 use crate::error::Result;
 use crate::field::{Lattice, Region};
 
@@ -89,7 +90,7 @@ pub(crate) fn tile(
     context.enter(Stage::Fit);
     let mut surface = fit::fit(&context, net.surface)?;
     crate::count("fitted", surface.triangles.len());
-    let witnesses = surface.vertices.clone();
+    let mut witnesses = surface.vertices.clone();
     // Two sheets that face each other within one cell are a gap or a wall under a voxel.
     let sheets = net.crowded.iter().map(|&first| [first, first + 1].map(|sheet| surface.vertex(sheet)));
     let mut crowded: Vec<Vec3> =
@@ -98,21 +99,18 @@ pub(crate) fn tile(
     let mut share = 0.5;
     watcher.advance(share);
 
-    for (level, &tolerance) in lattice.tolerances.iter().enumerate() {
-        context.enter(Stage::Simplify);
-        surface = simplify::simplify(&context, surface, tolerance)?;
-        context.enter(Stage::Verify);
-        let mut verified = verify::verify(&context, surface, &witnesses, level)?;
-        crate::count(&format!("left{level}"), verified.faults.len());
+    let mut flaws = Vec::new();
+    for level in 0..lattice.tolerances.len() {
+        let verified = level::next(&context, surface, &flaws, &mut witnesses, level)?;
         context.enter(Stage::Shade);
-        verified.faults.append(&mut crowded);
-        let unresolved = one_per_brick(lattice, &verified.faults);
+        let places = verified.flaws.iter().map(|flaw| flaw.place).chain(crowded.drain(..));
+        let unresolved = one_per_brick(lattice, places);
         meshed.levels.push(Mesh {
             error: verified.error,
             unresolved,
             ..shade::shade(&context, &verified, level == 0)?
         });
-        surface = verified.surface;
+        (surface, flaws) = (verified.surface, verified.flaws);
         meshed.seam_sum += seam_sum(&context.tile, &surface, level);
         share /= if level + 1 < lattice.tolerances.len() { 2.0 } else { 1.0 };
         watcher.advance(share);
@@ -120,10 +118,9 @@ pub(crate) fn tile(
     Ok(Meshed { times: context.times(), ..meshed })
 }
 
-fn one_per_brick(lattice: &Lattice, places: &[Vec3]) -> Vec<[f32; 3]> {
+fn one_per_brick(lattice: &Lattice, places: impl Iterator<Item = Vec3>) -> Vec<[f32; 3]> {
     let mut bricks = FxHashSet::default();
-    let is_first = |place: &&Vec3| bricks.insert((**place / (lattice.voxel * BRICK as f32)).floor().as_ivec3());
-    places.iter().filter(is_first).map(Vec3::to_array).collect()
+    places.filter(|&place| bricks.insert(level::brick_at(lattice, place))).map(Vec3::into).collect()
 }
 
 /// Each seam edge adds its own hash, and subtracts that of the edge which runs the other way.

@@ -10,11 +10,11 @@ const CREASE_BEND: f32 = 0.1;
 pub(super) type Triangle = [u32; 3];
 
 /// How long a vertex must stay.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Hold {
     #[default]
     Free,
-    /// It covers a part of the surface that this level had lost.
+    /// This level has tried to do without it, and failed.
     ThisLevel,
     /// The border needs it.
     Always,
@@ -35,6 +35,12 @@ pub(super) struct Vertex {
 impl Vertex {
     pub fn at(position: Vec3, sides: Sides) -> Self {
         Self { position, sides, ..Self::default() }
+    }
+
+    pub fn release(&mut self) {
+        if self.hold == Hold::ThisLevel {
+            self.hold = Hold::Free;
+        }
     }
 
     pub fn is_on_crease(&self) -> bool {
@@ -67,18 +73,18 @@ impl Surface {
         self.vertices.len() as u32 - 1
     }
 
-    /// Drops unused vertices, and numbers the rest in the order of their first use.
-    pub fn compact(mut self) -> Self {
+    /// These triangles, with just the vertices that they use, in the order of their first use.
+    pub fn part(&self, mut triangles: Vec<Triangle>) -> Self {
         let mut kept = Self::default();
         let mut renamed = vec![u32::MAX; self.vertices.len()];
-        for index in self.triangles.as_flattened_mut() {
+        for index in triangles.as_flattened_mut() {
             let name = &mut renamed[*index as usize];
             if *name == u32::MAX {
-                *name = kept.push(self.vertices[*index as usize]);
+                *name = kept.push(*self.vertex(*index));
             }
             *index = *name;
         }
-        Self { triangles: self.triangles, ..kept }
+        Self { triangles, ..kept }
     }
 }
 

@@ -72,6 +72,10 @@ impl Cell {
         self.is_inside(low) != self.is_inside(high)
     }
 
+    pub fn ends_on_surface(&self, edge: Edge) -> bool {
+        edge.ends().iter().any(|&corner| self.0[corner] == 0.0)
+    }
+
     /// Where an edge is crossed, in the cell's own unit cube, and at least `margin` from its ends.
     pub fn crossing(&self, edge: Edge, margin: f32) -> Vec3 {
         let [low, high] = edge.ends().map(|corner| self.0[corner]);

@@ -19,23 +19,17 @@ use crate::error::Result;
 /// The share of the tolerance that is asked for. More leaves fewer triangles, but more to mend.
 const ASKED: f32 = 0.8;
 
-pub(super) fn simplify(context: &Context<'_>, mut surface: Surface, tolerance: f32) -> Result<Surface> {
-    for vertex in surface.vertices.iter_mut().filter(|vertex| vertex.hold == Hold::ThisLevel) {
-        vertex.hold = Hold::Free;
-    }
-    let mut error = crate::tune("ASKED", ASKED) * tolerance;
-    loop {
-        let before = surface.triangles.len();
-        let chunks = chunk::cut(&surface);
-        surface.triangles = thin(&chunks, error);
-        surface = surface.compact();
-        // Where little is left but the chunks' rims, larger chunks can now remove those too.
-        let on_rims: usize = chunks.iter().map(|chunk| chunk.is_rim.iter().filter(|&&is_rim| is_rim).count()).sum();
-        if on_rims * 6 < surface.vertices.len() || surface.triangles.len() * 2 >= before {
-            return seam::tidy(context, surface, tolerance);
-        }
-        error /= 2.0;
-    }
+pub(super) fn simplify(context: &Context<'_>, surface: &Surface, tolerance: f32) -> Result<Surface> {
+    seam::tidy(context, in_chunks(surface, ASKED * tolerance), tolerance)
+}
+
+fn in_chunks(surface: &Surface, error: f32) -> Surface {
+    let chunks = chunk::cut(surface);
+    let thinned = surface.part(thin(&chunks, error));
+    // Where little is left but the chunks' rims, larger chunks can now remove those too.
+    let on_rims: usize = chunks.iter().map(|chunk| chunk.is_rim.iter().filter(|&&is_rim| is_rim).count()).sum();
+    let is_done = on_rims * 6 < thinned.vertices.len() || thinned.triangles.len() * 2 >= surface.triangles.len();
+    if is_done { thinned } else { in_chunks(&thinned, error / 2.0) }
 }
 
 /// meshopt goes first. Where it breaks the topology, slower collapses that cannot do so take over.

@@ -24,6 +24,8 @@ pub(super) struct Verdict {
     pub normal: Vec3,
     /// The cosine between the triangle's normal and the field's.
     facing: f32,
+    /// In square voxels.
+    area: f32,
 }
 
 impl Verdict {
@@ -38,7 +40,7 @@ pub(super) struct Gauge<'a> {
     /// The error above which a triangle is mended.
     pub limit: f32,
     longest_probe: f32,
-    is_finest: bool,
+    pub is_finest: bool,
 }
 
 impl<'a> Gauge<'a> {
@@ -50,15 +52,22 @@ impl<'a> Gauge<'a> {
         Self { context, tolerance, limit: MARGIN * tolerance, longest_probe, is_finest: level == 0 }
     }
 
-    /// Zero for a triangle that faces the right way, and over two for one that is flipped.
+    /// Zero for a triangle that faces the right way, and over two for one that is flipped. The area
+    /// counts, so that a fold can be undone by degrees.
     pub fn fold(&self, verdict: &Verdict) -> f32 {
         match verdict.facing {
-            ..0.0 => 2.0 - verdict.facing,
+            ..0.0 => 2.0 - verdict.facing + 4.0 * verdict.area,
             ..ASKEW if self.is_finest => 0.5 - verdict.facing,
             _ => 0.0,
         }
     }
 
+    /// Whether the triangle breaks a promise.
+    pub fn fails(&self, verdict: &Verdict) -> bool {
+        verdict.error > self.tolerance || verdict.is_flipped()
+    }
+
+    /// Whether it is worth mending.
     pub fn is_faulty(&self, verdict: &Verdict) -> bool {
         verdict.error > self.limit || self.fold(verdict) > 0.0
     }
@@ -102,13 +111,15 @@ impl<'a> Gauge<'a> {
         let worst =
             (1..gaps.len()).fold(0, |worst, at| if gaps[at].distance > gaps[worst].distance { at } else { worst });
         let normal = gaps.iter().map(Gap::mean_normal).sum::<Vec3>().normalize_or_zero();
-        let face = face_normal(probes[0].corners);
+        let [a, b, c] = probes[0].corners;
+        let face = face_normal([a, b, c]);
         // The centroid can lie across a crease from most of the triangle, so it gets some slack.
         let at_centre = if self.is_finest { face.dot(gaps[0].centre_normal()) + 0.4 } else { 1.0 };
         Verdict {
             error: gaps[worst].distance,
             worst: gaps[worst].worst_point(probes[worst].corners),
             normal,
+            area: ((b - a) / self.context.voxel()).cross((c - a) / self.context.voxel()).length() / 2.0,
             facing: if face == Vec3::ZERO { -1.0 } else { face.dot(normal).min(at_centre) },
         }
     }

@@ -21,40 +21,65 @@ use crate::error::Result;
 
 /// How often missed witnesses are added to the mesh before the rest count as unresolved.
 const COVERINGS: usize = 12;
+const SHAKES: u32 = 12;
+/// A coarser level has a surer remedy: the level before it.
+const COARSE_SHAKES: u32 = 2;
 
 pub(super) struct Verified {
     pub surface: Surface,
     /// The field's mean normal over each triangle.
     pub normals: Vec<Vec3>,
     pub error: f32,
-    /// Where the mesh still misses the tolerance, or faces the wrong way.
-    pub faults: Vec<Vec3>,
+    pub flaws: Vec<Flaw>,
 }
 
-pub(super) fn verify(context: &Context<'_>, surface: Surface, witnesses: &[Vertex], level: usize) -> Result<Verified> {
+/// Where a level still misses the tolerance, or faces the wrong way.
+pub(super) struct Flaw {
+    pub place: Vec3,
+    pub size: f32,
+}
+
+/// At level 0, this removes the witnesses that turn out to be the neighbours'.
+pub(super) fn verify(context: &Context<'_>, surface: Surface, points: &mut Vec<Vertex>, level: usize) -> Result<Verified> {
     let gauge = Gauge::new(context, level);
     let mut repair = Repair::new(&gauge, surface)?;
-    let mut witnesses = Witnesses::new(witnesses);
-    for covering in 0..=COVERINGS {
-        repair.mend()?;
-        let harmless = repair.error().max(context.tile.lattice.close_enough()).min(gauge.limit);
-        let misses = witnesses.misses(&repair.editor, harmless, gauge.limit);
-        crate::count(&format!("misses{level}"), misses.len());
-        if misses.is_empty() || covering == COVERINGS || !repair.cover(&misses)? {
+    let mut witnesses = Witnesses::new(points);
+    settle(&gauge, &mut repair, &mut witnesses)?;
+    for turn in 0..if gauge.is_finest { SHAKES } else { COARSE_SHAKES } {
+        if repair.flaws().next().is_none() {
             break;
         }
+        crate::count("shakes", 1);
+        repair.shake(turn)?;
+        settle(&gauge, &mut repair, &mut witnesses)?;
     }
 
     if std::env::var("WHY").is_ok() { // TUNING
         repair.why(level);
         for w in witnesses.further_than(gauge.tolerance) { eprintln!("L{level} witness {w} worst {}", witnesses.error() / gauge.tolerance); }
     }
-    let is_fault = |verdict: &&gauge::Verdict| verdict.error > gauge.tolerance || verdict.is_flipped();
-    let faults = repair.verdicts().filter(is_fault).map(|verdict| verdict.worst);
-    let faults = faults.chain(witnesses.further_than(gauge.tolerance)).collect();
+    let lost = witnesses.further_than(gauge.tolerance).map(|place| Flaw { place, size: gauge.tolerance });
+    let flaws = repair.flaws().chain(lost).collect();
     let (error, normals) =
         (repair.error().max(witnesses.error()), repair.verdicts().map(|verdict| verdict.normal).collect());
-    let mut surface = repair.editor.finish().compact();
+    *points = witnesses.into_remaining();
+    let mended = repair.editor.finish();
+    let mut surface = mended.part(mended.triangles.clone());
     separate::separate(&context.tile, &mut surface);
-    Ok(Verified { surface, normals, error, faults })
+    Ok(Verified { surface, normals, error, flaws })
+}
+
+/// Mends and covers in turn, since each can undo the other.
+fn settle(gauge: &Gauge<'_>, repair: &mut Repair<'_>, witnesses: &mut Witnesses<'_>) -> Result<()> {
+    for covering in 0..=COVERINGS {
+        repair.mend()?;
+        let harmless = repair.error().max(gauge.context.tile.lattice.close_enough()).min(gauge.limit);
+        let misses = witnesses.misses(&repair.editor, harmless, gauge.limit);
+        if misses.is_empty() || covering == COVERINGS {
+            break;
+        }
+        let fits = repair.cover(&misses.iter().map(|miss| (miss.triangle, *miss.witness)).collect::<Vec<_>>())?;
+        misses.iter().zip(fits).filter(|&(_, fits)| !fits).for_each(|(miss, _)| witnesses.dismiss(miss));
+    }
+    Ok(())
 }

@@ -16,6 +16,8 @@ pub(super) struct Fault {
     pub triangle: Triangle,
     /// The point that is too far from the surface. None if the triangle only faces the wrong way.
     pub worst: Option<Vec3>,
+    /// The field's mean normal there.
+    pub normal: Vec3,
     pub is_stubborn: bool,
 }
 
@@ -69,15 +71,20 @@ impl Fault {
             let position = if is_on_border { worst.lerp(centroid(corners), 0.3) } else { worst };
             sow(Site::Within(self.index), Seed { position, sides: Sides::NONE, stride });
         }
-        for index in self.triangle.into_iter().filter(|_| self.is_stubborn) {
+        for turn in (0..3).filter(|_| self.is_stubborn) {
+            let index = self.triangle[turn];
             let vertex = editor.vertex(index);
-            if vertex.hold == Hold::Free && !vertex.sides.any() {
+            if vertex.hold != Hold::Always && !vertex.sides.any() {
                 let ring = editor
                     .around(index)
                     .map(|wedge| (editor.vertex(wedge.next).position - vertex.position).extend(1.0));
                 let sum = ring.sum::<glam::Vec4>();
-                let position = vertex.position + sum.truncate() / sum.w * 0.6;
-                sow(Site::InsteadOf(index), Seed { position, sides: Sides::NONE, stride });
+                let smoothed = vertex.position + sum.truncate() / sum.w * 0.6;
+                let [from, to] = [1, 2].map(|step| corners[(turn + step) % 3]);
+                let unfolded = from.midpoint(to) + self.normal.cross(to - from) * 0.15;
+                for position in [smoothed, unfolded] {
+                    sow(Site::InsteadOf(index), Seed { position, sides: Sides::NONE, stride });
+                }
             }
         }
     }

@@ -1,12 +1,13 @@
 //! Mends faulty triangles, in rounds. Each round proposes edits for many faults, has the backend
 //! measure them all at once, and makes the best for each fault.
 
+use super::Flaw;
 use super::gauge::{Gauge, Verdict};
 use super::proposal::{Fault, coverings};
 use crate::error::Result;
 use crate::mesh::editor::{Edit, Editor};
 use crate::mesh::geometry::longest_edge;
-use crate::mesh::surface::{Surface, Vertex, edges};
+use crate::mesh::surface::{Surface, Triangle, Vertex, edges};
 
 /// A fault that no edit helps is tried again this often, in case its neighbours have changed.
 const SWEEPS: usize = 4;
@@ -29,8 +30,16 @@ struct Record {
 struct Choice {
     index: u32,
     edits: Vec<Edit>,
-    /// Whether a new vertex is worth adding even where it gains nothing yet.
-    must_refine: bool,
+    demand: Demand,
+}
+
+/// Which edits are worth making even if they gain nothing yet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Demand {
+    None,
+    Refinement,
+    RefinementThatFlipsNothing,
+    Any,
 }
 
 pub(super) struct Repair<'a> {
@@ -81,6 +90,13 @@ impl<'a> Repair<'a> {
         }
     }
 
+    pub fn flaws(&self) -> impl Iterator<Item = Flaw> {
+        self.failing().map(|(index, triangle)| Flaw {
+            place: self.records[index as usize].verdict.worst,
+            size: longest_edge(self.editor.surface.corners(triangle)).1,
+        })
+    }
+
     pub fn error(&self) -> f32 {
         self.verdicts().map(|verdict| verdict.error).fold(0.0, f32::max)
     }
@@ -110,14 +126,46 @@ impl<'a> Repair<'a> {
         Ok(())
     }
 
-    /// Adds each witness at the triangle that is given with it. False if none could be added.
-    pub fn cover(&mut self, misses: &[(u32, Vertex)]) -> Result<bool> {
+    /// Adds each witness at the triangle that is given with it. Says for each whether it belongs
+    /// to this tile: one that lies near a seam, and fits in only by a fold, is the neighbour's.
+    pub fn cover(&mut self, misses: &[(u32, Vertex)]) -> Result<Vec<bool>> {
+        let tile = &self.gauge.context.tile;
         let choice = |&(index, witness): &(u32, Vertex)| {
-            let mut edits = coverings(&self.editor, index, witness, self.gauge.context.tile.seams);
+            let mut edits = coverings(&self.editor, index, witness, tile.seams);
             edits.retain(|edit| self.editor.allows(edit));
-            Choice { index, edits, must_refine: true }
+            let is_in_doubt = self.gauge.is_finest && tile.is_near_seam(witness.position);
+ Choice { index, edits, demand: if is_in_doubt { Demand::RefinementThatFlipsNothing } else { Demand::Refinement } }
         };
-        Ok(self.choose(&misses.iter().map(choice).collect::<Vec<_>>())?.contains(&true))
+        let choices: Vec<Choice> = misses.iter().map(choice).collect();
+        Ok(self.choose(&choices)?.into_iter().zip(choices).map(|(fits, choice)| fits || choice.demand == Demand::Refinement).collect())
+    }
+
+    /// Forces changes on each flaw, which no single edit helps, so that mending can start afresh.
+    /// Turns alternate between removing vertices and adding them, and later ones go further.
+    pub fn shake(&mut self, turn: u32) -> Result<()> {
+        let refines = turn.is_multiple_of(2) != self.gauge.is_finest;
+        for _ in 0..=turn / 3 {
+            self.suspects = self.failing().map(|(index, _)| index).collect();
+            for &index in &self.suspects {
+                let record = &mut self.records[index as usize];
+                (record.has_resisted, record.generation) = (true, 0);
+                self.editor.triangle(index).into_iter().flatten().for_each(|vertex| self.editor.release(vertex));
+            }
+            let faults = self.next_faults(&mut Vec::new());
+            let mut choices = self.propose(&faults)?;
+            for choice in &mut choices {
+                choice.demand = Demand::Any;
+                choice.edits.retain(|edit| if refines { edit.refines() } else { edit.coarsens() });
+            }
+            self.choose(&choices)?;
+        }
+        let all = self.editor.triangles_from(0).map(|(index, _)| index);
+        self.suspects = all.filter(|&index| self.gauge.is_faulty(&self.records[index as usize].verdict)).collect();
+        Ok(())
+    }
+
+    fn failing(&self) -> impl Iterator<Item = (u32, Triangle)> {
+        self.editor.triangles_from(0).filter(|&(index, _)| self.gauge.fails(&self.records[index as usize].verdict))
     }
 
     /// The worst faults first, and no two that share an edge: one edit often mends both.
@@ -138,7 +186,8 @@ impl<'a> Repair<'a> {
                     self.records[beyond.triangle as usize].yields_in = self.round;
                 }
                 let worst = (verdict.error > self.gauge.limit).then_some(verdict.worst);
-                faults.push(Fault { index, triangle, worst, is_stubborn: has_resisted || generation >= STUBBORN });
+                let is_stubborn = has_resisted || generation >= STUBBORN;
+ faults.push(Fault { index, triangle, worst, normal: verdict.normal, is_stubborn });
             }
         }
         faults
@@ -154,7 +203,8 @@ impl<'a> Repair<'a> {
             });
             let mut edits = Vec::new();
             fault.rewirings(editor, |edit| edits.extend(editor.allows(&edit).then_some(edit)));
-            choices.push(Choice { index: fault.index, edits, must_refine: self.must_refine(fault) });
+let demand = if self.must_refine(fault) { Demand::Refinement } else { Demand::None };
+ choices.push(Choice { index: fault.index, edits, demand });
         }
         for ((number, site), vertex) in sites.into_iter().zip(gauge.context.project(&seeds)?) {
             choices[number].edits.extend(Some(site.edit(editor, vertex)).filter(|edit| editor.allows(edit)));
@@ -165,8 +215,7 @@ impl<'a> Repair<'a> {
     /// Refining always ends well on a smooth sheet, and helps any triangle that is coarser than the
     /// lattice. Elsewhere it could pile triangles onto something that cannot be resolved.
     fn must_refine(&self, fault: &Fault) -> bool {
-        let normal = self.records[fault.index as usize].verdict.normal;
-        let is_smooth = fault.triangle.iter().all(|&vertex| self.editor.vertex(vertex).normal.dot(normal) > 0.8);
+        let is_smooth = fault.triangle.iter().all(|&vertex| self.editor.vertex(vertex).normal.dot(fault.normal) > 0.8);
         let is_large = longest_edge(self.editor.surface.corners(fault.triangle)).1 > 2.0 * self.gauge.context.voxel();
         fault.worst.is_some() && (is_smooth || (is_large && fault.is_stubborn))
     }
@@ -185,11 +234,15 @@ impl<'a> Repair<'a> {
             for edit in &choice.edits {
                 let after;
                 (after, verdicts) = verdicts.split_at(edit.added.len());
+                if choice.demand == Demand::RefinementThatFlipsNothing && after.iter().any(Verdict::is_flipped) {
+ continue;
+ }
                 let before = edit.removed.iter().map(|&index| &self.records[index as usize].verdict);
                 let gain = self.badness(before) - self.badness(after.iter());
-                let refines = edit.added.len() > edit.removed.len();
+                let refines = edit.refines();
                 let worth = gain - if refines { 0.01 } else { 0.0 };
-                if (gain > LEAST_GAIN || (refines && choice.must_refine)) && best.is_none_or(|best| worth > best.0) {
+                let is_demanded = choice.demand == Demand::Any || (refines && choice.demand != Demand::None);
+ if (gain > LEAST_GAIN || is_demanded) && best.is_none_or(|best| worth > best.0) {
                     best = Some((worth, edit, after));
                 }
             }

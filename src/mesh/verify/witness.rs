@@ -21,6 +21,13 @@ pub(super) struct Witnesses<'a> {
     triangles_seen: u32,
 }
 
+pub(super) struct Miss<'a> {
+    pub witness: &'a Vertex,
+    /// The nearest.
+    pub triangle: u32,
+    number: usize,
+}
+
 impl<'a> Witnesses<'a> {
     pub fn new(points: &'a [Vertex]) -> Self {
         Self { points, near: vec![Nearest::NONE; points.len()], trees: Vec::new(), triangles_seen: 0 }
@@ -28,7 +35,7 @@ impl<'a> Witnesses<'a> {
 
     /// For each triangle that is nearest to a witness beyond the limit, the furthest such witness.
     /// Distances up to `harmless` are not worth finding exactly.
-    pub fn misses(&mut self, editor: &Editor, harmless: f32, limit: f32) -> Vec<(u32, Vertex)> {
+    pub fn misses(&mut self, editor: &Editor, harmless: f32, limit: f32) -> Vec<Miss<'a>> {
         self.trees.push(Tree::new(editor, self.triangles_seen));
         self.triangles_seen = editor.surface.triangles.len() as u32;
         let (enough, too_far) = (harmless * harmless, limit * limit);
@@ -38,7 +45,7 @@ impl<'a> Witnesses<'a> {
             // Neighbours in the list are mostly neighbours in space.
             let mut last = Nearest::NONE.triangle;
             for (point, near) in points.iter().map(|point| point.position).zip(near) {
-                if near.distance_squared <= too_far && editor.triangle(near.triangle).is_some() {
+                if near.distance_squared < 0.0 || (near.distance_squared <= too_far && editor.triangle(near.triangle).is_some()) {
                     continue;
                 }
                 *near = walk(editor, last, point, enough).unwrap_or_else(|| {
@@ -50,12 +57,21 @@ impl<'a> Witnesses<'a> {
             }
         });
 
-        let mut misses: Vec<(&Nearest, &Vertex)> =
-            self.near.iter().zip(self.points).filter(|(near, _)| near.distance_squared > too_far).collect();
-        misses.sort_by_key(|(near, _)| (near.triangle, !near.distance_squared.to_bits()));
-        misses.dedup_by_key(|(near, _)| near.triangle);
-        misses.sort_by_key(|(near, _)| !near.distance_squared.to_bits());
-        misses.into_iter().map(|(near, &witness)| (near.triangle, witness)).collect()
+        let mut misses: Vec<(usize, &Nearest)> =
+            self.near.iter().enumerate().filter(|(_, near)| near.distance_squared > too_far).collect();
+        misses.sort_by_key(|(_, near)| (near.triangle, !near.distance_squared.to_bits()));
+        misses.dedup_by_key(|(_, near)| near.triangle);
+        misses.sort_by_key(|(_, near)| !near.distance_squared.to_bits());
+        misses.into_iter().map(|(number, near)| Miss { witness: &self.points[number], triangle: near.triangle, number }).collect()
+    }
+
+    /// Leaves a witness out from now on.
+    pub fn dismiss(&mut self, miss: &Miss<'_>) {
+        self.near[miss.number].distance_squared = -1.0;
+    }
+
+    pub fn into_remaining(self) -> Vec<Vertex> {
+        self.points.iter().zip(self.near).filter(|(_, near)| near.distance_squared >= 0.0).map(|(&point, _)| point).collect()
     }
 
     pub fn error(&self) -> f32 {
