@@ -132,8 +132,8 @@ impl LevelReport {
         let Self { unresolved, error, tolerance, .. } = self;
         let plural = if *unresolved == 1 { "" } else { "s" };
         Some(format!(
-            "level {level} has {unresolved} unresolved place{plural}, such as {:.3?}, where a gap or a wall is too \
-             thin for the voxel; it is closed there too, and its error is {error:.2e} m against {tolerance:?} m",
+            "level {level} has {unresolved} unresolved place{plural}, such as {:.3?}: a gap, a wall or an edge is \
+             too fine for the voxel. The mesh is closed there too, and its error is {error:.2e} m against {tolerance:?} m",
             worst.unresolved[0]
         ))
     }

@@ -13,6 +13,8 @@ use crate::error::Result;
 use crate::field::Lattice;
 
 const RETREATS: u32 = 5;
+/// The net has not been verified, so it only offers a fresh start, which is not worth a larger tile's time.
+const MOST_TRIANGLES_TO_REDO: usize = 20_000;
 /// Each costs a pass over the finer level.
 const FLAWS_PER_RETREAT: usize = 64;
 
@@ -20,12 +22,12 @@ const FLAWS_PER_RETREAT: usize = 64;
 pub(super) fn next(
     context: &Context<'_>,
     mut finer: Surface,
-    inherited: &[Flaw],
+    inherited: &[Vec3],
     witnesses: &mut Vec<Vertex>,
     level: usize,
 ) -> Result<Verified> {
     let lattice = context.tile.lattice;
-    let known: FxHashSet<IVec3> = inherited.iter().map(|flaw| brick_at(lattice, flaw.place)).collect();
+    let known: FxHashSet<IVec3> = inherited.iter().map(|&place| brick_at(lattice, place)).collect();
     let is_new = |flaw: &&Flaw| {
         let brick = brick_at(lattice, flaw.place);
         !(0..27).any(|index| known.contains(&(brick + IVec3::new(index % 3, index / 3 % 3, index / 9) - 1)))
@@ -38,8 +40,7 @@ pub(super) fn next(
         context.enter(Stage::Verify);
         let verified = verify(context, simplified, witnesses, level)?;
         let new: Vec<&Flaw> = verified.flaws.iter().filter(is_new).take(FLAWS_PER_RETREAT).collect();
-        // The net is no better than level 0.
-        if new.is_empty() || level == 0 || retreats == RETREATS {
+        if new.is_empty() || retreats == RETREATS || (level == 0 && finer.triangles.len() > MOST_TRIANGLES_TO_REDO) {
             return Ok(verified);
         }
         crate::count("retreats", 1);
@@ -60,6 +61,9 @@ fn hold_around(surface: &mut Surface, place: Vec3, reach: f32) {
     let near = surface.triangles.iter().zip(distances).filter(|&(_, distance)| distance <= furthest);
     for &index in near.flat_map(|(triangle, _)| triangle) {
         let vertex = &mut surface.vertices[index as usize];
-        vertex.hold = vertex.hold.max(Hold::ThisLevel);
+        // A seam must keep just the vertices that the neighbour has.
+        if !vertex.sides.any() {
+            vertex.hold = Hold::ThisLevel;
+        }
     }
 }

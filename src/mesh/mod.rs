@@ -99,18 +99,18 @@ pub(crate) fn tile(
     let mut share = 0.5;
     watcher.advance(share);
 
-    let mut flaws = Vec::new();
+    let mut flaws = crowded.clone();
     for level in 0..lattice.tolerances.len() {
         let verified = level::next(&context, surface, &flaws, &mut witnesses, level)?;
         context.enter(Stage::Shade);
-        let places = verified.flaws.iter().map(|flaw| flaw.place).chain(crowded.drain(..));
-        let unresolved = one_per_brick(lattice, places);
+        flaws = verified.flaws.iter().map(|flaw| flaw.place).collect();
+        let unresolved = one_per_brick(lattice, flaws.iter().copied().chain(crowded.drain(..)));
         meshed.levels.push(Mesh {
             error: verified.error,
             unresolved,
             ..shade::shade(&context, &verified, level == 0)?
         });
-        (surface, flaws) = (verified.surface, verified.flaws);
+        surface = verified.surface;
         meshed.seam_sum += seam_sum(&context.tile, &surface, level);
         share /= if level + 1 < lattice.tolerances.len() { 2.0 } else { 1.0 };
         watcher.advance(share);

@@ -10,7 +10,7 @@ const CREASE_BEND: f32 = 0.1;
 pub(super) type Triangle = [u32; 3];
 
 /// How long a vertex must stay.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Hold {
     #[default]
     Free,

@@ -24,9 +24,10 @@ fn assert_matches(baked: &Baked, euler: i64, centre: DVec3, distance: impl Fn(DV
     for (level, report) in baked.report().levels.iter().enumerate() {
         let solid = Solid::level(baked, level);
         assert_eq!(solid.check(None), euler, "level {level}");
-        let outward = solid.samples().map(|point| distance(point).abs());
-        let error = outward.chain(surface.iter().map(|&point| solid.distance_to(point))).fold(0.0, f64::max) as f32;
-        assert!(error <= report.tolerance, "level {level} is {error} off: {report:?}");
+        let outward = solid.samples().map(|point| (distance(point).abs() as f32, point));
+        let inward = surface.iter().map(|&point| (solid.distance_to(point) as f32, point));
+        let (error, point) = outward.chain(inward).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        assert!(error <= report.tolerance, "level {level} is {error} off at {point}: {report:?}");
         assert!(error <= report.error + 0.1 * report.tolerance, "level {level} is {error} off: {report:?}");
         assert!(report.error <= report.tolerance && report.unresolved == 0, "{report:?}");
         assert!(solid.volume() > 0.0, "level {level} is inside out");
@@ -49,7 +50,8 @@ fn turned_boxes_keep_their_edges_and_corners() {
         let rng = &mut Rng::with_seed(seed);
         let (size, degrees, centre) = (random_point(rng, 0.6) + 1.6, random_point(rng, 180.0), random_point(rng, 1.0));
         let shape = Shape::cuboid(size.into()).rotation(degrees.into()).position(centre.into());
-        let baked = bake(&Scene::new().voxel(0.1).tolerance(0.02).lods(2).tile(1.5).shape(shape));
+        println!("seed {seed}: {size} {degrees} {centre}");
+let baked = bake(&Scene::new().voxel(0.1).tolerance(0.02).lods(2).tile(1.5).shape(shape));
 
         let [x, y, z] = degrees.to_array().map(|angle| f64::from(angle).to_radians());
         let (turn, size, centre) = (DQuat::from_euler(EulerRot::ZYX, z, y, x), size.as_dvec3(), centre.as_dvec3());

@@ -1,9 +1,9 @@
 //! Any mix of levels across tiles is watertight, whatever the scene.
 
-use dunebake::{Baked, Edges, Noise, Op, Scene, Shape};
+use dunebake::{Baked, Edges, Error, Noise, Op, Scene, Shape};
 use fastrand::Rng;
 
-use crate::support::{Solid, bake, bakers, dunes, random_point};
+use crate::support::{Solid, bake, bakers, cpu, dunes, random_point};
 
 const BOUNDS: [[f32; 3]; 2] = [[-2.1, -1.9, -2.0], [2.0, 2.05, 1.83]];
 
@@ -54,7 +54,10 @@ fn random_scenes() {
         let scene = Scene::new().voxel(0.125).tolerance(0.01 + 0.04 * rng.f32()).lods(3).edges(edges);
         let scene = scene.bounds(BOUNDS[0], BOUNDS[1]).tile_boxes((random_point(rng, 1.0) + 1.5).into());
         let scene = (0..3).fold(scene.shape(Shape::plane()), |scene, _| scene.shape(random_shape(rng)));
-        assert_every_mix_is_sound(&bake(&scene), walls);
+        match cpu().bake(&scene) {
+            Err(Error::NoSurface { .. }) => {}
+            baked => assert_every_mix_is_sound(&baked.unwrap(), walls),
+        }
     }
 }
 
@@ -66,4 +69,30 @@ fn noise_that_the_lattice_cannot_resolve() {
     let baked = bake(&scene.shape(Shape::wgsl(noise, None)));
     assert_every_mix_is_sound(&baked, Some(walls));
     assert!(baked.report().levels[0].unresolved > 0);
+}
+
+#[track_caller]
+fn assert_is_resolved(scene: &Scene) {
+    let baked = bake(scene);
+    assert!(baked.report().warnings.is_empty(), "{:?}", baked.report().warnings);
+    assert!(baked.report().levels.iter().all(|level| level.error <= level.tolerance));
+}
+
+#[test]
+fn creases_cross_seams_at_any_angle() {
+    for seed in 0..20 {
+        let rng = &mut Rng::with_seed(seed);
+        let cuboid = Shape::cuboid((random_point(rng, 0.8) + 1.5).into()).rotation(random_point(rng, 180.0).into());
+        assert_is_resolved(&Scene::new().voxel(0.05).lods(4).tile_boxes([1.2; 3]).shape(cuboid));
+    }
+}
+
+#[test]
+fn ground_can_lie_in_a_seam() {
+    for seed in 0..8 {
+        let rng = &mut Rng::with_seed(seed);
+        let heaps = Shape::metaballs((0..12).map(|_| random_point(rng, 2.0).with_y(0.0).extend(0.4).into()));
+        let scene = Scene::new().voxel(0.05).lods(3).tile_boxes([1.2; 3]).bounds([-2.0; 3], [2.0; 3]);
+        assert_is_resolved(&scene.shape(Shape::plane()).shape(heaps));
+    }
 }

@@ -27,6 +27,7 @@ pub(super) struct Crossed {
 #[derive(Clone, Copy)]
 pub(super) struct Draft {
     pub position: Vec3A,
+    /// Zero keeps the cell from being merged.
     pub normal: Vec3A,
     pub cell: Crossed,
     /// The cell's place, [`interleaved`].
@@ -49,7 +50,7 @@ pub(super) struct Scratch {
 
 impl Scratch {
     /// The drafts of the brick's first `size` cells, in the order of their codes.
-    pub fn draft(&mut self, brick: &Brick, size: UVec3) -> &[Draft] {
+    pub fn draft(&mut self, brick: &Brick, size: UVec3) -> &mut [Draft] {
         let mut signs = [[0; 9]; 9];
         for (signs, column) in signs.as_flattened_mut().iter_mut().zip(brick.samples.as_flattened()) {
             *signs = (0..9).fold(0, |signs, y| signs | u16::from(column[y].is_negative()) << y);
@@ -92,7 +93,7 @@ impl Scratch {
     }
 
     /// Codes are small and distinct, so a set of bits orders them.
-    fn sort(&mut self) -> &[Draft] {
+    fn sort(&mut self) -> &mut [Draft] {
         let (mut present, mut index_of) = ([0_u64; 8], [0_u16; 512]);
         for (index, draft) in (0..).zip(&self.by_column) {
             present[usize::from(draft.code / 64)] |= 1 << (draft.code % 64);
@@ -105,6 +106,6 @@ impl Scratch {
                 bits &= bits - 1;
             }
         }
-        &self.by_code
+        &mut self.by_code
     }
 }

@@ -71,7 +71,7 @@ struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     fn new(tile: &'a Tile<'a>, bricks: &'a [Brick]) -> Self {
-        let patch = |scratch: &mut _, brick| Patch::new(tile.lattice, brick, tile.region.last, scratch);
+        let patch = |scratch: &mut _, brick| Patch::new(tile, brick, scratch);
         let patches: Vec<Patch> =
             bricks.par_iter().with_min_len(BRICKS_PER_TASK).map_init(Scratch::default, patch).collect();
         let running =

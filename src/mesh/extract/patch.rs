@@ -5,7 +5,8 @@ use glam::{IVec3, Vec3, Vec3A};
 use super::cell::{Cell, Edge, Slopes};
 use super::draft::{Crossed, Draft, SPREAD, Scratch, interleaved};
 use crate::backend::{BRICK, Brick};
-use crate::field::Lattice;
+use crate::field::Region;
+use crate::mesh::tile::Tile;
 
 /// How far a merged block's edges may sag at worst, in level 0's tolerances. Few sag half as far,
 /// and mending those costs less than simplifying a denser net.
@@ -39,11 +40,13 @@ pub(super) struct Patch {
 }
 
 impl Patch {
-    /// `last` is the tile's last sample.
-    pub fn new(lattice: &Lattice, brick: &Brick, last: IVec3, scratch: &mut Scratch) -> Self {
+    pub fn new(&Tile { lattice, region, .. }: &Tile<'_>, brick: &Brick, scratch: &mut Scratch) -> Self {
         let mut patch = Self { cells: Vec::new(), positions: Vec::new(), crowded: Vec::new(), slots: [Slot(0); 512] };
-        let drafts = scratch.draft(brick, (last - brick.origin).min(IVec3::splat(BRICK)).as_uvec3());
+        let drafts = scratch.draft(brick, (region.last - brick.origin).min(IVec3::splat(BRICK)).as_uvec3());
         patch.cells = drafts.iter().map(|draft| draft.cell).collect();
+        if brick.origin.cmpeq(region.first).any() || (brick.origin + BRICK).cmpge(region.last).any() {
+            drafts.iter_mut().filter(|draft| grazes_side(draft, brick.origin, region)).for_each(|draft| draft.normal = Vec3A::ZERO);
+        }
         patch.thin(brick, drafts, BRICK as u16, THINNING * lattice.tolerances[0] / lattice.voxel);
         for position in &mut patch.positions {
             let cell = position.as_ivec3();
@@ -88,6 +91,15 @@ impl Patch {
             self.positions.push(place.as_vec3() + 0.5 + (sum.truncate() / sum.w - 0.5) * SPREAD);
         }
     }
+}
+
+/// There the border can wind about on flat ground, and a merged block's triangles would cross it.
+fn grazes_side(draft: &Draft, origin: IVec3, region: Region) -> bool {
+    let axis = draft.normal.abs().max_position();
+    let (index, low_face) = (origin[axis] + i32::from(draft.cell.place[axis]), [0x55, 0x33, 0x0f][axis]);
+    let is_crossed = |face: u8| ![0, face].contains(&(draft.cell.inside & face));
+    draft.normal[axis].abs() > 0.9
+        && ((index == region.first[axis] && is_crossed(low_face)) || (index + 1 == region.last[axis] && is_crossed(!low_face)))
 }
 
 /// Normals that turn by φ from the middle of a block to its outer vertices, (side - 1) / √2 away,

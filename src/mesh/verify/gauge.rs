@@ -9,8 +9,8 @@ use crate::mesh::geometry::{face_normal, longest_edge};
 
 /// At level 0, the longest edge of one probe, in voxels. Its samples are a quarter of that apart.
 const PROBE_VOXELS: f32 = 8.0;
-/// Leaves room for the rounding in a measurement.
-const MARGIN: f32 = 0.98;
+/// Leaves room for what lies between the samples.
+const MARGIN: f32 = 0.96;
 const PROBES_AT_ONCE: usize = 1 << 16;
 /// At level 0, a triangle that faces the field's way less than this is mended if it can be.
 const ASKEW: f32 = 0.25;
