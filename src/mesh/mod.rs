@@ -3,7 +3,7 @@
 //! ```text
 //! cull ──▶ extract ──▶ fit ──▶ simplify ──▶ verify ──▶ shade
 //! bricks   a manifold  on the     ▲           │
-//!          net         surface    └───────────┘ each level starts from the one before
+//!          net         surface    └── level ──┘ each starts from the one before
 //! ```
 //!
 //! A tile knows nothing of the others. Its seams match theirs because both sides derive them from
@@ -14,6 +14,7 @@ mod cull;
 mod editor;
 mod extract;
 mod fit;
+mod flaw;
 mod geometry;
 mod level;
 mod shade;
@@ -27,11 +28,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::num::Wrapping;
 
 use glam::Vec3;
-use rustc_hash::FxHashSet;
 
 use self::context::Context;
 pub(crate) use self::context::{Stage, Times, Watcher};
 pub(crate) use self::cull::may_have_surface;
+use self::fit::Fitted;
+use self::flaw::Places;
 use self::surface::{Surface, edges, key};
 pub(crate) use self::survey::Survey;
 use self::tile::Tile;
@@ -88,26 +90,18 @@ pub(crate) fn tile(
     }
 
     context.enter(Stage::Fit);
-    let mut surface = fit::fit(&context, net.surface)?;
-    crate::count("fitted", surface.triangles.len());
-    let mut witnesses = surface.vertices.clone();
-    // Two sheets that face each other within one cell are a gap or a wall under a voxel.
-    let sheets = net.crowded.iter().map(|&first| [first, first + 1].map(|sheet| surface.vertex(sheet)));
-    let mut crowded: Vec<Vec3> =
-        sheets.filter(|[a, b]| a.normal.dot(b.normal) < -0.5).map(|[a, _]| a.position).collect();
+    let Fitted { mut surface, mut witnesses, mut crowded, hopeless: mut unresolved } = fit::fit(&context, net)?;
     // Each step takes about as long as all that follow it.
     let mut share = 0.5;
     watcher.advance(share);
 
-    let mut flaws = crowded.clone();
     for level in 0..lattice.tolerances.len() {
-        let verified = level::next(&context, surface, &flaws, &mut witnesses, level)?;
+        let verified = level::next(&context, surface, &unresolved, &mut witnesses, level)?;
         context.enter(Stage::Shade);
-        flaws = verified.flaws.iter().map(|flaw| flaw.place).collect();
-        let unresolved = one_per_brick(lattice, flaws.iter().copied().chain(crowded.drain(..)));
+        unresolved = Places::new(lattice.voxel, verified.flaws.iter().map(|flaw| flaw.place).chain(crowded.drain(..)));
         meshed.levels.push(Mesh {
             error: verified.error,
-            unresolved,
+            unresolved: unresolved.list.iter().map(Vec3::to_array).collect(),
             ..shade::shade(&context, &verified, level == 0)?
         });
         surface = verified.surface;
@@ -116,11 +110,6 @@ pub(crate) fn tile(
         watcher.advance(share);
     }
     Ok(Meshed { times: context.times(), ..meshed })
-}
-
-fn one_per_brick(lattice: &Lattice, places: impl Iterator<Item = Vec3>) -> Vec<[f32; 3]> {
-    let mut bricks = FxHashSet::default();
-    places.filter(|&place| bricks.insert(level::brick_at(lattice, place))).map(Vec3::into).collect()
 }
 
 /// Each seam edge adds its own hash, and subtracts that of the edge which runs the other way.

@@ -46,16 +46,15 @@ fn a_torus_keeps_its_hole_at_every_level() {
 
 #[test]
 fn turned_boxes_keep_their_edges_and_corners() {
-    for seed in 0..12 {
+    for seed in 0..std::env::var("SCENES").map_or(30, |count| count.parse().unwrap()) {
         let rng = &mut Rng::with_seed(seed);
         let (size, degrees, centre) = (random_point(rng, 0.6) + 1.6, random_point(rng, 180.0), random_point(rng, 1.0));
         let shape = Shape::cuboid(size.into()).rotation(degrees.into()).position(centre.into());
-        println!("seed {seed}: {size} {degrees} {centre}");
-let baked = bake(&Scene::new().voxel(0.1).tolerance(0.02).lods(2).tile(1.5).shape(shape));
+        let baked = bake(&Scene::new().voxel(0.1).tolerance(0.02).lods(2).tile(1.5).shape(shape));
 
         let [x, y, z] = degrees.to_array().map(|angle| f64::from(angle).to_radians());
         let (turn, size, centre) = (DQuat::from_euler(EulerRot::ZYX, z, y, x), size.as_dvec3(), centre.as_dvec3());
-        assert_matches(&baked, 2, centre, |p| cuboid(turn.inverse() * (p - centre), size));
+assert_matches(&baked, 2, centre, |p| cuboid(turn.inverse() * (p - centre), size));
         let finest = Solid::level(&baked, 0);
         for corner in 0..8 {
             let signs = DVec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -0.5 } else { 0.5 }));

@@ -16,14 +16,15 @@ use self::gauge::Gauge;
 use self::repair::Repair;
 use self::witness::Witnesses;
 use super::context::Context;
+use super::flaw::{Flaw, Places};
 use super::surface::{Surface, Vertex};
 use crate::error::Result;
 
 /// How often missed witnesses are added to the mesh before the rest count as unresolved.
 const COVERINGS: usize = 12;
 const SHAKES: u32 = 12;
-/// A coarser level has a surer remedy: the level before it.
-const COARSE_SHAKES: u32 = 2;
+/// For a place that seems hopeless, and for a coarser level, which has a surer remedy in the one before.
+const FEW_SHAKES: u32 = 2;
 
 pub(super) struct Verified {
     pub surface: Surface,
@@ -33,20 +34,18 @@ pub(super) struct Verified {
     pub flaws: Vec<Flaw>,
 }
 
-/// Where a level still misses the tolerance, or faces the wrong way.
-pub(super) struct Flaw {
-    pub place: Vec3,
-    pub size: f32,
-}
-
 /// At level 0, this removes the witnesses that turn out to be the neighbours'.
-pub(super) fn verify(context: &Context<'_>, surface: Surface, points: &mut Vec<Vertex>, level: usize) -> Result<Verified> {
+pub(super) fn verify(context: &Context<'_>, surface: Surface, hopeless: &Places, points: &mut Vec<Vertex>, level: usize) -> Result<Verified> {
     let gauge = Gauge::new(context, level);
+    // More flaws than this come from a surface that is too fine for the lattice, and shaking would only breed them.
+    let accidents = 16 + surface.triangles.len() / 2000;
     let mut repair = Repair::new(&gauge, surface)?;
     let mut witnesses = Witnesses::new(points);
     settle(&gauge, &mut repair, &mut witnesses)?;
-    for turn in 0..if gauge.is_finest { SHAKES } else { COARSE_SHAKES } {
-        if repair.flaws().next().is_none() {
+    for turn in 0..if gauge.is_finest { SHAKES } else { FEW_SHAKES } {
+        let flaws: Vec<Flaw> = repair.flaws().collect();
+        let is_worth_a_try = |flaw: &Flaw| (gauge.is_finest && turn < FEW_SHAKES) || !hopeless.are_near(flaw.place);
+        if flaws.len() > accidents || !flaws.iter().any(is_worth_a_try) {
             break;
         }
         crate::count("shakes", 1);

@@ -1,11 +1,11 @@
 //! Mends faulty triangles, in rounds. Each round proposes edits for many faults, has the backend
 //! measure them all at once, and makes the best for each fault.
 
-use super::Flaw;
 use super::gauge::{Gauge, Verdict};
 use super::proposal::{Fault, coverings};
 use crate::error::Result;
 use crate::mesh::editor::{Edit, Editor};
+use crate::mesh::flaw::Flaw;
 use crate::mesh::geometry::longest_edge;
 use crate::mesh::surface::{Surface, Triangle, Vertex, edges};
 
