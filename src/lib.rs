@@ -30,19 +30,3 @@ pub use error::{Error, Place, Warning};
 pub use export::Tile;
 pub use mesh::Mesh;
 pub use scene::{Edges, Noise, Op, Scene, Shape};
-
-// TUNING
-static COUNTS: std::sync::Mutex<std::collections::BTreeMap<String, usize>> =
-    std::sync::Mutex::new(std::collections::BTreeMap::new());
-pub(crate) fn count(name: &str, n: usize) {
-    *COUNTS.lock().unwrap().entry(name.into()).or_default() += n;
-}
-pub(crate) fn tune(name: &str, v: f32) -> f32 {
-    std::env::var(name).map_or(v, |s| s.parse().unwrap())
-}
-#[doc(hidden)]
-pub fn dump() {
-    if std::env::var("COUNTS").is_ok() {
-        eprintln!("{:?}", COUNTS.lock().unwrap());
-    }
-}

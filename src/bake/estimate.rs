@@ -18,6 +18,10 @@ const BYTES_PER_BRICK: f64 = 3500.0;
 const BYTES_PER_NET_TRIANGLE: f64 = 120.0;
 /// What a mesh needs until it is written: half a vertex and three indices.
 const BYTES_PER_TRIANGLE: f64 = 26.0;
+/// The program itself, and the sphere lists' octrees while they grow.
+const BASE_BYTES: f64 = 16e6;
+const BYTES_PER_CELL: f64 = 5.0;
+const TRIANGLES_PER_SEAM_STEP: f64 = 2.0;
 
 /// About how large a bake will be. Coarse levels are the least certain, since seams set their floor.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,8 +78,11 @@ impl Field {
         };
         let at_level =
             |level| total(&|part| part.levels.get(level).map_or(0, |mesh: &mesh::Mesh| mesh.indices.len() / 3));
-        let triangles: Vec<u64> =
-            (0..self.program.lattice.tolerances.len()).map(|level| at_level(level) as u64).collect();
+        // Seams keep level 0's detail at every level. Their share is like that of a square's edges.
+        let (finest, across) = (at_level(0), (tiles as f64).sqrt());
+        let at_seams = TRIANGLES_PER_SEAM_STEP * finest.sqrt() * (across - 1.0);
+        let levels = 0..self.program.lattice.tolerances.len();
+        let triangles: Vec<u64> = levels.map(|level| (at_level(level) + at_seams).min(finest) as u64).collect();
         let per_tile = triangles.iter().map(|&count| count as usize / tiles);
         let file_bytes =
             per_tile.map(|count| export::mesh_bytes(count.div_ceil(2), 3 * count)).sum::<u64>() * tiles as u64;
@@ -83,7 +90,8 @@ impl Field {
         let all_at_once =
             survey.crossed_bricks * BYTES_PER_BRICK + total(&|part| part.net_triangles) * BYTES_PER_NET_TRIANGLE;
         let working = all_at_once * (self.pool.current_num_threads() as f64 / tiles as f64).min(1.0);
-        let memory_bytes = (working + triangles.iter().sum::<u64>() as f64 * BYTES_PER_TRIANGLE) as u64;
+        let fixed = BASE_BYTES + self.program.cells.len() as f64 * BYTES_PER_CELL;
+        let memory_bytes = (fixed + working + triangles.iter().sum::<u64>() as f64 * BYTES_PER_TRIANGLE) as u64;
         Estimate { triangles, memory_bytes, file_bytes, fits_glb: file_bytes <= export::MAX_BYTES }
     }
 }

@@ -65,12 +65,8 @@ impl Baker {
     pub fn field(&self, scene: &Scene) -> Result<Field> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
         let pool = pool.map_err(|cause| Error::Threads { cause: cause.to_string() })?;
-        let t = std::time::Instant::now();
         let program = Arc::new(pool.install(|| Program::new(scene))?);
-        crate::count("ms program", t.elapsed().as_millis() as usize);
         let evaluator = Arc::clone(&self.device).load(Arc::clone(&program))?;
-        crate::count("ms loaded", t.elapsed().as_millis() as usize);
- crate::count("cells", program.cells.len());
         Ok(Field { program, evaluator, pool })
     }
 }

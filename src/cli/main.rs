@@ -37,7 +37,6 @@ fn main() -> ExitCode {
             Ok(())
         }
     };
-    dunebake::dump();
     outcome.map_or_else(|failure| fail(&failure), |()| ExitCode::SUCCESS)
 }
 

@@ -175,8 +175,7 @@ impl List<'_> {
         // Splitting mostly pays where samples are dense: at the surface.
         let is_near = -side < cell.nearest && cell.nearest < 0.9 * side + self.blend / 2.0;
         let is_crowded = length > 64 && side > cell.nearest.abs() / 4.0 && used < self.budget / 4;
-        static W: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| crate::tune("WORTH", WORTH_SPLITTING));
-        is_sampled && length > 4 && voxels > 2.0 && length as f32 * voxels > *W && (is_near || is_crowded)
+        is_sampled && length > 4 && voxels > 2.0 && length as f32 * voxels > WORTH_SPLITTING && (is_near || is_crowded)
     }
 
     fn cell(&self, slot: usize, centre: Vec3, side: f32, candidates: &[u32]) -> Cell {

@@ -36,7 +36,6 @@ pub(super) fn next(
         if new.is_empty() || retreats == RETREATS || !is_worthwhile {
             return Ok(verified);
         }
-        crate::count("retreats", 1);
         new.iter().for_each(|flaw| hold_around(&mut finer, flaw.place, flaw.size / 4.0 * (1 << retreats) as f32));
         retreats += 1;
     }

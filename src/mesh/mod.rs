@@ -81,8 +81,6 @@ pub(crate) fn tile(
     context.enter(Stage::Extract);
     let net = extract::net(&context.tile, &bricks);
     let mut meshed = Meshed { bricks: bricks.len(), net_triangles: net.surface.triangles.len(), ..Meshed::default() };
-    crate::count("bricks", bricks.len());
-    crate::count("net", net.surface.triangles.len());
     drop(bricks);
     if meshed.net_triangles == 0 {
         watcher.advance(1.0);

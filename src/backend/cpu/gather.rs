@@ -56,7 +56,7 @@ impl Gather<'_> {
         let (stride, offset, last) =
             (splat(address.stride), splat(address.offset), splat(last.try_into().unwrap_or(u32::MAX)));
         let groups = indices.as_chunks::<8>().0;
-        let [x, y, z, w] = to.map(|register| &register.as_chunks::<8>().0[..groups.len()]);
+        let (x, y, z, w) = (to[0].as_chunks().0, to[1].as_chunks().0, to[2].as_chunks().0, to[3].as_chunks().0);
         for ((((indices, x), y), z), w) in groups.iter().zip(x).zip(y).zip(z).zip(w) {
             let places =
                 _mm256_min_epu32(_mm256_add_epi32(_mm256_mullo_epi32(cast(load(indices)), stride), offset), last);

@@ -54,8 +54,8 @@ pub(super) fn run(instructions: &[Instruction], simd: Simd, file: File<'_>, buff
             Instruction::Apply { op, to, ref arguments } => op.run(Operands { file, to, arguments }),
             Instruction::Fused { fusion, to, ref arguments } => fusion.run(Operands { file, to, arguments }),
             Instruction::Load { address, index, to } => gather(address, index).words([file.lanes(to)]),
-            Instruction::LoadRow { address, index, to } => {
-                gather(address, index).rows(simd, to.map(|to| file.lanes(to)))
+            Instruction::LoadRow { address, index, to: [x, y, z, w] } => {
+                gather(address, index).rows(simd, [file.lanes(x), file.lanes(y), file.lanes(z), file.lanes(w)])
             }
         }
     }

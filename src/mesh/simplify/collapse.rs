@@ -38,7 +38,6 @@ impl Quadric {
 }
 
 pub(super) fn thin(chunk: &Chunk, error: f32) -> Vec<Triangle> {
-    crate::count("careful", chunk.surface.triangles.len());
     let mut editor = Editor::new(chunk.surface.clone());
     let origin = chunk.surface.vertices.first().map_or(DVec3::ZERO, |vertex| vertex.position.as_dvec3());
     let points: Vec<DVec3> = chunk.surface.vertices.iter().map(|vertex| vertex.position.as_dvec3() - origin).collect();

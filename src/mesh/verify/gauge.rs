@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::backend::{Gap, Probe};
 use crate::error::Result;
 use crate::mesh::context::Context;
-use crate::mesh::geometry::{face_normal, longest_edge};
+use crate::mesh::geometry::{centroid, face_normal, longest_edge};
 
 /// At level 0, the longest edge of one probe, in voxels. Its samples are a quarter of that apart.
 const PROBE_VOXELS: f32 = 8.0;
@@ -75,17 +75,19 @@ impl<'a> Gauge<'a> {
     pub fn measure(&self, triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Result<Vec<Verdict>> {
         let mut triangles = triangles.into_iter().peekable();
         let mut verdicts = Vec::with_capacity(triangles.size_hint().0);
-        let (mut probes, mut starts) = (Vec::new(), Vec::new());
+        let (mut probes, mut starts, mut wholes) = (Vec::new(), Vec::new(), Vec::new());
         while let Some(corners) = triangles.next() {
             starts.push(probes.len());
-            probes.push(Probe { corners, tolerance: self.tolerance });
-            self.cut(corners, true, &mut probes);
+            wholes.push(corners);
+            if self.is_finest && longest_edge(corners).1 > self.longest_probe {
+                probes.push(Probe { corners: [centroid(corners); 3], tolerance: self.tolerance });
+            }
+            self.cut(corners, &mut probes);
             if probes.len() >= PROBES_AT_ONCE || triangles.peek().is_none() {
                 let gaps = self.context.ask(&probes)?;
-                crate::count("probes", probes.len());
                 starts.push(probes.len());
-                verdicts
-                    .extend(starts.array_windows().map(|&[from, to]| self.verdict(&probes[from..to], &gaps[from..to])));
+                let verdict = |(whole, &[from, to]): (_, &[usize; 2])| self.verdict(whole, &probes[from..to], &gaps[from..to]);
+                verdicts.extend(wholes.drain(..).zip(starts.array_windows()).map(verdict));
                 probes.clear();
                 starts.clear();
             }
@@ -94,24 +96,23 @@ impl<'a> Gauge<'a> {
     }
 
     /// Halves a triangle until its parts are small enough for a probe.
-    fn cut(&self, mut corners: [Vec3; 3], is_whole: bool, probes: &mut Vec<Probe>) {
+    fn cut(&self, mut corners: [Vec3; 3], probes: &mut Vec<Probe>) {
         let (start, length) = longest_edge(corners);
         if length > self.longest_probe {
             corners.rotate_left(start);
             let [a, b, c] = corners;
-            self.cut([a, a.midpoint(b), c], false, probes);
-            self.cut([a.midpoint(b), b, c], false, probes);
-        } else if !is_whole {
+            self.cut([a, a.midpoint(b), c], probes);
+            self.cut([a.midpoint(b), b, c], probes);
+        } else {
             probes.push(Probe { corners, tolerance: self.tolerance });
         }
     }
 
-    /// The first probe is the whole triangle, and any others are its parts.
-    fn verdict(&self, probes: &[Probe], gaps: &[Gap]) -> Verdict {
+    /// At level 0, the first probe has the triangle's own centroid.
+    fn verdict(&self, [a, b, c]: [Vec3; 3], probes: &[Probe], gaps: &[Gap]) -> Verdict {
         let worst =
             (1..gaps.len()).fold(0, |worst, at| if gaps[at].distance > gaps[worst].distance { at } else { worst });
         let normal = gaps.iter().map(Gap::mean_normal).sum::<Vec3>().normalize_or_zero();
-        let [a, b, c] = probes[0].corners;
         let face = face_normal([a, b, c]);
         // The centroid can lie across a crease from most of the triangle, so it gets some slack.
         let at_centre = if self.is_finest { face.dot(gaps[0].centre_normal()) + 0.4 } else { 1.0 };

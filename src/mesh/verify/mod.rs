@@ -22,6 +22,7 @@ use crate::error::Result;
 
 /// How often missed witnesses are added to the mesh before the rest count as unresolved.
 const COVERINGS: usize = 12;
+const EFFORT_PER_ACCIDENT: usize = 10;
 const SHAKES: u32 = 12;
 /// For a place that seems hopeless, and for a coarser level, which has a surer remedy in the one before.
 const FEW_SHAKES: u32 = 2;
@@ -45,18 +46,13 @@ pub(super) fn verify(context: &Context<'_>, surface: Surface, hopeless: &Places,
     for turn in 0..if gauge.is_finest { SHAKES } else { FEW_SHAKES } {
         let flaws: Vec<Flaw> = repair.flaws().collect();
         let is_worth_a_try = |flaw: &Flaw| (gauge.is_finest && turn < FEW_SHAKES) || !hopeless.are_near(flaw.place);
-        if flaws.len() > accidents || !flaws.iter().any(is_worth_a_try) {
+        if flaws.len() > accidents || repair.effort > EFFORT_PER_ACCIDENT * accidents || !flaws.iter().any(is_worth_a_try) {
             break;
         }
-        crate::count("shakes", 1);
         repair.shake(turn)?;
         settle(&gauge, &mut repair, &mut witnesses)?;
     }
 
-    if std::env::var("WHY").is_ok() { // TUNING
-        repair.why(level);
-        for w in witnesses.further_than(gauge.tolerance) { eprintln!("L{level} witness {w} worst {}", witnesses.error() / gauge.tolerance); }
-    }
     let lost = witnesses.further_than(gauge.tolerance).map(|place| Flaw { place, size: gauge.tolerance });
     let flaws = repair.flaws().chain(lost).collect();
     let (error, normals) =

@@ -44,6 +44,8 @@ enum Demand {
 
 pub(super) struct Repair<'a> {
     pub editor: Editor,
+    /// How many stubborn faults have been worked on. Each costs some hundred probes.
+    pub effort: usize,
     gauge: &'a Gauge<'a>,
     records: Vec<Record>,
     /// Triangles that may be faulty.
@@ -58,13 +60,11 @@ impl<'a> Repair<'a> {
         let verdicts = gauge.measure(surface.triangles.iter().map(|&triangle| surface.corners(triangle)))?;
         let suspects: Vec<u32> =
             (0..).zip(&verdicts).filter(|(_, verdict)| gauge.is_faulty(verdict)).map(|(index, _)| index).collect();
-        crate::count(&format!("simplified {}", gauge.tolerance), verdicts.len());
-        crate::count(&format!("suspects {}", gauge.tolerance), suspects.len());
-        crate::count(&format!("folds {}", gauge.tolerance), verdicts.iter().filter(|v| gauge.fold(v) > 0.0).count());
         let records = verdicts.into_iter().map(|verdict| Record { verdict, ..Record::default() }).collect();
         let halvings = ((gauge.context.voxel() / gauge.tolerance) as u32).max(1).ilog2() as u8;
         Ok(Self {
             editor: Editor::new(surface),
+            effort: 0,
             gauge,
             records,
             suspects,
@@ -76,18 +76,6 @@ impl<'a> Repair<'a> {
     /// One for each triangle that is left, in order.
     pub fn verdicts(&self) -> impl Iterator<Item = &Verdict> {
         self.editor.triangles_from(0).map(|(index, _)| &self.records[index as usize].verdict)
-    }
-
-    pub fn why(&self, level: usize) { // TUNING
-        for (i, t) in self.editor.triangles_from(0) {
-            let r = self.records[i as usize];
-            if r.verdict.error > self.gauge.tolerance || r.verdict.is_flipped() {
-                let v = self.gauge.context.voxel();
-                let c = self.editor.surface.corners(t);
-                eprintln!("L{level} tri err {:.2} fold {:.2} gen {} at {:.3} edges {:.2?} {:?}", r.verdict.error / self.gauge.tolerance, self.gauge.fold(&r.verdict), r.generation, r.verdict.worst,
-                  [c[0].distance(c[1]) / v, c[1].distance(c[2]) / v, c[2].distance(c[0]) / v], t.map(|i| { let x = self.editor.vertex(i); (x.sides, x.hold, x.is_on_crease()) }));
-            }
-        }
     }
 
     pub fn flaws(&self) -> impl Iterator<Item = Flaw> {
@@ -107,9 +95,7 @@ impl<'a> Repair<'a> {
             let mut hopeless = Vec::new();
             while !self.suspects.is_empty() {
                 let faults = self.next_faults(&mut hopeless);
-                crate::count("rounds", 1);
-                crate::count("faults", faults.len());
-                crate::count("stubborn", faults.iter().filter(|f| f.is_stubborn).count());
+                self.effort += faults.iter().filter(|fault| fault.is_stubborn).count();
                 let choices = self.propose(&faults)?;
                 for (fault, is_hopeful) in faults.iter().zip(self.choose(&choices)?) {
                     self.records[fault.index as usize].has_resisted |= !is_hopeful;
