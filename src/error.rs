@@ -130,6 +130,16 @@ pub enum Error {
         /// The system's reason.
         cause: String,
     },
+    /// The preview's window could not be opened.
+    #[error(
+        "cannot open a window: {cause}\nIt needs a desktop (on Linux, X11 or XWayland, with Debian's libxkbcommon-x11-0, \
+         libxcursor1 and libxi6). `dunebake render` draws the same views without one"
+    )]
+    #[non_exhaustive]
+    NoDisplay {
+        /// The system's reason.
+        cause: String,
+    },
     /// The cancel callback asked to stop.
     #[error("cancelled")]
     Cancelled,

@@ -22,6 +22,8 @@ mod error;
 mod export;
 mod field;
 mod mesh;
+#[cfg(feature = "preview")]
+pub mod preview;
 mod scene;
 
 pub use backend::{Adapter, Backend, adapters};

@@ -18,6 +18,8 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 
 pub(crate) use brick::{BRICK, Brick, Sample, Stack};
+#[cfg(feature = "preview")]
+pub(crate) use gpu::{describe, ranked_adapters};
 pub(crate) use kernel::{Ball, Gap, Job, Kernel, Probe, Project, Range, Trace};
 
 use crate::error::Result;

@@ -12,6 +12,12 @@ pub enum Command {
     Bake(BakeArgs),
     /// Validate a scene, and estimate its triangles, memory and file size without baking it
     Check(SceneArgs),
+    /// Open a window to edit a scene, with its field beside its bake
+    #[cfg(feature = "preview")]
+    Preview(crate::preview::PreviewArgs),
+    /// Draw a scene's field, its bake or their difference as a .png, with no window
+    #[cfg(feature = "preview")]
+    Render(crate::render::RenderArgs),
     /// Write a commented starter scene
     New {
         /// The file to create. An existing one is left alone
@@ -40,12 +46,8 @@ pub struct SceneArgs {
     /// The scene, a TOML file
     #[arg(value_name = "SCENE")]
     pub path: PathBuf,
-    /// What evaluates the field
-    #[arg(long, default_value = "auto", ignore_case = true)]
-    backend: BackendName,
-    /// Worker threads [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
+    #[command(flatten)]
+    baker: BakerArgs,
     /// The lattice step in metres, instead of the scene's
     #[arg(long, value_name = "METRES")]
     voxel: Option<f32>,
@@ -58,6 +60,16 @@ pub struct SceneArgs {
     /// The side of square column tiles, instead of the scene's
     #[arg(long, value_name = "METRES")]
     tile: Option<f32>,
+}
+
+#[derive(clap::Args)]
+pub struct BakerArgs {
+    /// What evaluates the field
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    backend: BackendName,
+    /// Worker threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -80,6 +92,12 @@ impl SceneArgs {
     }
 
     pub fn baker(&self) -> Result<Baker, dunebake::Error> {
+        self.baker.start()
+    }
+}
+
+impl BakerArgs {
+    pub fn start(&self) -> Result<Baker, dunebake::Error> {
         let backend = match self.backend {
             BackendName::Auto => Backend::Auto,
             BackendName::Gpu => Backend::Gpu,

@@ -41,7 +41,7 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
 }
 
 /// Finds a slip before the bake rather than after it. The ending keeps a scene from being overwritten.
-fn check_target(path: &Path, ending: &str) -> Result<(), Failure> {
+pub fn check_target(path: &Path, ending: &str) -> Result<(), Failure> {
     if !path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending)) {
         return Err(Failure::file(path, format!("this file's name must end in .{ending}")));
     }
@@ -52,7 +52,7 @@ fn check_target(path: &Path, ending: &str) -> Result<(), Failure> {
     }
 }
 
-fn bake(baker: &Baker, scene: &Scene) -> Result<Baked, Error> {
+pub fn bake(baker: &Baker, scene: &Scene) -> Result<Baked, Error> {
     // Without the handler Ctrl-C still spares the output, and only leaves a temporary file.
     let _ = ctrlc::set_handler(|| {
         if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {

@@ -4,6 +4,12 @@ mod args;
 mod bake;
 mod check;
 mod new;
+#[cfg(feature = "preview")]
+mod picture;
+#[cfg(feature = "preview")]
+mod preview;
+#[cfg(feature = "preview")]
+mod render;
 mod words;
 
 use std::process::ExitCode;
@@ -31,6 +37,10 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Bake(args) => bake::run(&args),
         Command::Check(args) => check::run(&args),
+        #[cfg(feature = "preview")]
+        Command::Preview(args) => preview::run(&args),
+        #[cfg(feature = "preview")]
+        Command::Render(args) => render::run(&args),
         Command::New { scene } => new::run(&scene),
         Command::Adapters => {
             adapters();

@@ -24,8 +24,8 @@ const LATTICE_ROWS: usize = 5;
 /// The steepest that `gradient_noise` can be: mid-cell along an axis, with the worst four corners.
 const NOISE_SLOPE: f64 = 2.75;
 
-pub(super) fn program(scene: &Scene, lattice: Lattice) -> Result<Program> {
-    let mut composer = Composer::new(&lattice, count_spheres(&scene.shapes));
+pub(super) fn program(scene: &Scene, lattice: Lattice, turns_all: bool) -> Result<Program> {
+    let mut composer = Composer { turns_all, ..Composer::new(&lattice, count_spheres(&scene.shapes)) };
     let field = composer.scene(&scene.shapes)?;
     let Composer { mut numbers, tables, cells, shaders, user_code, points, heights, steps, .. } = composer;
 
@@ -74,6 +74,8 @@ struct Frame {
 struct Composer<'a> {
     lattice: &'a Lattice,
     spheres_in_scene: usize,
+    /// Whether a shape gets a matrix even where that changes nothing.
+    turns_all: bool,
     numbers: Vec<[u32; 4]>,
     tables: Vec<[u32; 4]>,
     cells: Vec<u32>,
@@ -92,6 +94,7 @@ impl<'a> Composer<'a> {
         Self {
             lattice,
             spheres_in_scene,
+            turns_all: false,
             numbers: vec![[0; 4]; LATTICE_ROWS],
             // A binding cannot be empty.
             tables: vec![[0; 4]],
@@ -147,7 +150,7 @@ impl<'a> Composer<'a> {
     fn enter(&mut self, shape: &Shape, parent: &Frame) -> Frame {
         let inverse = placement(shape).inverse();
         let mut point = format!("{} - {}.xyz", parent.point, self.vector(wide(shape.position), 0.0));
-        if inverse.matrix3 != DMat3::IDENTITY {
+        if self.turns_all || inverse.matrix3 != DMat3::IDENTITY {
             point = format!("unturned({point}, {}u)", self.numbers.len());
             for row in 0..3 {
                 self.vector(inverse.matrix3.row(row), 0.0);

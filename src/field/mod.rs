@@ -39,7 +39,20 @@ pub(crate) struct Program {
 impl Program {
     pub fn new(scene: &Scene) -> Result<Self> {
         scene.validate()?;
-        compose::program(scene, Lattice::new(scene)?)
+        compose::program(scene, Lattice::new(scene)?, false)
+    }
+
+    /// The same field, written so that turning or scaling a shape changes the buffers alone.
+    #[cfg(feature = "preview")]
+    pub fn editable(scene: &Scene) -> Result<Self> {
+        scene.validate()?;
+        compose::program(scene, Lattice::new(scene)?, true)
+    }
+
+    /// As in `shaders/data.wgsl`.
+    #[cfg(feature = "preview")]
+    pub fn steepest_slope(&self) -> f32 {
+        f32::from_bits(self.numbers[0][3])
     }
 
     /// The error for a NaN from the shader with this number, counted from one.
@@ -50,7 +63,7 @@ impl Program {
 }
 
 /// From a shape's own space to its parent's.
-fn placement(shape: &Shape) -> DAffine3 {
+pub(crate) fn placement(shape: &Shape) -> DAffine3 {
     let [x, y, z] = shape.rotation.map(sine_and_cosine);
     let about_x = DMat3::from_cols_array(&[1.0, 0.0, 0.0, 0.0, x.1, x.0, 0.0, -x.0, x.1]);
     let about_y = DMat3::from_cols_array(&[y.1, 0.0, -y.0, 0.0, 1.0, 0.0, y.0, 0.0, y.1]);
@@ -66,7 +79,7 @@ fn sine_and_cosine(degrees: f32) -> (f64, f64) {
 }
 
 /// What a shape's own distance is multiplied by.
-fn unit(shape: &Shape) -> f64 {
+pub(crate) fn unit(shape: &Shape) -> f64 {
     wide(shape.scale).abs().min_element()
 }
 

@@ -7,7 +7,7 @@ mod noise;
 mod origin;
 mod read;
 mod shape;
-mod sphere_list;
+pub(crate) mod sphere_list;
 mod table;
 mod text;
 mod validate;

@@ -15,25 +15,22 @@ const COLUMNS: [&str; 4] = ["x", "y", "z", "radius"];
 /// How many rows of title and notes may stand above the header.
 const PREAMBLE: usize = 50;
 
-struct Layout {
-    separator: u8,
-    columns: [usize; 4],
+pub(crate) struct Layout {
+    pub separator: u8,
+    pub columns: [usize; 4],
     /// How many cells the header has.
-    width: usize,
+    pub width: usize,
     /// How many rows come before the first sphere.
     skipped: usize,
 }
 
-pub(super) fn parse(text: &str, file: &Path) -> Result<Vec<[f32; 4]>> {
+pub(crate) fn parse(text: &str, file: &Path) -> Result<Vec<[f32; 4]>> {
     let at = |line| Place::new(Some(file), line);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = with_line_feeds(text);
     let layout = layout(&text).map_err(|(line, cause)| at(Some(line)).invalid(cause))?;
     let mut marks = DecimalMarks::default();
     let mut spheres = Vec::new();
-    for (line, row) in rows(&text, layout.separator).skip(layout.skipped) {
-        if named_columns(&row) == layout.columns.map(Some) {
-            continue;
-        }
+    for (line, row) in sphere_rows(&text, &layout) {
         if spheres.len() == validate::MAX_SPHERES {
             return Err(at(Some(line)).too_large(format!("a scene lists at most {} spheres", validate::MAX_SPHERES)));
         }
@@ -46,6 +43,24 @@ pub(super) fn parse(text: &str, file: &Path) -> Result<Vec<[f32; 4]>> {
         return Err(at(None).invalid("the list holds no sphere"));
     }
     Ok(spheres)
+}
+
+/// A list's layout, and the line that each sphere starts on.
+#[cfg(feature = "preview")]
+pub(crate) fn locate(text: &str) -> Option<(Layout, Vec<usize>)> {
+    let text = with_line_feeds(text);
+    let layout = layout(&text).ok()?;
+    let lines = sphere_rows(&text, &layout).map(|(line, _)| line).collect();
+    Some((layout, lines))
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The header may be repeated further down.
+fn sphere_rows(text: &str, layout: &Layout) -> impl Iterator<Item = (usize, StringRecord)> {
+    rows(text, layout.separator).skip(layout.skipped).filter(|(_, row)| named_columns(row) != layout.columns.map(Some))
 }
 
 /// The rows that hold anything, each with its line.
@@ -145,7 +160,7 @@ fn sphere(
 }
 
 /// A number with a decimal point or comma, and no grouping of thousands.
-fn number(cell: &str) -> Option<f32> {
+pub(crate) fn number(cell: &str) -> Option<f32> {
     cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok()
 }
 

@@ -30,7 +30,7 @@ pub(super) fn adapters() -> Vec<Adapter> {
 }
 
 /// The adapters that can compute, best first.
-fn ranked_adapters() -> Vec<wgpu::Adapter> {
+pub(crate) fn ranked_adapters() -> Vec<wgpu::Adapter> {
     let mut options = wgpu::InstanceDescriptor::new_without_display_handle();
     options.flags = wgpu::InstanceFlags::empty();
     let instance = wgpu::Instance::new(options.with_env());
@@ -46,7 +46,7 @@ fn ranked_adapters() -> Vec<wgpu::Adapter> {
     adapters
 }
 
-fn describe(adapter: &wgpu::Adapter) -> Adapter {
+pub(crate) fn describe(adapter: &wgpu::Adapter) -> Adapter {
     let info = adapter.get_info();
     Adapter {
         name: info.name,

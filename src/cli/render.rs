@@ -1,0 +1,69 @@
+//! `dunebake render`.
+
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+
+use dunebake::Scene;
+use dunebake::preview::{Options, Renderer, View};
+
+use crate::Failure;
+use crate::args::SceneArgs;
+use crate::bake::{bake, check_target};
+use crate::picture::PictureArgs;
+use crate::words::{say, show};
+
+/// The first frames are not timed: they compile shaders and wake the device.
+const WARM_UP_FRAMES: usize = 5;
+
+#[derive(clap::Args)]
+pub struct RenderArgs {
+    /// The .png to write [default: the scene's name, in the working directory]
+    #[arg(short, long, value_name = "OUT.png")]
+    output: Option<PathBuf>,
+    /// The picture's width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    size: [u32; 2],
+    /// Also draw this many frames as the window would, and print their time
+    #[arg(long, value_name = "FRAMES")]
+    benchmark: Option<NonZeroU16>,
+    #[command(flatten)]
+    scene: SceneArgs,
+    #[command(flatten)]
+    picture: PictureArgs,
+}
+
+pub fn run(args: &RenderArgs) -> Result<(), Failure> {
+    let (scene, options) = (args.scene.scene()?, args.picture.options()?);
+    let named_after_scene = || Path::new(args.scene.path.file_name().unwrap_or_default()).with_extension("png");
+    let output = args.output.clone().unwrap_or_else(named_after_scene);
+    check_target(&output, "png")?;
+
+    // Bake flags change the mesh alone, so that a coarser bake shows against the scene's own tolerance.
+    let mut renderer = Renderer::new(&Scene::load(&args.scene.path)?).or_else(|_| Renderer::new(&scene))?;
+    if options.view != View::Raymarch {
+        let baked = bake(&args.scene.baker()?, &scene)?;
+        baked.report().warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+        renderer = renderer.mesh(&baked)?;
+    }
+    let picture = renderer.render(&options, args.size)?;
+    picture.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+    picture.write_png(&output)?;
+
+    let [width, height] = args.size;
+    say(format_args!("{}: {width}x{height} on {}", output.display(), renderer.adapter()));
+    picture.difference.into_iter().for_each(show);
+    args.benchmark.map_or(Ok(()), |frames| benchmark(&renderer, &options, args.size, frames.get().into()))
+}
+
+fn benchmark(renderer: &Renderer, options: &Options, size: [u32; 2], frames: usize) -> Result<(), Failure> {
+    let mut times = renderer.time(options, size, WARM_UP_FRAMES + frames)?.split_off(WARM_UP_FRAMES);
+    times.sort_unstable();
+    let [least, median, most] = [0, frames / 2, frames - 1].map(|rank| times[rank].as_secs_f64() * 1e3);
+    show(format_args!("frame time {median:.2} ms, from {least:.2} to {most:.2} ms, on {}", renderer.adapter()));
+    Ok(())
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let sides: Option<Vec<u32>> = text.split(['x', 'X', '×', ',']).map(|side| side.trim().parse().ok()).collect();
+    sides.and_then(|sides| sides.try_into().ok()).ok_or("give a width and a height, such as 1920x1080")
+}

@@ -1,0 +1,100 @@
+//! Writes spheres into the list that they came from. Its header, notes, other columns and number style stay.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::{Sphere, encoding, list};
+use crate::scene::sphere_list::{self, Layout};
+
+/// `None` unless the result reads back as these spheres.
+pub(super) fn rewrite(text: &str, spheres: &[Sphere]) -> Option<String> {
+    let (layout, lines) = sphere_list::locate(text)?;
+    let starts = line_starts(text);
+    let row_at = |line: usize| Some(Row::new(text, *starts.get(line - 1)?, layout.separator));
+    let rows: Vec<Row<'_>> = lines.into_iter().map(row_at).collect::<Option<_>>()?;
+    let has_commas = rows.iter().any(|row| layout.columns.iter().any(|&column| row.cell(column).contains(',')));
+    let blank = vec![if layout.separator == b' ' { "0" } else { "" }; layout.width];
+    let blank = blank.join(&char::from(layout.separator).to_string());
+    let blank = Row::new(&blank, 0, layout.separator);
+
+    let (first, last) = (rows.first()?, rows.last()?);
+    let between = rows.windows(2).map(|pair| &text[pair[0].next_line()..pair[1].span.start]);
+    let headings: Vec<&str> = [""].into_iter().chain(between).collect();
+    let (seats, footing) = list::seats(&spheres.iter().map(|sphere| sphere.row).collect::<Vec<_>>(), &headings);
+    let line_break = encoding::line_break(text);
+    let mut written = text[..first.span.start].to_owned();
+    for (sphere, seat) in spheres.iter().zip(seats) {
+        let row = sphere.row.and_then(|row| rows.get(row)).unwrap_or(&blank);
+        written.extend([&seat.heading, &row.with(sphere.numbers, &layout, has_commas), line_break]);
+    }
+    written.extend([&footing, &text[last.next_line()..]]);
+    if last.span.end == text.len() && written.ends_with(line_break) {
+        written.truncate(written.len() - line_break.len());
+    }
+
+    let read = sphere_list::parse(&written, Path::new("")).ok()?;
+    read.into_iter().eq(spheres.iter().map(|sphere| sphere.numbers)).then_some(written)
+}
+
+fn line_starts(text: &str) -> Vec<usize> {
+    let breaks = text.match_indices(['\r', '\n']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
+    [0].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect()
+}
+
+/// A row as it is written, which a CSV reader does not tell.
+struct Row<'a> {
+    text: &'a str,
+    /// Without the line break.
+    span: Range<usize>,
+    /// With their quotes and padding.
+    cells: Vec<Range<usize>>,
+}
+
+impl<'a> Row<'a> {
+    fn new(text: &'a str, start: usize, separator: u8) -> Self {
+        let (mut cells, mut cell_start, mut is_quoted, mut end) = (Vec::new(), start, false, text.len());
+        for (at, byte) in text.bytes().enumerate().skip(start) {
+            if byte == b'"' && text.as_bytes()[cell_start] == b'"' {
+                is_quoted = !is_quoted;
+            } else if byte == separator && !is_quoted {
+                cells.push(cell_start..at);
+                cell_start = at + 1;
+            } else if matches!(byte, b'\r' | b'\n') && !is_quoted {
+                end = at;
+                break;
+            }
+        }
+        cells.push(cell_start..end);
+        cells.retain(|cell| separator != b' ' || !text[cell.clone()].trim().is_empty());
+        Self { text, span: start..end, cells }
+    }
+
+    fn next_line(&self) -> usize {
+        let rest = &self.text[self.span.end..];
+        self.span.end + encoding::line_break(rest).len().min(rest.len())
+    }
+
+    fn cell(&self, column: usize) -> &'a str {
+        self.cells.get(column).map_or("", |cell| &self.text[cell.clone()])
+    }
+
+    /// The row with these numbers. A cell that already holds its number is left alone.
+    fn with(&self, numbers: [f32; 4], layout: &Layout, has_commas: bool) -> String {
+        let mut row = self.text[self.span.clone()].to_owned();
+        for (column, cell) in self.cells.iter().enumerate().rev() {
+            let Some(axis) = layout.columns.iter().position(|&used| used == column) else { continue };
+            let written = self.cell(column);
+            let old = written.trim_matches(|c: char| c == '"' || c.is_whitespace());
+            if sphere_list::number(old) != Some(numbers[axis]) {
+                let mut new = numbers[axis].to_string().replace('.', if has_commas { "," } else { "." });
+                if new.as_bytes().contains(&layout.separator) && !written.starts_with('"') {
+                    new = format!("\"{new}\"");
+                } else {
+                    new = written.replacen(old, &new, 1);
+                }
+                row.replace_range(cell.start - self.span.start..cell.end - self.span.start, &new);
+            }
+        }
+        row
+    }
+}

@@ -1,0 +1,119 @@
+//! The keys of a scene file that can be edited. The inspector and the writer both go by these lists.
+
+use std::ops::RangeInclusive;
+
+use crate::scene::{Edges, Kind, Noise, Op, Settings, Shape, Tile};
+
+/// What a number may be dragged to.
+#[derive(Clone, Copy)]
+pub(in crate::preview) enum Limit {
+    Any,
+    Degrees,
+    NotNegative,
+    Positive,
+}
+
+/// Where a key's value is held, and what form it has.
+pub(in crate::preview) enum Slot<'a> {
+    Number(&'a mut f32, Limit),
+    List(&'a mut [f32], Limit),
+    /// One number stands for all of them.
+    PerAxis(&'a mut [f32], Limit),
+    Whole(&'a mut u32, RangeInclusive<u32>),
+    Choice(&'a mut dyn Choice),
+    OptionalNumber(&'a mut Option<f32>),
+    Lods(&'a mut Option<u32>),
+    Tolerances(&'a mut Option<Vec<f32>>),
+    Tile(&'a mut Option<Tile>),
+    Bounds(&'a mut Option<[[f32; 3]; 2]>),
+}
+
+/// A value that is written as one of a few words.
+pub(in crate::preview) trait Choice {
+    fn words(&self) -> &'static [&'static str];
+    fn index(&self) -> usize;
+    fn choose(&mut self, index: usize);
+}
+
+macro_rules! choice {
+    ($type:ty, $values:expr, $words:expr) => {
+        impl Choice for $type {
+            fn words(&self) -> &'static [&'static str] {
+                &$words
+            }
+
+            fn index(&self) -> usize {
+                *self as usize
+            }
+
+            fn choose(&mut self, index: usize) {
+                *self = $values[index];
+            }
+        }
+    };
+}
+
+choice!(Op, [Op::Add, Op::Subtract, Op::Intersect], ["add", "subtract", "intersect"]);
+choice!(Edges, [Edges::Open, Edges::Capped], ["open", "capped"]);
+choice!(bool, [false, true], ["smooth", "ridged"]);
+
+/// What is written as one table.
+pub(in crate::preview) trait Keys: Clone {
+    fn keys(&mut self) -> Vec<(&'static str, Slot<'_>)>;
+}
+
+impl Keys for Settings {
+    fn keys(&mut self) -> Vec<(&'static str, Slot<'_>)> {
+        vec![
+            ("voxel", Slot::OptionalNumber(&mut self.voxel)),
+            ("tolerance", Slot::Tolerances(&mut self.tolerances)),
+            ("lods", Slot::Lods(&mut self.lods)),
+            ("tile", Slot::Tile(&mut self.tile)),
+            ("bounds", Slot::Bounds(&mut self.bounds)),
+            ("edges", Slot::Choice(&mut self.edges)),
+        ]
+    }
+}
+
+impl Keys for Shape {
+    fn keys(&mut self) -> Vec<(&'static str, Slot<'_>)> {
+        use Limit::{Any, Degrees, NotNegative, Positive};
+        use Slot::{List, Number, PerAxis};
+        let mut keys = match &mut self.kind {
+            Kind::Plane | Kind::Group { .. } | Kind::Metaballs { .. } => Vec::new(),
+            Kind::Sphere { radius } => vec![("radius", Number(radius, NotNegative))],
+            Kind::Box { size, round } => vec![("size", PerAxis(size, Positive)), ("round", Number(round, NotNegative))],
+            Kind::BoxFrame { size, thickness } => {
+                vec![("size", PerAxis(size, Positive)), ("thickness", Number(thickness, Positive))]
+            }
+            Kind::Torus { radius, tube } => {
+                vec![("radius", Number(radius, NotNegative)), ("tube", Number(tube, Positive))]
+            }
+            Kind::Terrain { height, .. } => vec![("height", Number(height, Any))],
+            Kind::Morph { amount, .. } => vec![("amount", Number(amount, Any))],
+            Kind::Code(code) => vec![("lipschitz", Slot::OptionalNumber(&mut code.lipschitz))],
+        };
+        keys.extend([
+            ("op", Slot::Choice(&mut self.op)),
+            ("blend", Number(&mut self.blend, NotNegative)),
+            ("position", List(&mut self.position, Any)),
+            ("rotation", List(&mut self.rotation, Degrees)),
+            ("scale", PerAxis(&mut self.scale, Any)),
+        ]);
+        keys
+    }
+}
+
+impl Keys for Noise {
+    fn keys(&mut self) -> Vec<(&'static str, Slot<'_>)> {
+        vec![
+            ("kind", Slot::Choice(&mut self.ridged)),
+            ("wavelength", Slot::PerAxis(&mut self.wavelength, Limit::Positive)),
+            ("amplitude", Slot::Number(&mut self.amplitude, Limit::Any)),
+            ("octaves", Slot::Whole(&mut self.octaves, 1..=32)),
+            ("gain", Slot::Number(&mut self.gain, Limit::Any)),
+            ("lacunarity", Slot::Number(&mut self.lacunarity, Limit::Positive)),
+            ("seed", Slot::Whole(&mut self.seed, 0..=u32::MAX)),
+        ]
+    }
+}

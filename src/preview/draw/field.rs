@@ -1,0 +1,85 @@
+//! A scene's field on the device.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+use rayon::prelude::*;
+
+use super::gpu::{Gpu, INPUTS, WORDS};
+use super::stages::{Stage, Stages};
+use super::{FrameBuffers, Target};
+use crate::error::Result;
+use crate::field::Program;
+use crate::scene::Scene;
+
+const WORKGROUP: u32 = 8;
+const SLOPE_SAMPLES: UVec2 = UVec2::splat(256);
+/// The steepest samples are passed over: a jump in a user's function would look like a wall.
+const SLOPE_QUANTILE: f32 = 0.995;
+const SLOPE_MARGIN: f32 = 1.5;
+
+pub(in crate::preview) struct LoadedField {
+    pub program: Program,
+    /// What a ray divides the field by: its bound, or else an estimate.
+    pub slope: f32,
+    data: wgpu::BindGroup,
+    stages: Arc<Stages>,
+    /// Stands in for the inputs that a stage does not read.
+    blank: Target,
+}
+
+impl LoadedField {
+    /// If only numbers have changed since `previous`, this uploads them and compiles nothing.
+    pub fn new(gpu: &Gpu, scene: &Scene, previous: Option<&Self>) -> Result<Self> {
+        let program = Program::editable(scene)?;
+        let contents = [program.numbers.as_flattened(), program.tables.as_flattened(), &program.cells];
+        let data = gpu.upload(contents.map(bytemuck::cast_slice));
+        let data = data.ok_or_else(|| program.too_large(None, "has sphere lists that do not fit this adapter"))?;
+        let kept = previous.map(|field| &field.stages).filter(|stages| stages.wgsl == program.wgsl);
+        let stages = kept.cloned().unwrap_or_else(|| Arc::new(Stages::new(program.wgsl.clone())));
+        [Stage::Cone, Stage::March, Stage::Paint].into_par_iter().for_each(|stage| {
+            stages.pipeline(gpu, stage);
+        });
+        gpu.check()?;
+
+        let blank = Target::new(gpu, UVec2::ONE, WORDS);
+        let mut field = Self { slope: program.steepest_slope(), program, data, stages, blank };
+        if !field.program.is_bounded {
+            field.slope = field.estimate_slope(gpu)?;
+        }
+        Ok(field)
+    }
+
+    #[cfg(test)]
+    pub fn shares_shaders_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.stages, &other.stages)
+    }
+
+    fn estimate_slope(&self, gpu: &Gpu) -> Result<f32> {
+        let samples = Target::new(gpu, SLOPE_SAMPLES, WORDS);
+        gpu.submit(|encoder| self.run(gpu, encoder, &FrameBuffers::new(gpu), (Stage::Slope, &samples, &[])));
+        let mut slopes: Vec<[f32; 4]> = samples.read(gpu)?;
+        let rank = (slopes.len() as f32 * SLOPE_QUANTILE) as usize;
+        let (_, [steep, ..], _) = slopes.select_nth_unstable_by(rank, |a, b| a[0].total_cmp(&b[0]));
+        // A field that is level at nearly every sample says nothing about the rest.
+        Ok(if steep.is_normal() { *steep * SLOPE_MARGIN } else { 1.0 })
+    }
+
+    /// Runs a stage once for each texel of its output.
+    pub(super) fn run(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &FrameBuffers,
+        (stage, output, inputs): (Stage, &Target, &[&Target]),
+    ) {
+        let inputs = (0..INPUTS).map(|index| inputs.get(index).copied().unwrap_or(&self.blank));
+        let views = [output].into_iter().chain(inputs).map(|target| wgpu::BindingResource::TextureView(&target.view));
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+        pass.set_pipeline(self.stages.pipeline(gpu, stage));
+        pass.set_bind_group(0, &self.data, &[]);
+        pass.set_bind_group(1, &frame.group, &[]);
+        pass.set_bind_group(2, &gpu.bind(gpu.stage_layout(stage.output()), views), &[]);
+        pass.dispatch_workgroups(output.size.x.div_ceil(WORKGROUP), output.size.y.div_ceil(WORKGROUP), 1);
+    }
+}

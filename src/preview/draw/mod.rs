@@ -1,0 +1,164 @@
+//! Draws one frame on the device.
+//!
+//! ```text
+//! cone ──▶ march ──▶ (upsample) ──▶ marched ──┬──▶ (compare) ──▶ paint ──▶ picture
+//!                     rasterise ──▶ meshed  ──┘
+//! ```
+//!
+//! Rays and triangles both end as a depth and a normal for each pixel. Only `paint` makes colours,
+//! so the field and the mesh cannot differ in anything but geometry.
+
+mod field;
+mod gpu;
+mod meshes;
+mod stages;
+mod tally;
+mod target;
+mod uniforms;
+
+use glam::{UVec2, Vec2, Vec3};
+use wgpu::BufferUsages;
+
+pub(super) use self::field::LoadedField;
+use self::gpu::WORDS;
+pub(super) use self::gpu::{COLOUR, Gpu};
+pub(super) use self::meshes::LoadedMeshes;
+use self::stages::Stage;
+pub use self::tally::Difference;
+use self::tally::Tally;
+use self::target::Target;
+use self::uniforms::Uniforms;
+use super::camera::Camera;
+use super::options::require;
+use super::{Options, View};
+use crate::error::Result;
+
+/// As in `shaders/preview/trace.wgsl`.
+const CONE_PIXELS: u32 = 4;
+const MAX_SIDE: u32 = 8192;
+
+/// All that decides a frame.
+#[derive(Clone, Copy)]
+pub(super) struct Shot<'a> {
+    pub field: &'a LoadedField,
+    pub meshes: Option<&'a LoadedMeshes>,
+    pub options: &'a Options,
+    pub camera: Camera,
+}
+
+impl<'a> Shot<'a> {
+    pub fn new(field: &'a LoadedField, meshes: Option<&'a LoadedMeshes>, options: &'a Options, size: UVec2) -> Self {
+        Self { field, meshes, options, camera: Camera::new(options, field.program.lattice.walls, size.as_vec2()) }
+    }
+
+    /// Until there is a mesh, every view shows the field.
+    pub fn view(&self) -> View {
+        if self.meshes.is_some() { self.options.view } else { View::Raymarch }
+    }
+
+    pub fn tolerance(&self) -> f32 {
+        self.field.program.lattice.tolerances[0]
+    }
+
+    pub fn heat_range(&self) -> f32 {
+        self.options.range.unwrap_or(2.0 * self.tolerance())
+    }
+
+    /// A measurement takes no short cut.
+    fn is_halved(&self) -> bool {
+        self.options.half_resolution && self.view() != View::Diff
+    }
+}
+
+/// Group 1.
+struct FrameBuffers {
+    uniforms: wgpu::Buffer,
+    tally: wgpu::Buffer,
+    group: wgpu::BindGroup,
+}
+
+impl FrameBuffers {
+    fn new(gpu: &Gpu) -> Self {
+        let uniforms = gpu.buffer(size_of::<Uniforms>(), BufferUsages::UNIFORM);
+        let tally = gpu.buffer(size_of::<Tally>(), BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let group = gpu.bind(&gpu.frame_layout, [uniforms.as_entire_binding(), tally.as_entire_binding()]);
+        Self { uniforms, tally, group }
+    }
+}
+
+/// The textures for frames of one size.
+pub(super) struct Canvas {
+    pub picture: Target,
+    cones: Target,
+    halves: Target,
+    marched: Target,
+    meshed: Target,
+    depth: Target,
+    differences: Target,
+    frame: FrameBuffers,
+}
+
+impl Canvas {
+    pub fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
+        let most = gpu.device.limits().max_texture_dimension_2d.min(MAX_SIDE);
+        let fits = size.min_element() > 0 && size.max_element() <= most;
+        require(fits, &format!("a picture's sides must be from 1 to {most} pixels"))?;
+        let words = |pixels: u32| Target::new(gpu, size.map(|side| side.div_ceil(pixels)), WORDS);
+        let canvas = Self {
+            picture: Target::new(gpu, size, COLOUR),
+            cones: words(CONE_PIXELS),
+            halves: words(2),
+            marched: words(1),
+            meshed: words(1),
+            depth: Target::new(gpu, size, meshes::DEPTH),
+            differences: words(1),
+            frame: FrameBuffers::new(gpu),
+        };
+        gpu.check().map(|()| canvas)
+    }
+
+    /// Starts the frame, and does not wait for it. `jitter` moves each sample within its pixel.
+    pub fn draw(&self, gpu: &Gpu, shot: &Shot<'_>, jitter: Vec2) {
+        let Self { picture, cones, halves, marched, meshed, depth, differences, frame } = self;
+        let view = shot.view();
+        gpu.queue.write_buffer(&frame.uniforms, 0, bytemuck::bytes_of(&Uniforms::new(shot, jitter)));
+        gpu.submit(|encoder| {
+            encoder.clear_buffer(&frame.tally, 0, None);
+            if let Some(meshes) = shot.meshes.filter(|_| view != View::Raymarch) {
+                meshes.draw(encoder, frame, [meshed, depth], &shot.camera, shot.options);
+            }
+            let mut run = |stage, output, inputs: &[_]| shot.field.run(gpu, encoder, frame, (stage, output, inputs));
+            if view != View::Mesh {
+                run(Stage::Cone, cones, &[]);
+                run(Stage::March, if shot.is_halved() { halves } else { marched }, &[cones]);
+                if shot.is_halved() {
+                    run(Stage::Upsample, marched, &[cones, halves]);
+                }
+            }
+            if view == View::Diff {
+                run(Stage::Compare, differences, &[marched, meshed]);
+            }
+            run(Stage::Paint, picture, &[marched, meshed, differences]);
+        });
+    }
+
+    /// Waits for the last frame's counts. A NaN in it is an error.
+    pub fn tally(&self, gpu: &Gpu, shot: &Shot<'_>) -> Result<Tally> {
+        let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &_| {
+            encoder.copy_buffer_to_buffer(&self.frame.tally, 0, buffer, 0, None);
+        };
+        bytemuck::pod_read_unaligned::<Tally>(&gpu.download(size_of::<Tally>(), copy)?).check(shot)
+    }
+}
+
+/// Where the ray through a pixel meets the field's surface, whichever view is shown.
+pub(super) fn point_under(gpu: &Gpu, shot: &Shot<'_>, pixel: Vec2) -> Result<Option<Vec3>> {
+    let options = Options { half_resolution: false, ..shot.options.clone() };
+    let one_pixel =
+        Shot { meshes: None, options: &options, camera: Camera { size: Vec2::ONE, ..shot.camera }, ..*shot };
+    let canvas = Canvas::new(gpu, UVec2::ONE)?;
+    canvas.draw(gpu, &one_pixel, pixel - shot.camera.size / 2.0);
+    let surfaces: Vec<[f32; 4]> = canvas.marched.read(gpu)?;
+    let depth = surfaces.first().map(|surface| surface[0]).filter(|&depth| depth > 0.0);
+    Ok(depth.map(|depth| shot.camera.unproject(pixel, depth)))
+}

@@ -1,0 +1,141 @@
+//! Bakes in the background once edits pause, and exports the result.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
+use eframe::egui::Context;
+
+use super::task::Task;
+use crate::bake::{Baked, Baker};
+use crate::error::{Error, Result};
+use crate::preview::document::Draft;
+use crate::preview::draw::{Gpu, LoadedMeshes};
+
+/// How long edits must pause, in seconds.
+const PAUSE: f64 = 0.5;
+
+/// A finished bake.
+pub(super) struct Batch {
+    draft: Arc<Draft>,
+    pub baked: Baked,
+    pub meshes: LoadedMeshes,
+}
+
+#[derive(Default)]
+struct Signals {
+    is_cancelled: AtomicBool,
+    percent: AtomicU32,
+}
+
+pub(super) struct Bakery {
+    /// The last good one, which may be stale.
+    pub batch: Option<Arc<Batch>>,
+    /// Why the current draft has none.
+    pub error: Option<Error>,
+    pub is_automatic: bool,
+    /// How the last export of the current draft went.
+    pub exported: Option<Result<PathBuf>>,
+    baker: Baker,
+    draft: Arc<Draft>,
+    /// When the pause ends, by the interface's clock.
+    due: f64,
+    signals: Arc<Signals>,
+    baking: Option<Task<Batch>>,
+    /// Where to export as soon as the mesh is current.
+    order: Option<PathBuf>,
+    exporting: Option<Task<PathBuf>>,
+}
+
+impl Bakery {
+    pub fn new(baker: Baker, draft: &Arc<Draft>) -> Self {
+        Self {
+            batch: None,
+            error: None,
+            is_automatic: true,
+            exported: None,
+            baker,
+            draft: Arc::clone(draft),
+            due: 0.0,
+            signals: Arc::default(),
+            baking: None,
+            order: None,
+            exporting: None,
+        }
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.batch.as_ref().is_some_and(|batch| Arc::ptr_eq(&batch.draft, &self.draft))
+    }
+
+    /// From 0 to 1, while the current draft is baking.
+    pub fn progress(&self) -> Option<f32> {
+        let is_baking = self.baking.is_some() && !self.signals.is_cancelled.load(Relaxed);
+        is_baking.then(|| self.signals.percent.load(Relaxed) as f32 / 100.0)
+    }
+
+    pub fn is_exporting(&self) -> bool {
+        self.order.is_some() || self.exporting.is_some()
+    }
+
+    /// A stale mesh is never exported: it is baked again first.
+    pub fn export(&mut self, path: PathBuf) {
+        (self.order, self.exported, self.error) = (Some(path), None, None);
+    }
+
+    pub fn follow(&mut self, context: &Context, gpu: &Gpu, draft: &Arc<Draft>) {
+        let now = context.input(|input| input.time);
+        if !Arc::ptr_eq(&self.draft, draft) {
+            self.signals.is_cancelled.store(true, Relaxed);
+            (self.draft, self.due, self.error, self.exported) = (Arc::clone(draft), now + PAUSE, None, None);
+        }
+        self.collect();
+        if let Some(batch) = self.batch.clone().filter(|_| self.is_current()) {
+            if let Some(path) = self.order.take_if(|_| self.exporting.is_none()) {
+                self.exporting = Some(Task::start(context, move || batch.baked.write_glb(&path).map(|()| path)));
+            }
+        } else if self.baking.is_none() && self.error.is_none() && (self.is_automatic || self.order.is_some()) {
+            match now < self.due {
+                true => context.request_repaint_after_secs((self.due - now) as f32),
+                false => self.start(context, gpu),
+            }
+        }
+    }
+
+    fn collect(&mut self) {
+        if let Some(outcome) = self.baking.as_ref().and_then(Task::outcome) {
+            match outcome {
+                Ok(batch) => self.batch = Some(Arc::new(batch)),
+                Err(_) if self.signals.is_cancelled.load(Relaxed) => {}
+                Err(error) => (self.error, self.order) = (Some(error), None),
+            }
+            self.baking = None;
+        }
+        if let Some(outcome) = self.exporting.as_ref().and_then(Task::outcome) {
+            (self.exported, self.exporting) = (Some(outcome), None);
+        }
+    }
+
+    fn start(&mut self, context: &Context, gpu: &Gpu) {
+        self.signals = Arc::default();
+        let (signals, draft) = (Arc::clone(&self.signals), Arc::clone(&self.draft));
+        let (baker, gpu, interface) = (self.baker.clone(), gpu.clone(), context.clone());
+        self.baking = Some(Task::start(context, move || {
+            let job = baker.job(&draft.scene).cancel_when(|| signals.is_cancelled.load(Relaxed));
+            let job = job.on_progress(|progress| {
+                let percent = (100.0 * progress.fraction) as u32;
+                if signals.percent.swap(percent, Relaxed) != percent {
+                    interface.request_repaint();
+                }
+            });
+            let baked = job.run()?;
+            Ok(Batch { meshes: LoadedMeshes::new(&gpu, &baked)?, baked, draft })
+        }));
+    }
+}
+
+impl Drop for Bakery {
+    fn drop(&mut self) {
+        self.signals.is_cancelled.store(true, Relaxed);
+    }
+}

@@ -1,0 +1,68 @@
+//! What is selected, and how a point of the surface finds its shape.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, DAffine3, Vec3, Vec4, Vec4Swizzles};
+use rayon::prelude::*;
+
+use crate::backend::{self, Backend, Ball};
+use crate::error::Result;
+use crate::field::{self, Lattice, Program};
+use crate::preview::document::{Address, Draft};
+use crate::scene::{Kind, Scene, Shape};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Selection {
+    pub address: Address,
+    /// One sphere of a list, rather than the whole shape.
+    pub sphere: Option<usize>,
+}
+
+impl Selection {
+    /// What is left of it after an undo or a reload.
+    pub fn within(self, draft: &Draft) -> Option<Self> {
+        let last = draft.sphere_numbers(&self.address).len().checked_sub(1);
+        let sphere = self.sphere.zip(last).map(|(sphere, last)| sphere.min(last));
+        draft.shape(&self.address).map(|_| Self { sphere, ..self })
+    }
+
+    /// The shape or sphere whose own surface is nearest to the point.
+    pub fn at(point: Vec3, draft: &Draft, lattice: &Lattice) -> Result<Option<Self>> {
+        let mut shapes = draft.shapes();
+        // A morph's surface is neither of its shapes', so it is picked as a whole.
+        shapes.retain(|(address, shape)| {
+            let mut parents = draft.lineage(&address[..address.len() - 1]);
+            !matches!(shape.kind, Kind::Group { .. }) && parents.all(|parent| matches!(parent.kind, Kind::Group { .. }))
+        });
+        let measure = |(address, shape): (Address, &Shape)| {
+            let local = to_world(draft, &address).inverse().transform_point3(point);
+            let (distance, sphere) = match &shape.kind {
+                Kind::Metaballs { spheres, .. } => nearest_sphere(spheres, local),
+                _ => (own_distance(shape, local, lattice)?, None),
+            };
+            let unit: f64 = draft.lineage(&address).map(field::unit).product();
+            Ok((distance.abs() * unit as f32, Self { address, sphere }))
+        };
+        let measured: Vec<(f32, Self)> = shapes.into_par_iter().map(measure).collect::<Result<_>>()?;
+        Ok(measured.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, selection)| selection))
+    }
+}
+
+/// From the space within the shape at this address. The empty address is the world.
+pub(super) fn to_world(draft: &Draft, address: &[usize]) -> Affine3A {
+    draft.lineage(address).map(field::placement).fold(DAffine3::IDENTITY, |outer, inner| outer * inner).as_affine3a()
+}
+
+fn nearest_sphere(spheres: &[[f32; 4]], point: Vec3) -> (f32, Option<usize>) {
+    let distances = spheres.iter().map(|&sphere| Vec4::from(sphere)).map(|it| (point.distance(it.xyz()) - it.w).abs());
+    distances.zip((0..).map(Some)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f32::INFINITY, None))
+}
+
+/// Runs the shape's own WGSL, at a point of its own space.
+fn own_distance(shape: &Shape, point: Vec3, lattice: &Lattice) -> Result<f32> {
+    let unplaced = shape.clone().position([0.0; 3]).rotation([0.0; 3]).scale([1.0; 3]);
+    let [min, max] = lattice.bounds;
+    let scene = Scene::new().voxel(lattice.voxel).tolerance(lattice.voxel).bounds(min.into(), max.into());
+    let evaluator = backend::open(Backend::Cpu)?.load(Arc::new(Program::new(&scene.shape(unplaced))?))?;
+    Ok(evaluator.ask(&[Ball { centre: point, radius: 0.0 }])?.first().map_or(f32::INFINITY, |range| range.least))
+}

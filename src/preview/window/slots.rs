@@ -1,0 +1,114 @@
+//! The widgets for a table's keys.
+
+use eframe::egui::{ComboBox, DragValue, Grid, Ui, WidgetInfo, accesskit::Role};
+
+use crate::field::Lattice;
+use crate::preview::document::{Keys, Limit, Slot};
+use crate::scene::Tile;
+
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// True if a value changed. A key that is switched on starts from what the `lattice` had in its place.
+pub(super) fn table(ui: &mut Ui, table: &mut impl Keys, lattice: &Lattice) -> bool {
+    let rows = |ui: &mut Ui| {
+        let mut changed = false;
+        for (key, slot) in table.keys() {
+            ui.label(key);
+            changed |= ui.horizontal(|ui| widgets(ui, key, slot, lattice)).inner;
+            ui.end_row();
+        }
+        changed
+    };
+    Grid::new("keys").num_columns(2).min_col_width(64.0).show(ui, rows).inner
+}
+
+fn widgets(ui: &mut Ui, key: &str, slot: Slot<'_>, lattice: &Lattice) -> bool {
+    let positive = |ui: &mut Ui, value: &mut f32| number(ui, key, value, Limit::Positive);
+    match slot {
+        Slot::Number(value, limit) => number(ui, key, value, limit),
+        Slot::List(list, limit) | Slot::PerAxis(list, limit) => numbers(ui, key, list, limit),
+        Slot::Whole(count, range) => named(ui, key, DragValue::new(count).range(range).speed(0.05)),
+        Slot::Choice(choice) => {
+            let (words, mut index) = (choice.words(), choice.index());
+            let response = ComboBox::from_id_salt(key).show_index(ui, &mut index, words.len(), |index| words[index]);
+            response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, key));
+            choice.choose(index);
+            response.changed()
+        }
+        Slot::OptionalNumber(value) => {
+            optional(ui, key, value, if key == "voxel" { lattice.voxel } else { 1.0 }, positive)
+        }
+        Slot::Lods(count) => optional(ui, key, count, lattice.tolerances.len() as u32, |ui, count| {
+            named(ui, key, DragValue::new(count).range(1..=16).speed(0.05))
+        }),
+        Slot::Tolerances(list) => optional(ui, key, list, vec![lattice.tolerances[0]], |ui, list| {
+            ui.vertical(|ui| list.iter_mut().fold(false, |changed, value| positive(ui, value) | changed)).inner
+        }),
+        Slot::Tile(tile) => optional(ui, key, tile, Tile::Columns(64.0 * lattice.voxel), tile_size),
+        Slot::Bounds(corners) => optional(ui, key, corners, lattice.bounds.map(Into::into), |ui, [min, max]| {
+            let corner = |ui: &mut Ui, name, at| ui.horizontal(|ui| numbers(ui, name, at, Limit::Any)).inner;
+            ui.vertical(|ui| corner(ui, "least", min) | corner(ui, "greatest", max)).inner
+        }),
+    }
+}
+
+fn tile_size(ui: &mut Ui, tile: &mut Tile) -> bool {
+    let rows = |ui: &mut Ui| {
+        let (changed, mut is_boxes, other) = match tile {
+            Tile::Columns(side) => (number(ui, "tile", side, Limit::Positive), false, Tile::Boxes([*side; 3])),
+            Tile::Boxes(size) => {
+                (ui.horizontal(|ui| numbers(ui, "tile", size, Limit::Positive)).inner, true, Tile::Columns(size[0]))
+            }
+        };
+        let is_switched = ui.checkbox(&mut is_boxes, "boxes").changed();
+        *tile = if is_switched { other } else { *tile };
+        changed | is_switched
+    };
+    ui.vertical(rows).inner
+}
+
+/// A check box that says whether there is a value, and then its widgets.
+pub(super) fn optional<T>(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut Option<T>,
+    first: T,
+    widgets: impl FnOnce(&mut Ui, &mut T) -> bool,
+) -> bool {
+    let mut is_given = value.is_some();
+    let response = ui.checkbox(&mut is_given, "").on_hover_text("Give a value, or leave it to its default");
+    response.widget_info(|| WidgetInfo::selected(Role::CheckBox, true, is_given, format!("set {name}")));
+    if response.changed() {
+        *value = is_given.then_some(first);
+    }
+    value.as_mut().is_some_and(|value| widgets(ui, value)) | response.changed()
+}
+
+pub(super) fn numbers(ui: &mut Ui, name: &str, list: &mut [f32], limit: Limit) -> bool {
+    // A pair lies on the ground.
+    let axes = AXES.into_iter().step_by(if list.len() == 2 { 2 } else { 1 });
+    list.iter_mut()
+        .zip(axes)
+        .fold(false, |changed, (value, axis)| number(ui, &format!("{name} {axis}"), value, limit) | changed)
+}
+
+pub(super) fn number(ui: &mut Ui, name: &str, value: &mut f32, limit: Limit) -> bool {
+    // The pace follows the number's size, so that it suits pebbles and mountains.
+    let (least, speed) = match limit {
+        Limit::Any => (-1e9, value.abs().max(2.0) / 200.0),
+        Limit::Degrees => (-1e9, 0.5),
+        Limit::NotNegative => (0.0, value.max(0.2) / 200.0),
+        Limit::Positive => (1e-6, *value / 200.0),
+    };
+    let shown = |value: f64, _| (value as f32).to_string();
+    let before = *value;
+    named(ui, name, DragValue::new(value).range(least..=1e9).speed(speed).custom_formatter(shown));
+    *value = if value.is_finite() { *value } else { before };
+    *value != before
+}
+
+fn named(ui: &mut Ui, name: &str, widget: DragValue<'_>) -> bool {
+    let response = ui.add(widget.clamp_existing_to_range(false).update_while_editing(false));
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
+    response.changed()
+}

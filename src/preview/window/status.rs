@@ -1,0 +1,66 @@
+//! The lines under the picture: errors, warnings, and the state of the bake.
+
+use eframe::egui::{Align2, Area, Color32, Context, Frame, Id, Label, ProgressBar, RichText, Ui};
+
+use super::Preview;
+use crate::preview::words::{grouped, metres};
+
+impl Preview {
+    /// Errors float over the picture, so that they do not change its size.
+    pub(super) fn show_errors(&self, context: &Context) {
+        let errors = self.errors();
+        let Some(picture) = self.lens.map(|lens| lens.rect.shrink(12.0)).filter(|_| !errors.is_empty()) else { return };
+        let area = Area::new(Id::new("errors")).pivot(Align2::LEFT_BOTTOM).fixed_pos(picture.left_bottom());
+        area.default_width(picture.width()).show(context, |ui| {
+            Frame::popup(ui.style()).fill(Color32::from_rgb(110, 24, 24)).show(ui, |ui| {
+                ui.set_width((picture.width() - 16.0).max(0.0));
+                for error in errors {
+                    ui.label(RichText::new(error).monospace().color(Color32::WHITE));
+                }
+            });
+        });
+    }
+
+    fn errors(&self) -> Vec<String> {
+        let exported = self.bakery.exported.as_ref().and_then(|outcome| outcome.as_ref().err());
+        let scene = self.loader.error.as_ref().or(self.bakery.error.as_ref());
+        let errors =
+            [self.files.load_error.as_ref(), scene, self.files.save_error.as_ref(), exported, self.draw_error.as_ref()];
+        let mut errors: Vec<String> = errors.into_iter().flatten().map(ToString::to_string).collect();
+        errors
+            .extend(self.files.watch.error.iter().map(|error| format!("changed files will not be reloaded: {error}")));
+        errors.dedup();
+        errors
+    }
+
+    pub(super) fn status(&self, ui: &mut Ui) {
+        let bakery = &self.bakery;
+        match (&bakery.batch, bakery.is_current()) {
+            (Some(batch), true) => {
+                let report = batch.baked.report();
+                let levels = report.levels.iter().map(|level| grouped(level.triangles)).collect::<Vec<_>>().join(" / ");
+                let error = metres(report.levels.first().map_or(0.0, |level| level.error));
+                let summary = ui.label(format!("Baked in {:.2} s: {levels} triangles, error {error}", report.seconds));
+                summary.on_hover_text(format!("Baked on {}\nDrawn on {}", report.adapter, self.screen.gpu.adapter));
+            }
+            (Some(_), false) => drop(ui.colored_label(ui.visuals().warn_fg_color, "The mesh is stale")),
+            (None, _) => drop(ui.label("No mesh yet")),
+        }
+        if let Some(progress) = bakery.progress() {
+            ui.add(ProgressBar::new(progress).desired_width(160.0).text("Baking"));
+        }
+        let exported = bakery.exported.iter().flatten().map(|path| format!("Exported {}", path.display()));
+        let difference = self.screen.difference.map(|difference| difference.to_string());
+        for note in exported.chain(difference) {
+            ui.separator();
+            ui.label(note);
+        }
+        let baked = bakery.batch.as_ref().filter(|_| bakery.is_current()).map(|batch| &batch.baked.report().warnings);
+        let warnings: Vec<String> =
+            baked.unwrap_or(&self.loader.field.program.warnings).iter().map(|it| it.message.clone()).collect();
+        if !warnings.is_empty() {
+            ui.separator();
+            ui.add(Label::new(RichText::new(warnings.join("; ")).color(ui.visuals().warn_fg_color)).truncate());
+        }
+    }
+}
