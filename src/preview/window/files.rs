@@ -102,7 +102,7 @@ impl Files {
             }
             Question::Close => ("You have unsaved edits.".into(), &["Save and close", "Discard and close", "Cancel"]),
         };
-        let dialog = Modal::new(Id::new("question")).show(context, |ui| choose(ui, &text, answers));
+        let dialog = Modal::new(Id::unique("question")).show(context, |ui| choose(ui, &text, answers));
         let is_dismissed = dialog.should_close();
         match (question, dialog.inner) {
             (Question::Reload(_), Some(0)) => self.reload(context, true),

@@ -64,7 +64,7 @@ impl Gizmo {
         for (index, handle) in handles.enumerate() {
             let Some(arm) = pose.arm(handle, lens) else { continue };
             let area = Rect::from_center_size(middle + arm, egui::Vec2::splat(GRIP)).intersect(lens.rect);
-            let response = ui.interact(area, ui.id().with(("gizmo", index)), Sense::DRAG);
+            let response = ui.interact(area, ui.scope_id().with(("gizmo", index)), Sense::DRAG);
             response.widget_info(|| WidgetInfo::labeled(egui::accesskit::Role::Button, true, handle.name()));
             handle.paint(&painter, middle, arm, response.hovered() || response.dragged());
             if let Some(drag) = response.on_hover_cursor(CursorIcon::Grab).total_drag_delta() {

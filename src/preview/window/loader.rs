@@ -38,6 +38,7 @@ impl Loader {
         }
     }
 
+    #[cfg(test)]
     pub fn is_busy(&self) -> bool {
         self.task.is_some()
     }

@@ -48,7 +48,7 @@ pub(super) fn show(ui: &mut Ui, draft: &mut Draft, selection: &mut Selection) ->
 fn rows(ui: &mut Ui, list: &[[f32; 4]], selected: &mut Option<usize>) {
     let height = ui.spacing().interact_size.y;
     let mut area = ScrollArea::vertical().id_salt("spheres").max_height(8.0 * height).auto_shrink([false, true]);
-    let id = ui.id().with("last selected");
+    let id = ui.scope_id().with("last selected");
     if let Some(index) = selected.filter(|_| ui.data(|data| data.get_temp(id)) != Some(*selected)) {
         area = area.vertical_scroll_offset(index.saturating_sub(3) as f32 * (height + ui.spacing().item_spacing.y));
     }

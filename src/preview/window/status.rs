@@ -10,7 +10,7 @@ impl Preview {
     pub(super) fn show_errors(&self, context: &Context) {
         let errors = self.errors();
         let Some(picture) = self.lens.map(|lens| lens.rect.shrink(12.0)).filter(|_| !errors.is_empty()) else { return };
-        let area = Area::new(Id::new("errors")).pivot(Align2::LEFT_BOTTOM).fixed_pos(picture.left_bottom());
+        let area = Area::new(Id::unique("errors")).pivot(Align2::LEFT_BOTTOM).fixed_pos(picture.left_bottom());
         area.default_width(picture.width()).show(context, |ui| {
             Frame::popup(ui.style()).fill(Color32::from_rgb(110, 24, 24)).show(ui, |ui| {
                 ui.set_width((picture.width() - 16.0).max(0.0));

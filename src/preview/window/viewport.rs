@@ -86,7 +86,7 @@ fn divider(ui: &Ui, picture: Rect, share: &mut f32) {
     let middle = picture.lerp_inside(vec2(*share, 0.5));
     let grip = Rect::from_center_size(middle, egui::vec2(12.0, picture.height()));
     let response =
-        ui.interact(grip, ui.id().with("divider"), Sense::DRAG).on_hover_cursor(CursorIcon::ResizeHorizontal);
+        ui.interact(grip, ui.scope_id().with("divider"), Sense::DRAG).on_hover_cursor(CursorIcon::ResizeHorizontal);
     response.widget_info(|| WidgetInfo::labeled(Role::Splitter, true, "Divider"));
     // It stays clear of the panels' own edges, so that it can be gripped again.
     if let Some(pointer) = response.interact_pointer_pos() {
