@@ -1,27 +1,27 @@
 // How the world looks: ground, light, sky and haze, in linear colour.
 // The field and the mesh both come through here, and nothing here can tell them apart.
 
-const TO_SUN: vec3f = vec3f(-0.8305, 0.4360, 0.3467);
-const SUNLIGHT: vec3f = vec3f(2.5, 2.05, 1.55);
-const SKYLIGHT: vec3f = vec3f(0.20, 0.26, 0.42);
+const TO_SUN: vec3f = vec3f(-0.8944, 0.3500, 0.2785);
+const SUNLIGHT: vec3f = vec3f(2.9, 2.3, 1.65);
+const SKYLIGHT: vec3f = vec3f(0.19, 0.23, 0.44);
 const GROUNDLIGHT: vec3f = vec3f(0.30, 0.19, 0.12);
 
-const SAND: vec3f = vec3f(0.66, 0.39, 0.18);
-const ROCK: vec3f = vec3f(0.40, 0.19, 0.105);
+const SAND: vec3f = vec3f(0.64, 0.34, 0.135);
+const ROCK: vec3f = vec3f(0.36, 0.145, 0.075);
 const UNDERSIDE: vec3f = vec3f(0.10, 0.10, 0.12);
 
-const ZENITH: vec3f = vec3f(0.09, 0.24, 0.62);
-const HORIZON: vec3f = vec3f(0.88, 0.80, 0.72);
-const NADIR: vec3f = vec3f(0.10, 0.105, 0.13);
+const ZENITH: vec3f = vec3f(0.06, 0.20, 0.60);
+const HORIZON: vec3f = vec3f(0.92, 0.80, 0.68);
+const NADIR: vec3f = vec3f(0.030, 0.034, 0.048);
 
 // Sand lies where the ground is flat enough to hold it.
 fn ground_colour(normal: vec3f) -> vec3f {
-    return mix(ROCK, SAND, smoothstep(0.55, 0.85, normal.y));
+    return mix(ROCK, SAND, smoothstep(0.68, 0.88, normal.y));
 }
 
 fn sky(direction: vec3f) -> vec3f {
     let above = mix(ZENITH, HORIZON, exp(-6.0 * abs(direction.y)));
-    let below = mix(NADIR, HORIZON, exp(-7.0 * abs(direction.y)));
+    let below = mix(NADIR, HORIZON, exp(-14.0 * abs(direction.y)));
     let toward_sun = max(dot(direction, TO_SUN), 0.0);
     return select(below, above, direction.y > 0.0) + SUNLIGHT * (0.1 * pow(toward_sun, 12.0) + pow(toward_sun, 3000.0));
 }
@@ -35,7 +35,7 @@ fn shade(ray: Ray, depth: f32, normal: vec3f, colour: vec3f) -> vec3f {
 
     // Haze fills the bounds alone and scales with them, so it shows depth in a scene of any size.
     let through = max(depth - span_in_bounds(ray).x, 0.0) / distance(lattice_low(), lattice_high());
-    return mix(HORIZON, lit, exp(-0.55 * through));
+    return mix(HORIZON, lit, exp(-0.7 * through * through - 0.1 * through));
 }
 
 // Rolls highlights off, and encodes as sRGB.

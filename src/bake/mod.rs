@@ -70,7 +70,7 @@ impl Baker {
         crate::count("ms program", t.elapsed().as_millis() as usize);
         let evaluator = Arc::clone(&self.device).load(Arc::clone(&program))?;
         crate::count("ms loaded", t.elapsed().as_millis() as usize);
- crate::count("cells", program.cells.len());
+        crate::count("cells", program.cells.len());
         Ok(Field { program, evaluator, pool })
     }
 }

@@ -24,10 +24,10 @@ pub struct PictureArgs {
     #[arg(long, value_name = "METRES")]
     contours: Option<f32>,
 
-    /// Where the camera stands [default: where it frames the bounds]
+    /// Where the camera stands [default: where it frames the whole surface]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Camera")]
     eye: Option<[f32; 3]>,
-    /// What it looks at [default: the middle of the bounds]
+    /// What it looks at [default: the middle of the surface]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Camera")]
     target: Option<[f32; 3]>,
     /// The vertical field of view

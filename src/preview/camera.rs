@@ -4,11 +4,6 @@ use glam::{BVec3, Vec2, Vec3};
 
 use super::Options;
 
-/// From the target toward an eye that was not placed.
-const USUAL_BEARING: Vec3 = Vec3::new(0.45, 0.5, 0.74);
-/// How much of the picture framed bounds fill.
-const FILL: f32 = 0.95;
-
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Camera {
     pub eye: Vec3,
@@ -28,48 +23,17 @@ pub(super) struct Camera {
 }
 
 impl Camera {
-    pub fn new(options: &Options, bounds: [Vec3; 2], size: Vec2) -> Self {
-        Self::facing(-USUAL_BEARING.normalize(), options, bounds, size)
-    }
-
-    /// `forward` counts where the options do not place the eye.
-    pub fn facing(forward: Vec3, options: &Options, bounds: [Vec3; 2], size: Vec2) -> Self {
-        let target = options.target.map_or(bounds[0].midpoint(bounds[1]), Vec3::from);
-        let bearing = options.eye.and_then(|eye| (Vec3::from(eye) - target).try_normalize());
-        let forward = bearing.map_or(forward, |bearing| -bearing);
-        let right = forward.cross(Vec3::Y).normalize_or(Vec3::X);
+    pub fn new([eye, target]: [Vec3; 2], options: &Options, bounds: [Vec3; 2], size: Vec2) -> Self {
+        let [right, up, forward] = axes(target - eye);
         let growth = 2.0 * (options.fov.to_radians() / 2.0).tan() / size.y;
-        let mut camera = Self {
-            eye: target,
-            target,
-            origin: target,
-            right,
-            up: right.cross(forward),
-            forward,
-            size,
-            pixel_at_origin: 0.0,
-            pixel_growth: growth,
-            far: 0.0,
-        };
-        let framing = || target - forward * camera.framing_distance(bounds, options.orthographic);
-        camera.eye = options.eye.filter(|_| bearing.is_some()).map_or_else(framing, Vec3::from);
-        camera.origin = camera.eye;
+        let (mut origin, mut pixel_at_origin, mut pixel_growth) = (eye, 0.0, growth);
         if options.orthographic {
-            let nearest = corners(bounds).map(|corner| camera.ahead(corner)).fold(f32::INFINITY, f32::min);
-            camera.origin += forward * (nearest - 0.01 * bounds[0].distance(bounds[1]));
-            (camera.pixel_at_origin, camera.pixel_growth) = (growth * camera.eye.distance(target), 0.0);
+            let nearest = corners(bounds).map(|corner| (corner - eye).dot(forward)).fold(f32::INFINITY, f32::min);
+            origin += forward * (nearest - 0.01 * bounds[0].distance(bounds[1]));
+            (pixel_at_origin, pixel_growth) = (growth * eye.distance(target), 0.0);
         }
-        camera.far = 1.01 * corners(bounds).map(|corner| corner.distance(camera.origin)).fold(0.0, f32::max);
-        camera
-    }
-
-    /// How far back from its origin the camera must go to see all of the box.
-    fn framing_distance(&self, bounds: [Vec3; 2], is_orthographic: bool) -> f32 {
-        let needed = |corner: Vec3| {
-            let to_fit = (self.across(corner).abs() / (FILL * self.size / 2.0)).max_element() / self.pixel_growth;
-            if is_orthographic { to_fit } else { to_fit - self.ahead(corner) }
-        };
-        corners(bounds).map(needed).fold(0.0, f32::max)
+        let far = 1.01 * corners(bounds).map(|corner| corner.distance(origin)).fold(0.0, f32::max);
+        Self { eye, target, origin, right, up, forward, size, pixel_at_origin, pixel_growth, far }
     }
 
     fn ahead(&self, point: Vec3) -> f32 {
@@ -118,6 +82,13 @@ impl Camera {
     }
 }
 
-fn corners([low, high]: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
+/// Right, up and forward.
+pub(super) fn axes(heading: Vec3) -> [Vec3; 3] {
+    let forward = heading.normalize_or(Vec3::NEG_Z);
+    let right = forward.cross(Vec3::Y).normalize_or(Vec3::X);
+    [right, right.cross(forward), forward]
+}
+
+pub(super) fn corners([low, high]: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
     (0..8).map(move |bits| Vec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), high, low))
 }

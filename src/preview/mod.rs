@@ -19,6 +19,7 @@
 mod camera;
 mod document;
 mod draw;
+mod framing;
 mod legend;
 mod options;
 mod palette;

@@ -48,9 +48,9 @@ pub struct Options {
     /// How it is coloured.
     pub shading: Shading,
 
-    /// Where the camera stands. By default it frames the bounds.
+    /// Where the camera stands. By default it frames the whole surface.
     pub eye: Option<[f32; 3]>,
-    /// What it looks at. By default, the middle of the bounds.
+    /// What it looks at. By default, the middle of the surface.
     pub target: Option<[f32; 3]>,
     /// The vertical field of view, in degrees.
     pub fov: f32,

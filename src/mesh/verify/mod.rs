@@ -45,9 +45,12 @@ pub(super) fn verify(context: &Context<'_>, surface: Surface, witnesses: &[Verte
         }
     }
 
-    if std::env::var("WHY").is_ok() { // TUNING
+    if std::env::var("WHY").is_ok() {
+        // TUNING
         repair.why(level);
-        for w in witnesses.further_than(gauge.tolerance) { eprintln!("L{level} witness {w} worst {}", witnesses.error() / gauge.tolerance); }
+        for w in witnesses.further_than(gauge.tolerance) {
+            eprintln!("L{level} witness {w} worst {}", witnesses.error() / gauge.tolerance);
+        }
     }
     let is_fault = |verdict: &&gauge::Verdict| verdict.error > gauge.tolerance || verdict.is_flipped();
     let faults = repair.verdicts().filter(is_fault).map(|verdict| verdict.worst);

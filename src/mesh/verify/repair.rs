@@ -69,14 +69,25 @@ impl<'a> Repair<'a> {
         self.editor.triangles_from(0).map(|(index, _)| &self.records[index as usize].verdict)
     }
 
-    pub fn why(&self, level: usize) { // TUNING
+    pub fn why(&self, level: usize) {
+        // TUNING
         for (i, t) in self.editor.triangles_from(0) {
             let r = self.records[i as usize];
             if r.verdict.error > self.gauge.tolerance || r.verdict.is_flipped() {
                 let v = self.gauge.context.voxel();
                 let c = self.editor.surface.corners(t);
-                eprintln!("L{level} tri err {:.2} fold {:.2} gen {} at {:.3} edges {:.2?} {:?}", r.verdict.error / self.gauge.tolerance, self.gauge.fold(&r.verdict), r.generation, r.verdict.worst,
-                  [c[0].distance(c[1]) / v, c[1].distance(c[2]) / v, c[2].distance(c[0]) / v], t.map(|i| { let x = self.editor.vertex(i); (x.sides, x.hold, x.is_on_crease()) }));
+                eprintln!(
+                    "L{level} tri err {:.2} fold {:.2} gen {} at {:.3} edges {:.2?} {:?}",
+                    r.verdict.error / self.gauge.tolerance,
+                    self.gauge.fold(&r.verdict),
+                    r.generation,
+                    r.verdict.worst,
+                    [c[0].distance(c[1]) / v, c[1].distance(c[2]) / v, c[2].distance(c[0]) / v],
+                    t.map(|i| {
+                        let x = self.editor.vertex(i);
+                        (x.sides, x.hold, x.is_on_crease())
+                    })
+                );
             }
         }
     }

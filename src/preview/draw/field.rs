@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::UVec2;
+use glam::{UVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::gpu::{Gpu, INPUTS, WORDS};
@@ -10,10 +10,12 @@ use super::stages::{Stage, Stages};
 use super::{FrameBuffers, Target};
 use crate::error::Result;
 use crate::field::Program;
+use crate::preview::camera::Camera;
+use crate::preview::{Options, framing};
 use crate::scene::Scene;
 
 const WORKGROUP: u32 = 8;
-const SLOPE_SAMPLES: UVec2 = UVec2::splat(256);
+const SAMPLES: UVec2 = UVec2::new(256, 128);
 /// The steepest samples are passed over: a jump in a user's function would look like a wall.
 const SLOPE_QUANTILE: f32 = 0.995;
 const SLOPE_MARGIN: f32 = 1.5;
@@ -22,6 +24,8 @@ pub(in crate::preview) struct LoadedField {
     pub program: Program,
     /// What a ray divides the field by: its bound, or else an estimate.
     pub slope: f32,
+    /// Points scattered over the surface.
+    landmarks: Vec<Vec3>,
     data: wgpu::BindGroup,
     stages: Arc<Stages>,
     /// Stands in for the inputs that a stage does not read.
@@ -37,17 +41,14 @@ impl LoadedField {
         let data = data.ok_or_else(|| program.too_large(None, "has sphere lists that do not fit this adapter"))?;
         let kept = previous.map(|field| &field.stages).filter(|stages| stages.wgsl == program.wgsl);
         let stages = kept.cloned().unwrap_or_else(|| Arc::new(Stages::new(program.wgsl.clone())));
-        [Stage::Cone, Stage::March, Stage::Paint].into_par_iter().for_each(|stage| {
+        [Stage::Survey, Stage::Cone, Stage::March, Stage::Paint].into_par_iter().for_each(|stage| {
             stages.pipeline(gpu, stage);
         });
         gpu.check()?;
 
         let blank = Target::new(gpu, UVec2::ONE, WORDS);
-        let mut field = Self { slope: program.steepest_slope(), program, data, stages, blank };
-        if !field.program.is_bounded {
-            field.slope = field.estimate_slope(gpu)?;
-        }
-        Ok(field)
+        let mut field = Self { slope: program.steepest_slope(), landmarks: Vec::new(), program, data, stages, blank };
+        field.survey(gpu).map(|()| field)
     }
 
     #[cfg(test)]
@@ -55,14 +56,25 @@ impl LoadedField {
         Arc::ptr_eq(&self.stages, &other.stages)
     }
 
-    fn estimate_slope(&self, gpu: &Gpu) -> Result<f32> {
-        let samples = Target::new(gpu, SLOPE_SAMPLES, WORDS);
-        gpu.submit(|encoder| self.run(gpu, encoder, &FrameBuffers::new(gpu), (Stage::Slope, &samples, &[])));
-        let mut slopes: Vec<[f32; 4]> = samples.read(gpu)?;
-        let rank = (slopes.len() as f32 * SLOPE_QUANTILE) as usize;
-        let (_, [steep, ..], _) = slopes.select_nth_unstable_by(rank, |a, b| a[0].total_cmp(&b[0]));
-        // A field that is level at nearly every sample says nothing about the rest.
-        Ok(if steep.is_normal() { *steep * SLOPE_MARGIN } else { 1.0 })
+    fn survey(&mut self, gpu: &Gpu) -> Result<()> {
+        let target = Target::new(gpu, SAMPLES, WORDS);
+        gpu.submit(|encoder| self.run(gpu, encoder, &FrameBuffers::new(gpu), (Stage::Survey, &target, &[])));
+        let mut samples: Vec<[f32; 4]> = target.read(gpu)?;
+        self.landmarks =
+            samples.iter().map(|sample| Vec3::from_slice(sample)).filter(|foot| foot.is_finite()).collect();
+        if !self.program.is_bounded {
+            let rank = (samples.len() as f32 * SLOPE_QUANTILE) as usize;
+            let (_, &mut [.., steep], _) = samples.select_nth_unstable_by(rank, |a, b| a[3].total_cmp(&b[3]));
+            // A field that is level at nearly every sample says nothing about the rest.
+            self.slope = if steep.is_normal() { steep * SLOPE_MARGIN } else { 1.0 };
+        }
+        Ok(())
+    }
+
+    /// The camera of these options. `forward` counts where they do not place the eye.
+    pub fn camera(&self, options: &Options, size: Vec2, forward: Vec3) -> Camera {
+        let bounds = self.program.lattice.walls;
+        Camera::new(framing::place(options, &self.landmarks, bounds, size, forward), options, bounds, size)
     }
 
     /// Runs a stage once for each texel of its output.

@@ -30,7 +30,7 @@ use self::target::Target;
 use self::uniforms::Uniforms;
 use super::camera::Camera;
 use super::options::require;
-use super::{Options, View};
+use super::{Options, View, framing};
 use crate::error::Result;
 
 /// As in `shaders/preview/trace.wgsl`.
@@ -48,7 +48,7 @@ pub(super) struct Shot<'a> {
 
 impl<'a> Shot<'a> {
     pub fn new(field: &'a LoadedField, meshes: Option<&'a LoadedMeshes>, options: &'a Options, size: UVec2) -> Self {
-        Self { field, meshes, options, camera: Camera::new(options, field.program.lattice.walls, size.as_vec2()) }
+        Self { field, meshes, options, camera: field.camera(options, size.as_vec2(), framing::USUAL_HEADING) }
     }
 
     /// Until there is a mesh, every view shows the field.

@@ -9,7 +9,7 @@ const TRACE: &str = include_str!("../../../shaders/preview/trace.wgsl");
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
-    Slope,
+    Survey,
     Cone,
     March,
     Upsample,
@@ -20,7 +20,7 @@ pub(super) enum Stage {
 impl Stage {
     fn source(self) -> &'static str {
         match self {
-            Self::Slope => include_str!("../../../shaders/preview/slope.wgsl"),
+            Self::Survey => include_str!("../../../shaders/preview/survey.wgsl"),
             Self::Cone => include_str!("../../../shaders/preview/cone.wgsl"),
             Self::March => include_str!("../../../shaders/preview/march.wgsl"),
             Self::Upsample => include_str!("../../../shaders/preview/upsample.wgsl"),

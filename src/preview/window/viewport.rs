@@ -10,7 +10,6 @@ use super::Preview;
 use super::lens::Lens;
 use super::selection::Selection;
 use crate::error::Result;
-use crate::preview::camera::Camera;
 use crate::preview::document::Draft;
 use crate::preview::draw::{self, Shot};
 use crate::preview::{Options, View, legend};
@@ -43,8 +42,7 @@ impl Preview {
     pub(super) fn frame_all(&mut self) {
         if let Some(Lens { camera, .. }) = self.lens {
             let unplaced = Options { eye: None, target: None, ..self.options.clone() };
-            let framed =
-                Camera::facing(camera.forward, &unplaced, self.loader.field.program.lattice.walls, camera.size);
+            let framed = self.loader.field.camera(&unplaced, camera.size, camera.forward);
             (self.options.eye, self.options.target) = (Some(framed.eye.into()), Some(framed.target.into()));
         }
     }
