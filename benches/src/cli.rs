@@ -3,6 +3,7 @@
 mod accuracy;
 mod contender;
 mod field;
+mod frames;
 mod mesh;
 mod peer;
 mod report;
@@ -55,6 +56,8 @@ struct Comparison {
 
 #[derive(Subcommand)]
 enum Step {
+    /// Time the preview's raymarched frames
+    Frames(frames::Frames),
     /// Mesh a scene with one peer
     Peer { peer: Peer, scene: PathBuf, output: PathBuf },
     /// Print the triangles and the error of each level that a peer wrote, as JSON
@@ -64,6 +67,7 @@ enum Step {
 fn main() -> Result<()> {
     let Cli { step, comparison } = Cli::parse();
     match step {
+        Some(Step::Frames(frames)) => frames.run(),
         Some(Step::Peer { peer, scene, output }) => mesh::write(&output, &peer.mesh(&Scene::load(&scene)?)?),
         Some(Step::Measure { scene, meshes }) => {
             let levels = accuracy::measure(&Scene::load(&scene)?, &mesh::read(&meshes)?, accuracy::SAMPLES_PER_LEVEL);

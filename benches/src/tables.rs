@@ -102,7 +102,7 @@ fn notes(outcomes: &[Outcome]) -> String {
 }
 
 /// Names to the left and figures to the right, or nothing where there are no rows.
-fn table(headings: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+pub fn table(headings: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let rule = format!("|---|{}\n", "--:|".repeat(headings.len() - 1));
     let body: String = rows.map(line).collect();
