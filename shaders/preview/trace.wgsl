@@ -34,13 +34,16 @@ fn span_in_bounds(ray: Ray) -> vec2f {
     return vec2f(max(max(enters.x, enters.y), max(enters.z, 0.0)), min(min(leaves.x, leaves.y), leaves.z));
 }
 
-struct Sounding {
+// A place along a ray.
+struct Station {
+    depth: f32,
     value: f32,
     // No surface is nearer than this.
     clearance: f32,
 }
 
-fn sound(p: vec3f) -> Sounding {
+fn sound(ray: Ray, depth: f32) -> Station {
+    let p = within_bounds(along(ray, depth));
     let heights = column(p);
     let value = field_in(heights, p, 0.0);
     var clearance = abs(value) / frame.slope;
@@ -58,26 +61,45 @@ fn sound(p: vec3f) -> Sounding {
         let narrower = radius + margin / frame.slope;
         radius = 0.97 * select(radius * abs(value) / (abs(value) - margin), narrower, attempt == 0u);
     }
-    return Sounding(value, clearance);
+    return Station(depth, value, clearance);
 }
 
-// A depth along the ray, and the field there.
-struct Station { depth: f32, value: f32 }
+// A step may leave one station's clear ball, if it lands where the next one's reaches back to it:
+//
+//     (    before    )(  here  )
+//     ───────●────────────●───────▶
+fn is_bridged(before: Station, here: Station, gap: f32) -> bool {
+    return here.depth <= before.depth + (before.clearance + gap) + here.clearance;
+}
 
-// Where the sign changes between two stations.
+// The step that should just be bridged, if the clearance keeps its trend.
+fn bold_step(before: Station, here: Station, gap: f32) -> f32 {
+    let trend = clamp((here.clearance - before.clearance) / max(here.depth - before.depth, 1e-20), -1.0, 0.4);
+    return max((1.9 * here.clearance + gap) / (1.0 - 0.9 * trend), here.clearance + gap);
+}
+
+// Where the sign changes between two stations, by false position.
 fn crossing(ray: Ray, before: Station, after: Station) -> f32 {
     var near = before;
     var far = after;
-    for (var turn = 0u; turn < 16u && far.depth - near.depth > 0.6 * pixel_size(far.depth); turn++) {
-        let depth = 0.5 * (near.depth + far.depth);
-        let middle = Station(depth, field(within_bounds(along(ray, depth))));
+    var depth = near.depth;
+    for (var turn = 0u; turn < 16u; turn++) {
+        let share = saturate(abs(near.value) / max(abs(near.value - far.value), 1e-30));
+        let previous = depth;
+        depth = mix(near.depth, far.depth, share);
+        if min(far.depth - near.depth, select(1e30, 8.0 * abs(depth - previous), turn > 0u)) <= pixel_size(depth) {
+            break;
+        }
+        // Alone, false position crawls where the field is far from straight.
+        depth = select(depth, 0.5 * (near.depth + far.depth), turn % 3u == 2u);
+        let middle = Station(depth, field(within_bounds(along(ray, depth))), 0.0);
         if (middle.value < 0.0) == (near.value < 0.0) {
             near = middle;
         } else {
             far = middle;
         }
     }
-    return mix(near.depth, far.depth, saturate(abs(near.value) / max(abs(near.value - far.value), 1e-30)));
+    return depth;
 }
 
 // `cones` holds the depth up to which each square of pixels is known to be clear.
@@ -86,30 +108,42 @@ fn trace(at: vec2f, cones: texture_2d<u32>) -> Surface {
     let span = span_in_bounds(ray);
     let end = min(span.y, frame.ray_length);
     let cone = textureLoad(cones, min(vec2u(at) / CONE_PIXELS, textureDimensions(cones) - 1u), 0);
-    var here = Station(max(span.x, bitcast<f32>(cone.x)), 0.0);
-    var before = here;
+    var depth = max(span.x, bitcast<f32>(cone.x));
     var surface = Surface();
-    if here.depth > end {
+    if depth > end {
         return surface;
     }
+    var before: Station;
+    var here: Station;
+    var gap: f32;
+    var is_sure = true;
     loop {
-        let sounding = sound(within_bounds(along(ray, here.depth)));
-        here.value = sounding.value;
+        here = sound(ray, depth);
+        if surface.tag == 0u {
+            before = here;
+        }
         surface.tag++;
-        if surface.tag > 1u && (here.value < 0.0) != (before.value < 0.0) {
-            break;
-        }
-        if here.depth >= end {
-            return surface;
-        }
-        before = here;
-        if surface.tag >= frame.step_limit {
+        if surface.tag > frame.step_limit {
             // Such a ray is creeping along a surface, so a hit looks better than a hole.
             atomicAdd(&tally.out_of_steps, 1u);
+            here = before;
             break;
         }
-        let shortest = max(frame.epsilon * pixel_size(here.depth), max(frame.grain, here.depth * 1e-6));
-        here.depth = min(here.depth + max(sounding.clearance, shortest), end);
+        // After a step that was too bold, the ray goes back and takes a sure one.
+        is_sure = !is_sure && !is_bridged(before, here, gap);
+        if is_sure {
+            depth = min(before.depth + before.clearance + gap, end);
+            continue;
+        }
+        if (here.value < 0.0) != (before.value < 0.0) {
+            break;
+        }
+        if depth >= end {
+            return surface;
+        }
+        gap = max(frame.epsilon * pixel_size(depth), max(frame.grain, depth * 1e-6));
+        depth = min(depth + bold_step(before, here, gap), end);
+        before = here;
     }
     surface.depth = max(crossing(ray, before, here), 1e-20);
     surface.normal = tangent(within_bounds(along(ray, surface.depth)), false).normal;
