@@ -5,6 +5,9 @@ const TO_SUN: vec3f = vec3f(-0.8944, 0.3500, 0.2785);
 const SUNLIGHT: vec3f = vec3f(2.9, 2.3, 1.65);
 const SKYLIGHT: vec3f = vec3f(0.19, 0.23, 0.44);
 const GROUNDLIGHT: vec3f = vec3f(0.30, 0.19, 0.12);
+// From across the sun, so that shaded sides keep their form.
+const TO_BACKLIGHT: vec3f = vec3f(0.80, 0.10, 0.59);
+const BACKLIGHT: vec3f = vec3f(0.36, 0.27, 0.27);
 
 const SAND: vec3f = vec3f(0.64, 0.34, 0.135);
 const ROCK: vec3f = vec3f(0.36, 0.145, 0.075);
@@ -29,13 +32,13 @@ fn sky(direction: vec3f) -> vec3f {
 // `normal` is on the eye's side of the surface.
 fn shade(ray: Ray, depth: f32, normal: vec3f, colour: vec3f) -> vec3f {
     let sunlit = max(dot(normal, TO_SUN), 0.0);
-    let ambient = mix(GROUNDLIGHT, SKYLIGHT, 0.5 + 0.5 * normal.y);
+    let ambient = mix(GROUNDLIGHT, SKYLIGHT, 0.5 + 0.5 * normal.y) + BACKLIGHT * max(dot(normal, TO_BACKLIGHT), 0.0);
     let sheen = 0.04 * pow(max(dot(normal, normalize(TO_SUN - ray.direction)), 0.0), 24.0);
     let lit = colour * ambient + (colour + sheen) * SUNLIGHT * sunlit;
 
     // Haze fills the bounds alone and scales with them, so it shows depth in a scene of any size.
     let through = max(depth - span_in_bounds(ray).x, 0.0) / distance(lattice_low(), lattice_high());
-    return mix(HORIZON, lit, exp(-0.7 * through * through - 0.1 * through));
+    return mix(HORIZON, lit, exp(-0.55 * through * through - 0.05 * through));
 }
 
 // Rolls highlights off, and encodes as sRGB.

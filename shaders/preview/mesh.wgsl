@@ -8,7 +8,7 @@ struct Corner {
     @builtin(position) clip: vec4f,
     @location(0) from_eye: vec3f,
     @location(1) normal: vec3f,
-    @location(2) @interpolate(linear) weights: vec3f,
+    @location(2) weights: vec3f,
     @location(3) @interpolate(flat) tag: u32,
 }
 

@@ -66,7 +66,12 @@ pub fn bake(baker: &Baker, scene: &Scene) -> Result<Baked, Error> {
     let job = baker.job(scene).on_progress(|progress| bar.set_position((progress.fraction * BAR_STEPS as f32) as u64));
     let baked = job.cancel_when(is_interrupted).run();
     bar.finish_and_clear();
-    if is_interrupted() { Err(Error::Cancelled) } else { baked }
+    check_interrupt().and(baked)
+}
+
+/// Once a bake has begun, the first Ctrl-C only leaves word here.
+pub fn check_interrupt() -> Result<(), Error> {
+    if IS_INTERRUPTED.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
 }
 
 fn summarise(report: &Report, output: &Path) {

@@ -8,7 +8,7 @@ use dunebake::preview::{Options, Renderer, View};
 
 use crate::Failure;
 use crate::args::SceneArgs;
-use crate::bake::{bake, check_target};
+use crate::bake::{bake, check_interrupt, check_target};
 use crate::picture::PictureArgs;
 use crate::words::{say, show};
 
@@ -47,6 +47,7 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     }
     let picture = renderer.render(&options, args.size)?;
     picture.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+    check_interrupt()?;
     picture.write_png(&output)?;
 
     let [width, height] = args.size;
@@ -65,5 +66,6 @@ fn benchmark(renderer: &Renderer, options: &Options, size: [u32; 2], frames: usi
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
     let sides: Option<Vec<u32>> = text.split(['x', 'X', '×', ',']).map(|side| side.trim().parse().ok()).collect();
-    sides.and_then(|sides| sides.try_into().ok()).ok_or("give a width and a height, such as 1920x1080")
+    let sides = sides.filter(|sides| sides.iter().all(|side| (1..=8192).contains(side)));
+    sides.and_then(|sides| sides.try_into().ok()).ok_or("give a width and a height from 1 to 8192, such as 1920x1080")
 }

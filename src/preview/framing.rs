@@ -26,13 +26,21 @@ pub(super) fn place(options: &Options, landmarks: &[Vec3], bounds: [Vec3; 2], si
     let [right, up, forward] = axes(heading);
     let spread = FILL * (options.fov.to_radians() / 2.0).tan() * size / size.y;
     let widening = if options.orthographic { Vec2::ZERO } else { spread };
-    let reach = |side: f32| {
+    let reach = |side: f32, widening: Vec2| {
         let beyond = |to: Vec3| side * Vec2::new(to.dot(right), to.dot(up)) - widening * to.dot(forward);
         points.iter().map(|&point| beyond(point - middle)).fold(Vec2::MIN, Vec2::max)
     };
-    let (ahead, behind) = (reach(1.0), reach(-1.0));
-    let shift = if target.is_some() { Vec2::ZERO } else { (ahead - behind) / 2.0 };
+    let (ahead, behind) = (reach(1.0, widening), reach(-1.0, widening));
+    let mut shift = if target.is_some() { Vec2::ZERO } else { (ahead - behind) / 2.0 };
     let distance = ((ahead - shift).max(behind + shift) / spread).max_element();
+    if target.is_none() && !options.orthographic {
+        // One pair of sides has room to spare. Drawn in until they touch, they share it evenly.
+        let seen = |to: Vec3| (Vec2::new(to.dot(right), to.dot(up)) - shift) / (distance + to.dot(forward));
+        let seen = points.iter().map(|&point| seen(point - middle));
+        let [low, high] = seen.fold([Vec2::MAX, Vec2::MIN], |[low, high], it| [low.min(it), high.max(it)]);
+        let touching = spread.min((high - low) / 2.0);
+        shift = (reach(1.0, touching) - reach(-1.0, touching)) / 2.0;
+    }
     let target = middle + right * shift.x + up * shift.y;
     [target - forward * distance.max(1e-3 * bounds[0].distance(bounds[1])), target]
 }

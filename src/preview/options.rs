@@ -108,7 +108,7 @@ impl Default for Options {
             handover: None,
             steps: 2000,
             distance: None,
-            epsilon: 1.0,
+            epsilon: 0.5,
             half_resolution: false,
         }
     }

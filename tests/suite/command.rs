@@ -9,7 +9,7 @@ use crate::support::{Folder, assert_mentions};
 const DUNEBAKE: &str = env!("CARGO_BIN_EXE_dunebake");
 const BALL: &str = "[bake]\nvoxel = 0.1\n[[shape]]\ntype = 'sphere'\nradius = 1\n";
 
-fn command(folder: &Folder, arguments: &str) -> Command {
+pub fn command(folder: &Folder, arguments: &str) -> Command {
     let mut command = Command::new(DUNEBAKE);
     command.args(arguments.split(' ')).current_dir(folder.root());
     command
@@ -17,14 +17,14 @@ fn command(folder: &Folder, arguments: &str) -> Command {
 
 /// All that it printed, once it has ended with this code.
 #[track_caller]
-fn printed(output: Output, code: i32) -> String {
+pub fn printed(output: Output, code: i32) -> String {
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert_eq!(output.status.code(), Some(code), "{text}");
     text
 }
 
 #[track_caller]
-fn run(folder: &Folder, arguments: &str, code: i32) -> String {
+pub fn run(folder: &Folder, arguments: &str, code: i32) -> String {
     printed(command(folder, arguments).output().unwrap(), code)
 }
 

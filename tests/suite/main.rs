@@ -9,8 +9,14 @@ mod command;
 mod gltf;
 mod jobs;
 mod meshes;
+#[cfg(feature = "preview")]
+mod pictures;
 mod queries;
+#[cfg(all(feature = "preview", feature = "cli"))]
+mod render_command;
 mod scene_files;
 mod seams;
 mod sphere_lists;
 mod support;
+#[cfg(all(feature = "preview", feature = "cli", target_os = "linux"))]
+mod window;

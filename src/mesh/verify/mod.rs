@@ -40,7 +40,12 @@ pub(super) struct Flaw {
 }
 
 /// At level 0, this removes the witnesses that turn out to be the neighbours'.
-pub(super) fn verify(context: &Context<'_>, surface: Surface, points: &mut Vec<Vertex>, level: usize) -> Result<Verified> {
+pub(super) fn verify(
+    context: &Context<'_>,
+    surface: Surface,
+    points: &mut Vec<Vertex>,
+    level: usize,
+) -> Result<Verified> {
     let gauge = Gauge::new(context, level);
     let mut repair = Repair::new(&gauge, surface)?;
     let mut witnesses = Witnesses::new(points);

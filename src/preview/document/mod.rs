@@ -14,8 +14,8 @@ mod tests;
 mod toml;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 pub(super) use self::draft::{Address, Draft, Sphere};
 pub(super) use self::history::History;
@@ -65,7 +65,7 @@ impl Document {
     /// Replaces each file that the edits touch, all at once or not at all.
     pub fn save(&mut self) -> Result<()> {
         for (file, bytes) in self.edited_files()? {
-            export::replace(&file, |out| out.write_all(&bytes))?;
+            replace(&file, &bytes)?;
             self.known_files.insert(file, bytes);
         }
         self.history.mark_saved();
@@ -83,7 +83,7 @@ impl Document {
         let mut files = self.loaded_files.clone();
         let mut rewrite = |file: &Path, change: &dyn Fn(&str) -> Option<String>| {
             let bytes = self.loaded_files.get(file).and_then(|bytes| encoding::rewrite(bytes, change));
-            let source = std::io::Error::other("the edits cannot be put into its layout");
+            let source = io::Error::other("the edits cannot be put into its layout");
             files.insert(file.to_owned(), bytes.ok_or(Error::Write { path: file.to_owned(), source })?);
             Ok(())
         };
@@ -96,4 +96,17 @@ impl Document {
         files.retain(|file, bytes| self.known_files.get(file) != Some(bytes));
         Ok(files)
     }
+}
+
+/// These are the user's own files, so their permissions are obeyed and kept.
+fn replace(file: &Path, bytes: &[u8]) -> Result<()> {
+    let failure = |source| Error::Write { path: file.to_owned(), source };
+    let permissions = fs::metadata(file).ok().map(|metadata| metadata.permissions());
+    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        return Err(failure(io::Error::other("it is read-only")));
+    }
+    export::replace(file, |out| out.write_all(bytes))?;
+    // Some file systems have no permissions to set, and the edits are safe by now.
+    permissions.map(|permissions| fs::set_permissions(file, permissions));
+    Ok(())
 }

@@ -74,6 +74,11 @@ impl Bakery {
         is_baking.then(|| self.signals.percent.load(Relaxed) as f32 / 100.0)
     }
 
+    #[cfg(test)]
+    pub fn is_busy(&self) -> bool {
+        self.baking.is_some()
+    }
+
     pub fn is_exporting(&self) -> bool {
         self.order.is_some() || self.exporting.is_some()
     }

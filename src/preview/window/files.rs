@@ -30,9 +30,8 @@ pub(super) struct Files {
 }
 
 impl Files {
-    pub fn new(context: &Context, document: Document) -> Self {
-        let mut watch = Watch::default();
-        watch.follow(context, document.files());
+    pub fn new(document: Document) -> Self {
+        let watch = Watch::new();
         Self { document, load_error: None, save_error: None, watch, question: None, may_close: false }
     }
 

@@ -59,7 +59,7 @@ pub fn open(scene: impl AsRef<Path>, baker: &Baker, options: &Options) -> Result
     };
     let start: eframe::AppCreator<'_> = Box::new(|creation| {
         let state = creation.wgpu_render_state.clone().ok_or(Error::NoAdapter)?;
-        Ok(Box::new(Preview::new(&creation.egui_ctx, state, document, baker.clone(), options.clone())?))
+        Ok(Box::new(Preview::new(state, document, baker.clone(), options.clone())?))
     });
     // The window system's bindings panic where one of its libraries is missing.
     match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("dunebake", window, start))) {
@@ -93,12 +93,12 @@ struct Preview {
 }
 
 impl Preview {
-    fn new(context: &Context, state: RenderState, document: Document, baker: Baker, options: Options) -> Result<Self> {
+    fn new(state: RenderState, document: Document, baker: Baker, options: Options) -> Result<Self> {
         let (screen, draft) = (Screen::new(state), document.history.current());
         Ok(Self {
             loader: Loader::new(&screen.gpu, draft)?,
             bakery: Bakery::new(baker, draft),
-            files: Files::new(context, document),
+            files: Files::new(document),
             screen,
             draw_error: None,
             options,

@@ -1,25 +1,33 @@
 //! The widgets for a table's keys.
 
-use eframe::egui::{ComboBox, DragValue, Grid, Ui, WidgetInfo, accesskit::Role};
+use eframe::egui::{ComboBox, DragValue, Ui, WidgetInfo, accesskit::Role};
 
 use crate::field::Lattice;
 use crate::preview::document::{Keys, Limit, Slot};
 use crate::scene::Tile;
 
+const NAME_WIDTH: f32 = 72.0;
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// True if a value changed. A key that is switched on starts from what the `lattice` had in its place.
 pub(super) fn table(ui: &mut Ui, table: &mut impl Keys, lattice: &Lattice) -> bool {
-    let rows = |ui: &mut Ui| {
-        let mut changed = false;
-        for (key, slot) in table.keys() {
-            ui.label(key);
-            changed |= ui.horizontal(|ui| widgets(ui, key, slot, lattice)).inner;
-            ui.end_row();
-        }
-        changed
+    let mut changed = false;
+    for (key, slot) in table.keys() {
+        changed |= row(ui, key, |ui| widgets(ui, key, slot, lattice));
+    }
+    changed
+}
+
+/// A name, and widgets in a column beside it.
+pub(super) fn row<T>(ui: &mut Ui, name: &str, widgets: impl FnOnce(&mut Ui) -> T) -> T {
+    let contents = |ui: &mut Ui| {
+        ui.horizontal(|ui| {
+            ui.set_width(NAME_WIDTH);
+            ui.label(name);
+        });
+        widgets(ui)
     };
-    Grid::new("keys").num_columns(2).min_col_width(64.0).show(ui, rows).inner
+    ui.horizontal_top(contents).inner
 }
 
 fn widgets(ui: &mut Ui, key: &str, slot: Slot<'_>, lattice: &Lattice) -> bool {

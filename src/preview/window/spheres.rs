@@ -1,6 +1,6 @@
 //! Edits a list of spheres.
 
-use eframe::egui::{Button, Grid, ScrollArea, Ui};
+use eframe::egui::{Button, ScrollArea, Ui};
 
 use super::selection::Selection;
 use super::slots;
@@ -30,15 +30,16 @@ pub(super) fn show(ui: &mut Ui, draft: &mut Draft, selection: &mut Selection) ->
             action = Some(offered);
         }
     };
-    ui.horizontal_wrapped(|ui| {
+    slots::row(ui, "list", |ui| {
         button(ui, "Add", Action::Add);
         button(ui, "Duplicate", Action::Duplicate);
         button(ui, "Delete", Action::Delete);
+    });
+    slots::row(ui, "order", |ui| {
         button(ui, "Earlier", Action::Earlier);
         button(ui, "Later", Action::Later);
     });
-    ui.horizontal(|ui| {
-        ui.label("Space evenly along");
+    slots::row(ui, "space evenly", |ui| {
         ["X", "Y", "Z"].into_iter().enumerate().for_each(|(axis, name)| button(ui, name, Action::SpaceEvenly(axis)));
     });
     action.is_some_and(|action| action.apply(draft, selection))
@@ -66,14 +67,9 @@ fn rows(ui: &mut Ui, list: &[[f32; 4]], selected: &mut Option<usize>) {
 
 /// The sphere, if it was changed.
 fn numbers(ui: &mut Ui, mut sphere: [f32; 4]) -> Option<[f32; 4]> {
-    let rows = |ui: &mut Ui| {
-        ui.label("centre");
-        let is_moved = ui.horizontal(|ui| slots::numbers(ui, "centre", &mut sphere[..3], Limit::Any)).inner;
-        ui.end_row();
-        ui.label("radius");
-        is_moved | slots::number(ui, "radius", &mut sphere[3], Limit::NotNegative)
-    };
-    Grid::new("sphere").num_columns(2).min_col_width(64.0).show(ui, rows).inner.then_some(sphere)
+    let is_moved = slots::row(ui, "centre", |ui| slots::numbers(ui, "centre", &mut sphere[..3], Limit::Any));
+    let is_scaled = slots::row(ui, "radius", |ui| slots::number(ui, "radius", &mut sphere[3], Limit::NotNegative));
+    (is_moved || is_scaled).then_some(sphere)
 }
 
 impl Action {

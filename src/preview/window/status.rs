@@ -1,16 +1,18 @@
 //! The lines under the picture: errors, warnings, and the state of the bake.
 
-use eframe::egui::{Align2, Area, Color32, Context, Frame, Id, Label, ProgressBar, RichText, Ui};
+use eframe::egui::{Area, Color32, Context, Frame, Id, Label, ProgressBar, RichText, Ui, vec2};
 
 use super::Preview;
 use crate::preview::words::{grouped, metres};
+
+const BELOW_CAPTIONS: f32 = 64.0;
 
 impl Preview {
     /// Errors float over the picture, so that they do not change its size.
     pub(super) fn show_errors(&self, context: &Context) {
         let errors = self.errors();
         let Some(picture) = self.lens.map(|lens| lens.rect.shrink(12.0)).filter(|_| !errors.is_empty()) else { return };
-        let area = Area::new(Id::unique("errors")).pivot(Align2::LEFT_BOTTOM).fixed_pos(picture.left_bottom());
+        let area = Area::new(Id::unique("errors")).fixed_pos(picture.left_top() + vec2(0.0, BELOW_CAPTIONS));
         area.default_width(picture.width()).show(context, |ui| {
             Frame::popup(ui.style()).fill(Color32::from_rgb(110, 24, 24)).show(ui, |ui| {
                 ui.set_width((picture.width() - 16.0).max(0.0));

@@ -1,6 +1,8 @@
 //! The commands, as buttons and as keys.
 
-use eframe::egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
+use std::path::PathBuf;
+
+use eframe::egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui, ViewportCommand};
 
 use super::Preview;
 use super::navigate::Mode;
@@ -13,6 +15,7 @@ const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z)
 const REDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
 const OTHER_REDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Y);
 const EXPORT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::E);
+const QUIT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Q);
 const DUPLICATE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::D);
 const DELETE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::Delete);
 const FRAME_ALL: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::F);
@@ -58,6 +61,9 @@ impl Preview {
         if self.command(ui, "Frame all", FRAME_ALL, true) {
             self.frame_all();
         }
+        if self.is_pressed(&context, QUIT) {
+            context.send_viewport_cmd(ViewportCommand::Close);
+        }
     }
 
     /// True if a key changed the draft.
@@ -68,7 +74,7 @@ impl Preview {
     }
 
     /// Beside the scene, and never the scene itself.
-    fn export_path(&self) -> std::path::PathBuf {
+    fn export_path(&self) -> PathBuf {
         let scene = &self.files.document.path;
         let is_toml = scene.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
         if is_toml { scene.with_extension("glb") } else { scene.with_added_extension("glb") }

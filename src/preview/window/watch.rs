@@ -11,7 +11,6 @@ use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 /// An editor may save in several steps, so files are read this many seconds after the last.
 const SETTLING: f64 = 0.1;
 
-#[derive(Default)]
 pub(super) struct Watch {
     /// Why changes may go unnoticed.
     pub error: Option<notify::Error>,
@@ -22,6 +21,11 @@ pub(super) struct Watch {
 }
 
 impl Watch {
+    /// It counts as touched, so its owner looks at the files at once, and names them.
+    pub fn new() -> Self {
+        Self { error: None, files: BTreeSet::new(), watcher: None, is_touched: Arc::default(), due: Some(0.0) }
+    }
+
     /// Watches these files, and no others. They need not exist.
     pub fn follow<'a>(&mut self, context: &Context, files: impl Iterator<Item = &'a Path>) {
         // A link can be replaced, and so can what it points to.
