@@ -156,7 +156,7 @@ fn a_spreadsheet_keeps_its_notes_columns_and_number_style() {
         list.swap(0, 1);
         list[2] = Sphere::new([0.5, 1.0, 2.0, 3.0]);
     });
-    let expected = format!("{head}c; 2,25 ;5;0;0\r\n\"a;\r\nb\";1,50;0;0;0\r\n;3;0,5;1;2\r\n# far");
+    let expected = format!("{head}c; 2,25 ;5;0;0\r\n# far\r\n\"a;\r\nb\";1,50;0;0;0\r\n;3;0,5;1;2");
     assert_eq!(String::from_utf8(saved).unwrap(), expected);
 }
 

@@ -1,6 +1,6 @@
 //! The panel that sets what the picture shows. Nothing here changes the scene.
 
-use eframe::egui::{CollapsingHeader, DragValue, Grid, Slider, Ui};
+use eframe::egui::{CollapsingHeader, DragValue, Grid, Ui};
 
 use super::slots;
 use crate::field::Lattice;
@@ -27,8 +27,8 @@ pub(super) fn show(ui: &mut Ui, options: &mut Options, lattice: &Lattice) {
     });
     section(ui, "Tiles", |ui| {
         ui.label("Level");
-        let level = Slider::new(&mut options.level, 0..=lattice.tolerances.len() - 1);
-        ui.add_enabled(options.screen_error.is_none(), level);
+        let level = DragValue::new(&mut options.level).range(0..=lattice.tolerances.len() - 1).speed(0.03);
+        ui.add_enabled_ui(options.screen_error.is_none(), |ui| slots::named(ui, "Level", level));
         ui.end_row();
         length(ui, "By error, pixels", &mut options.screen_error, 1.0);
         switch(ui, "Wireframe", &mut options.wireframe);
@@ -39,7 +39,7 @@ pub(super) fn show(ui: &mut Ui, options: &mut Options, lattice: &Lattice) {
     });
     section(ui, "Rays", |ui| {
         ui.label("Step limit");
-        ui.add(DragValue::new(&mut options.steps).range(1..=MAX_STEPS).speed(4.0));
+        slots::named(ui, "Step limit", DragValue::new(&mut options.steps).range(1..=MAX_STEPS).speed(4.0));
         ui.end_row();
         length(ui, "Distance", &mut options.distance, about(size.length()));
         ui.label("Epsilon, pixels");
@@ -49,14 +49,13 @@ pub(super) fn show(ui: &mut Ui, options: &mut Options, lattice: &Lattice) {
     });
     section(ui, "Camera", |ui| {
         ui.label("Field of view");
-        ui.add(DragValue::new(&mut options.fov).range(1.0..=170.0).speed(0.25).suffix("°"));
+        slots::named(ui, "Field of view", DragValue::new(&mut options.fov).range(1.0..=170.0).speed(0.25).suffix("°"));
         ui.end_row();
         switch(ui, "Orthographic", &mut options.orthographic);
     });
 }
 
 fn section(ui: &mut Ui, title: &str, rows: impl FnOnce(&mut Ui)) {
-    ui.spacing_mut().slider_width = 48.0;
     CollapsingHeader::new(title).default_open(true).show(ui, |ui| Grid::new(title).min_col_width(104.0).show(ui, rows));
 }
 

@@ -61,7 +61,7 @@ fn nearest_sphere(spheres: &[[f32; 4]], point: Vec3) -> (f32, Option<usize>) {
 /// Runs the shape's own WGSL, at a point of its own space.
 fn own_distance(shape: &Shape, point: Vec3, lattice: &Lattice) -> Result<f32> {
     let unplaced = shape.clone().position([0.0; 3]).rotation([0.0; 3]).scale([1.0; 3]);
-    let [min, max] = lattice.bounds;
+    let [min, max] = lattice.walls;
     let scene = Scene::new().voxel(lattice.voxel).tolerance(lattice.voxel).bounds(min.into(), max.into());
     let evaluator = backend::open(Backend::Cpu)?.load(Arc::new(Program::new(&scene.shape(unplaced))?))?;
     Ok(evaluator.ask(&[Ball { centre: point, radius: 0.0 }])?.first().map_or(f32::INFINITY, |range| range.least))

@@ -115,7 +115,7 @@ pub(super) fn number(ui: &mut Ui, name: &str, value: &mut f32, limit: Limit) -> 
     *value != before
 }
 
-fn named(ui: &mut Ui, name: &str, widget: DragValue<'_>) -> bool {
+pub(super) fn named(ui: &mut Ui, name: &str, widget: DragValue<'_>) -> bool {
     let response = ui.add(widget.clamp_existing_to_range(false).update_while_editing(false));
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
     response.changed()
