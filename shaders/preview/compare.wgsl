@@ -24,6 +24,24 @@ fn distance_to_surface(start: vec3f) -> f32 {
     return least;
 }
 
+// Beside a crease the gradient points at the edge, though a face is nearer. The mesh's normal finds that face.
+fn distance_along(start: vec3f, normal: vec3f, at_most: f32) -> f32 {
+    var is_inside = false;
+    var near = 0.0;
+    var far = at_most;
+    for (var turn = 0u; turn < 9u; turn++) {
+        let reach = select(0.5 * (near + far), 0.0, turn == 0u);
+        let is_inside_there = field(within_bounds(start + normal * select(-reach, reach, is_inside))) < 0.0;
+        is_inside = select(is_inside, is_inside_there, turn == 0u);
+        if is_inside_there == is_inside {
+            near = reach;
+        } else {
+            far = reach;
+        }
+    }
+    return far;
+}
+
 fn count(gap: f32) {
     atomicAdd(&tally.compared, 1u);
     atomicMax(&tally.largest, bitcast<u32>(gap));
@@ -44,7 +62,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var gap = 0.0;
     var is_uncovered = (truth.depth > 0.0) != (mesh.depth > 0.0);
     if mesh.depth > 0.0 {
-        gap = distance_to_surface(along(ray, mesh.depth));
+        let p = along(ray, mesh.depth);
+        gap = distance_along(p, mesh.normal, distance_to_surface(p));
         if truth.depth > 0.0 {
             // A piece that the bake lost may stand before ground that it kept.
             let between = abs(mesh.depth - truth.depth);

@@ -23,9 +23,11 @@ const FORMULAS: [&str; 6] = [
 const LATTICE_ROWS: usize = 5;
 /// The steepest that `gradient_noise` can be: mid-cell along an axis, with the worst four corners.
 const NOISE_SLOPE: f64 = 2.75;
+/// Pruning as if for voxels this much larger is several times as quick, and costs rays little.
+const EDITABLE_COARSENESS: f64 = 4.0;
 
-pub(super) fn program(scene: &Scene, lattice: Lattice, turns_all: bool) -> Result<Program> {
-    let mut composer = Composer { turns_all, ..Composer::new(&lattice, count_spheres(&scene.shapes)) };
+pub(super) fn program(scene: &Scene, lattice: Lattice, is_editable: bool) -> Result<Program> {
+    let mut composer = Composer { is_editable, ..Composer::new(&lattice, count_spheres(&scene.shapes)) };
     let field = composer.scene(&scene.shapes)?;
     let Composer { mut numbers, tables, cells, shaders, user_code, points, heights, steps, .. } = composer;
 
@@ -74,8 +76,8 @@ struct Frame {
 struct Composer<'a> {
     lattice: &'a Lattice,
     spheres_in_scene: usize,
-    /// Whether a shape gets a matrix even where that changes nothing.
-    turns_all: bool,
+    /// See [`Program::editable`].
+    is_editable: bool,
     numbers: Vec<[u32; 4]>,
     tables: Vec<[u32; 4]>,
     cells: Vec<u32>,
@@ -94,7 +96,7 @@ impl<'a> Composer<'a> {
         Self {
             lattice,
             spheres_in_scene,
-            turns_all: false,
+            is_editable: false,
             numbers: vec![[0; 4]; LATTICE_ROWS],
             // A binding cannot be empty.
             tables: vec![[0; 4]],
@@ -150,7 +152,7 @@ impl<'a> Composer<'a> {
     fn enter(&mut self, shape: &Shape, parent: &Frame) -> Frame {
         let inverse = placement(shape).inverse();
         let mut point = format!("{} - {}.xyz", parent.point, self.vector(wide(shape.position), 0.0));
-        if self.turns_all || inverse.matrix3 != DMat3::IDENTITY {
+        if self.is_editable || inverse.matrix3 != DMat3::IDENTITY {
             point = format!("unturned({point}, {}u)", self.numbers.len());
             for row in 0..3 {
                 self.vector(inverse.matrix3.row(row), 0.0);
@@ -268,12 +270,13 @@ impl<'a> Composer<'a> {
     /// Prunes a list, and returns the first of three rows that describe its tree.
     fn octree(&mut self, shape: &Shape, spheres: &[[f32; 4]], first_row: u32, frame: &Frame) -> usize {
         let [low, high] = self.lattice.walls.map(|wall| wall.as_dvec3());
+        let coarseness = if self.is_editable { EDITABLE_COARSENESS } else { 1.0 };
         let list = prune::List {
             spheres,
             first_row,
             blend: (f64::from(shape.blend) / unit(shape)) as f32,
             sign: if shape.op == Op::Intersect { -1.0 } else { 1.0 },
-            voxel: (f64::from(self.lattice.voxel) / frame.unit) as f32,
+            voxel: (f64::from(self.lattice.voxel) * coarseness / frame.unit) as f32,
             domain: Extent::of_round_box(
                 frame.from_world,
                 (low + high) / 2.0,

@@ -42,7 +42,8 @@ impl Program {
         compose::program(scene, Lattice::new(scene)?, false)
     }
 
-    /// The same field, written so that turning or scaling a shape changes the buffers alone.
+    /// The same field, made to be changed often: every shape has a matrix, so turning or scaling one
+    /// changes the buffers alone, and sphere lists are pruned less finely.
     #[cfg(feature = "preview")]
     pub fn editable(scene: &Scene) -> Result<Self> {
         scene.validate()?;

@@ -55,8 +55,7 @@ fn the_raymarch_and_level_0_agree_within_the_tolerance() {
             let [field, mesh] =
                 [View::Raymarch, View::Mesh].map(|view| draw(&renderer, view, |it| it.orthographic = is_orthographic));
             let difference = mesh.difference.unwrap();
-            // The bake samples its error, and so does a picture, at other points.
-            assert!(difference.largest < 1.1 * tolerance && difference.coverage < 0.003, "{difference}");
+            assert!(difference.largest <= tolerance && difference.coverage < 0.003, "{difference}");
             assert!(difference.mean > tolerance / 20.0 && difference.mean < tolerance / 2.0, "{difference}");
             assert!(unlike(&field, &mesh) < 0.02 && field.warnings.is_empty(), "{}", unlike(&field, &mesh));
         }

@@ -59,6 +59,7 @@ fn spheres_are_added_duplicated_reordered_spaced_and_deleted() {
     let Some(mut window) = Window::of_spheres() else { return };
     let column = |window: &Window, axis: usize| window.spheres().iter().map(|it| it[axis]).collect::<Vec<_>>();
     window.pick([-3.0, 0.0, 1.0]);
+    window.drag_handle("Scale evenly", vec2(-25.2, 25.2));
     window.press("Duplicate");
     window.enter("centre x", "6");
     assert_eq!(column(&window, 0), [-3.0, 6.0, 0.0, 2.5]);
@@ -67,10 +68,9 @@ fn spheres_are_added_duplicated_reordered_spaced_and_deleted() {
     assert_eq!(column(&window, 0), [-3.0, 0.0, 6.0, 3.0]);
     window.press("Earlier");
     window.press("Z");
-    assert_eq!((column(&window, 0), column(&window, 2)), (vec![-3.0, 6.0, 0.0, 3.0], vec![0.0, 2.0, 4.0, 6.0]));
+    assert_eq!((column(&window, 0), column(&window, 2)), (vec![-3.0, 6.0, 0.0, 3.0], vec![0.0, 1.0, 2.0, 3.0]));
     window.press("Add");
-    window.drag_handle("Scale evenly", vec2(-25.2, 25.2));
-    assert_eq!(window.spheres()[4], [6.0, 1.0, 2.0, 0.5]);
+    assert_eq!(window.spheres()[4], [6.0, 0.5, 1.0, 0.5]);
     for _ in 0..6 {
         window.press("Delete");
     }
