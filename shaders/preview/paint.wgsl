@@ -47,7 +47,7 @@ fn colour_of(ray: Ray, surface: Surface) -> vec3f {
     if frame.shading == LIGHTS {
         return five_lights(surface.normal);
     }
-    var colour = select(ground_colour(surface.normal), UNDERSIDE, surface.is_underside);
+    var colour = select(ground_colour(along(ray, surface.depth), surface.normal), UNDERSIDE, surface.is_underside);
     if surface.is_mesh && has(LEVEL_COLOURS) {
         colour = 0.7 * pow(frame.level_colours[surface.tag % 16u % 6u].rgb, vec3f(2.2));
     }
@@ -70,7 +70,7 @@ fn with_lines(colour: vec3f, pixel: vec2i, surface: Surface) -> vec3f {
         ink = 0.9 * contour_cover(vec2f(pixel) + 0.5, surface);
     }
     if surface.is_mesh && has(WIREFRAME) {
-        ink = max(ink, 0.55 * line_cover(surface.edge * EDGE_PIXELS, 0.7));
+        ink = max(ink, 0.6 * line_cover(surface.edge * EDGE_PIXELS, 0.5));
     }
     let is_border = surface.is_mesh && has(TILE_BORDERS) && is_tile_border(meshed, pixel, surface);
     return select(mix(colour, INK, ink), BORDER, is_border);

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use super::Options;
 use super::camera::{axes, corners};
 
-pub(super) const USUAL_HEADING: Vec3 = Vec3::new(-0.45, -0.5, -0.74);
+pub(super) const USUAL_HEADING: Vec3 = Vec3::new(0.3, -0.5, -0.8);
 /// How much of the picture the surface fills.
 const FILL: f32 = 0.85;
 
