@@ -71,7 +71,7 @@ struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     fn new(tile: &'a Tile<'a>, bricks: &'a [Brick]) -> Self {
-        let patch = |scratch: &mut _, brick| Patch::new(tile.lattice, brick, tile.region.last, scratch);
+        let patch = |scratch: &mut _, brick| Patch::new(tile, brick, scratch);
         let patches: Vec<Patch> =
             bricks.par_iter().with_min_len(BRICKS_PER_TASK).map_init(Scratch::default, patch).collect();
         let running =
@@ -114,12 +114,7 @@ impl<'a> Grid<'a> {
             };
             for (axis, [u, v]) in ACROSS.into_iter().enumerate() {
                 let Some(knot) = knot(Edge { corner: 0, axis }) else { continue };
-                match (
-                    plain_vertex(place - u - v),
-                    plain_vertex(place - v),
-                    plain_vertex(place),
-                    plain_vertex(place - u),
-                ) {
+                match (plain_vertex(place - u - v), plain_vertex(place - v), plain_vertex(place), plain_vertex(place - u)) {
                     // Most edges lie within a merged block.
                     (Some(a), _, Some(c), _) if a == c => {}
                     (Some(a), Some(b), Some(c), Some(d)) => {
