@@ -51,7 +51,7 @@ fn turned_boxes_keep_their_edges_and_corners() {
         let (size, degrees, centre) = (random_point(rng, 0.6) + 1.6, random_point(rng, 180.0), random_point(rng, 1.0));
         let shape = Shape::cuboid(size.into()).rotation(degrees.into()).position(centre.into());
         println!("seed {seed}: {size} {degrees} {centre}");
-let baked = bake(&Scene::new().voxel(0.1).tolerance(0.02).lods(2).tile(1.5).shape(shape));
+        let baked = bake(&Scene::new().voxel(0.1).tolerance(0.02).lods(2).tile(1.5).shape(shape));
 
         let [x, y, z] = degrees.to_array().map(|angle| f64::from(angle).to_radians());
         let (turn, size, centre) = (DQuat::from_euler(EulerRot::ZYX, z, y, x), size.as_dvec3(), centre.as_dvec3());

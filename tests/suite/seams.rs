@@ -63,7 +63,8 @@ fn random_scenes() {
 
 #[test]
 fn noise_that_the_lattice_cannot_resolve() {
-    let noise = "fn sdf(p: vec3f) -> f32 { return sin(31.0 * p.x + 9.0 * p.y * p.z) * sin(37.0 * p.y) + sin(41.0 * p.z); }";
+    let noise =
+        "fn sdf(p: vec3f) -> f32 { return sin(31.0 * p.x + 9.0 * p.y * p.z) * sin(37.0 * p.y) + sin(41.0 * p.z); }";
     let walls = [[-0.75; 3], [0.75; 3]];
     let scene = Scene::new().voxel(0.125).lods(2).tile_boxes([0.5; 3]).bounds(walls[0], walls[1]);
     let baked = bake(&scene.shape(Shape::wgsl(noise, None)));

@@ -40,7 +40,12 @@ pub(super) struct Flaw {
 }
 
 /// At level 0, this removes the witnesses that turn out to be the neighbours'.
-pub(super) fn verify(context: &Context<'_>, surface: Surface, points: &mut Vec<Vertex>, level: usize) -> Result<Verified> {
+pub(super) fn verify(
+    context: &Context<'_>,
+    surface: Surface,
+    points: &mut Vec<Vertex>,
+    level: usize,
+) -> Result<Verified> {
     let gauge = Gauge::new(context, level);
     let mut repair = Repair::new(&gauge, surface)?;
     let mut witnesses = Witnesses::new(points);
@@ -54,9 +59,12 @@ pub(super) fn verify(context: &Context<'_>, surface: Surface, points: &mut Vec<V
         settle(&gauge, &mut repair, &mut witnesses)?;
     }
 
-    if std::env::var("WHY").is_ok() { // TUNING
+    if std::env::var("WHY").is_ok() {
+        // TUNING
         repair.why(level);
-        for w in witnesses.further_than(gauge.tolerance) { eprintln!("L{level} witness {w} worst {}", witnesses.error() / gauge.tolerance); }
+        for w in witnesses.further_than(gauge.tolerance) {
+            eprintln!("L{level} witness {w} worst {}", witnesses.error() / gauge.tolerance);
+        }
     }
     let lost = witnesses.further_than(gauge.tolerance).map(|place| Flaw { place, size: gauge.tolerance });
     let flaws = repair.flaws().chain(lost).collect();

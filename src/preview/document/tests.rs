@@ -210,3 +210,30 @@ fn a_refused_save_leaves_the_file_and_the_edits() {
     assert_eq!(files.read("scene.toml"), LISTED.as_bytes());
     assert!(!files.document.history.is_saved());
 }
+
+#[test]
+fn any_edits_to_an_untidy_list_read_back_as_they_were_made() {
+    let lists = [
+        "[[1,0,0,1],[2,0,0,1], # b\n[3,0,0,1],]",
+        "[ [1, 0, 0, 1] # a\n , [2, 0, 0, 1] # b\n # c\n , [3, 0, 0, 1] ]",
+        "[\n\n\t[1, 0, # a\n 0, 1], [2, 0, 0, 1],\n\n\t# b\n\t[3, 0, 0, 1]]",
+    ];
+    let mut rng = fastrand::Rng::with_seed(1);
+    for list in lists.repeat(40) {
+        let mut files = Files::new(format!("[[shape]]\ntype = 'metaballs'\nspheres = {list}\n"), "");
+        for _ in 0..4 {
+            files.edit(|draft| {
+                draft.edit_spheres(&[0], |list| match (rng.u8(..5), rng.usize(..list.len())) {
+                    (0, index) if list.len() > 1 => drop(list.remove(index)),
+                    (1, index) => list.insert(index, list[index]),
+                    (2, index) => list.insert(index, Sphere::new([rng.f32(); 4])),
+                    (3, index) => list[index].numbers[0] = rng.f32() * 1e-7,
+                    _ => rng.shuffle(list),
+                });
+            });
+            files.document.save().unwrap();
+            let read = Draft::new(Scene::load(&files.document.path).unwrap());
+            assert_eq!(read.sphere_numbers(&[0]), files.document.history.current().sphere_numbers(&[0]));
+        }
+    }
+}

@@ -40,8 +40,9 @@ fn widgets(ui: &mut Ui, key: &str, slot: Slot<'_>, lattice: &Lattice) -> bool {
             let (words, mut index) = (choice.words(), choice.index());
             let response = ComboBox::from_id_salt(key).show_index(ui, &mut index, words.len(), |index| words[index]);
             response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, key));
+            let is_changed = index != choice.index();
             choice.choose(index);
-            response.changed()
+            is_changed
         }
         Slot::OptionalNumber(value) => {
             optional(ui, key, value, if key == "voxel" { lattice.voxel } else { 1.0 }, positive)

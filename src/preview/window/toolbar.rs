@@ -86,7 +86,8 @@ impl Preview {
     }
 
     fn is_pressed(&self, context: &Context, keys: KeyboardShortcut) -> bool {
-        let is_steering = self.navigator.has_keys && matches!(keys.logical_key, Key::S | Key::D);
+        // Ctrl flies down, so the keys under the left hand are no shortcuts then.
+        let is_steering = self.navigator.has_keys && matches!(keys.logical_key, Key::S | Key::D | Key::Q | Key::E);
         let is_typing = context.text_edit_focused() && keys != SAVE;
         !is_steering
             && !is_typing
