@@ -133,7 +133,7 @@ pub enum Error {
     /// The preview's window could not be opened.
     #[error(
         "cannot open a window: {cause}\nIt needs a desktop (on Linux, X11 or XWayland, with Debian's libxkbcommon-x11-0, \
-         libxcursor1 and libxi6). `dunebake render` draws the same views without one"
+         libx11-xcb1, libxcursor1 and libxi6). `dunebake render` draws the same views without one"
     )]
     #[non_exhaustive]
     NoDisplay {

@@ -49,7 +49,7 @@ impl Preview {
             (None, _) => drop(ui.label("No mesh yet")),
         }
         if let Some(progress) = bakery.progress() {
-            ui.add(ProgressBar::new(progress).desired_width(160.0).text("Baking"));
+            ui.add(ProgressBar::new(progress).desired_width(160.0).show_percentage()).on_hover_text("Baking");
         }
         let exported = bakery.exported.iter().flatten().map(|path| format!("Exported {}", path.display()));
         let difference = self.screen.difference.map(|difference| difference.to_string());
