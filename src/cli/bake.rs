@@ -41,7 +41,7 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
 }
 
 /// Finds a slip before the bake rather than after it. The ending keeps a scene from being overwritten.
-fn check_target(path: &Path, ending: &str) -> Result<(), Failure> {
+pub fn check_target(path: &Path, ending: &str) -> Result<(), Failure> {
     if !path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending)) {
         return Err(Failure::file(path, format!("this file's name must end in .{ending}")));
     }
@@ -52,7 +52,7 @@ fn check_target(path: &Path, ending: &str) -> Result<(), Failure> {
     }
 }
 
-fn bake(baker: &Baker, scene: &Scene) -> Result<Baked, Error> {
+pub fn bake(baker: &Baker, scene: &Scene) -> Result<Baked, Error> {
     // Without the handler Ctrl-C still spares the output, and only leaves a temporary file.
     let _ = ctrlc::set_handler(|| {
         if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
@@ -66,7 +66,12 @@ fn bake(baker: &Baker, scene: &Scene) -> Result<Baked, Error> {
     let job = baker.job(scene).on_progress(|progress| bar.set_position((progress.fraction * BAR_STEPS as f32) as u64));
     let baked = job.cancel_when(is_interrupted).run();
     bar.finish_and_clear();
-    if is_interrupted() { Err(Error::Cancelled) } else { baked }
+    check_interrupt().and(baked)
+}
+
+/// Once a bake has begun, the first Ctrl-C only leaves word here.
+pub fn check_interrupt() -> Result<(), Error> {
+    if IS_INTERRUPTED.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
 }
 
 fn summarise(report: &Report, output: &Path) {

@@ -1,0 +1,123 @@
+//! The widgets for a table's keys.
+
+use eframe::egui::{ComboBox, DragValue, Ui, WidgetInfo, accesskit::Role};
+
+use crate::field::Lattice;
+use crate::preview::document::{Keys, Limit, Slot};
+use crate::scene::Tile;
+
+const NAME_WIDTH: f32 = 72.0;
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// True if a value changed. A key that is switched on starts from what the `lattice` had in its place.
+pub(super) fn table(ui: &mut Ui, table: &mut impl Keys, lattice: &Lattice) -> bool {
+    let mut changed = false;
+    for (key, slot) in table.keys() {
+        changed |= row(ui, key, |ui| widgets(ui, key, slot, lattice));
+    }
+    changed
+}
+
+/// A name, and widgets in a column beside it.
+pub(super) fn row<T>(ui: &mut Ui, name: &str, widgets: impl FnOnce(&mut Ui) -> T) -> T {
+    let contents = |ui: &mut Ui| {
+        ui.horizontal(|ui| {
+            ui.set_width(NAME_WIDTH);
+            ui.label(name);
+        });
+        widgets(ui)
+    };
+    ui.horizontal_top(contents).inner
+}
+
+fn widgets(ui: &mut Ui, key: &str, slot: Slot<'_>, lattice: &Lattice) -> bool {
+    let positive = |ui: &mut Ui, value: &mut f32| number(ui, key, value, Limit::Positive);
+    match slot {
+        Slot::Number(value, limit) => number(ui, key, value, limit),
+        Slot::List(list, limit) | Slot::PerAxis(list, limit) => numbers(ui, key, list, limit),
+        Slot::Whole(count, range) => named(ui, key, DragValue::new(count).range(range).speed(0.05)),
+        Slot::Choice(choice) => {
+            let (words, mut index) = (choice.words(), choice.index());
+            let response = ComboBox::from_id_salt(key).show_index(ui, &mut index, words.len(), |index| words[index]);
+            response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, key));
+            let is_changed = index != choice.index();
+            choice.choose(index);
+            is_changed
+        }
+        Slot::OptionalNumber(value) => {
+            optional(ui, key, value, if key == "voxel" { lattice.voxel } else { 1.0 }, positive)
+        }
+        Slot::Lods(count) => optional(ui, key, count, lattice.tolerances.len() as u32, |ui, count| {
+            named(ui, key, DragValue::new(count).range(1..=16).speed(0.05))
+        }),
+        Slot::Tolerances(list) => optional(ui, key, list, vec![lattice.tolerances[0]], |ui, list| {
+            ui.vertical(|ui| list.iter_mut().fold(false, |changed, value| positive(ui, value) | changed)).inner
+        }),
+        Slot::Tile(tile) => optional(ui, key, tile, Tile::Columns(64.0 * lattice.voxel), tile_size),
+        Slot::Bounds(corners) => optional(ui, key, corners, lattice.bounds.map(Into::into), |ui, [min, max]| {
+            let corner = |ui: &mut Ui, name, at| ui.horizontal(|ui| numbers(ui, name, at, Limit::Any)).inner;
+            ui.vertical(|ui| corner(ui, "least", min) | corner(ui, "greatest", max)).inner
+        }),
+    }
+}
+
+fn tile_size(ui: &mut Ui, tile: &mut Tile) -> bool {
+    let rows = |ui: &mut Ui| {
+        let (changed, mut is_boxes, other) = match tile {
+            Tile::Columns(side) => (number(ui, "tile", side, Limit::Positive), false, Tile::Boxes([*side; 3])),
+            Tile::Boxes(size) => {
+                (ui.horizontal(|ui| numbers(ui, "tile", size, Limit::Positive)).inner, true, Tile::Columns(size[0]))
+            }
+        };
+        let is_switched = ui.checkbox(&mut is_boxes, "boxes").changed();
+        *tile = if is_switched { other } else { *tile };
+        changed | is_switched
+    };
+    ui.vertical(rows).inner
+}
+
+/// A check box that says whether there is a value, and then its widgets.
+pub(super) fn optional<T>(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut Option<T>,
+    first: T,
+    widgets: impl FnOnce(&mut Ui, &mut T) -> bool,
+) -> bool {
+    let mut is_given = value.is_some();
+    let response = ui.checkbox(&mut is_given, "").on_hover_text("Give a value, or leave it to its default");
+    response.widget_info(|| WidgetInfo::selected(Role::CheckBox, true, is_given, format!("set {name}")));
+    if response.changed() {
+        *value = is_given.then_some(first);
+    }
+    value.as_mut().is_some_and(|value| widgets(ui, value)) | response.changed()
+}
+
+pub(super) fn numbers(ui: &mut Ui, name: &str, list: &mut [f32], limit: Limit) -> bool {
+    // A pair lies on the ground.
+    let axes = AXES.into_iter().step_by(if list.len() == 2 { 2 } else { 1 });
+    list.iter_mut()
+        .zip(axes)
+        .fold(false, |changed, (value, axis)| number(ui, &format!("{name} {axis}"), value, limit) | changed)
+}
+
+pub(super) fn number(ui: &mut Ui, name: &str, value: &mut f32, limit: Limit) -> bool {
+    // The pace follows the number's size, so that it suits pebbles and mountains.
+    let (least, speed) = match limit {
+        Limit::Any => (-1e9, value.abs().max(2.0) / 200.0),
+        Limit::Degrees => (-1e9, 0.5),
+        Limit::NotNegative => (0.0, value.max(0.2) / 200.0),
+        Limit::Positive => (1e-6, *value / 200.0),
+    };
+    let shown = |value: f64, _| (value as f32).to_string();
+    let before = *value;
+    named(ui, name, DragValue::new(value).range(least..=1e9).speed(speed).custom_formatter(shown));
+    *value = if value.is_finite() { *value } else { before };
+    *value != before
+}
+
+pub(super) fn named(ui: &mut Ui, name: &str, widget: DragValue<'_>) -> bool {
+    let response = ui.add(widget.clamp_existing_to_range(false).update_while_editing(false));
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
+    response.changed()
+}
