@@ -44,7 +44,7 @@ pub enum Backend {
 pub struct Adapter {
     /// As its driver names it.
     pub name: String,
-    /// How it is reached, such as `vulkan`.
+    /// How it is reached, such as `vulkan`, or `cpu` for the CPU backend.
     pub api: String,
     /// The driver's name and version.
     pub driver: String,
@@ -54,7 +54,11 @@ pub struct Adapter {
 
 impl fmt::Display for Adapter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({}{})", self.name, self.api, if self.is_hardware { "" } else { ", software" })
+        match (self.api.as_str(), self.is_hardware) {
+            ("cpu", _) => f.write_str(&self.name),
+            (api, true) => write!(f, "{} ({api})", self.name),
+            (api, false) => write!(f, "{} ({api}, software)", self.name),
+        }
     }
 }
 

@@ -19,7 +19,7 @@ pub use voxels::Chunk;
 
 use crate::backend::{self, Adapter, Backend, Device};
 use crate::error::{Error, Result};
-use crate::field::Program;
+use crate::field::{Program, Purpose};
 use crate::scene::Scene;
 
 /// More than any machine has cores, and few enough to start at once.
@@ -65,7 +65,8 @@ impl Baker {
     pub fn field(&self, scene: &Scene) -> Result<Field> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
         let pool = pool.map_err(|cause| Error::Threads { cause: cause.to_string() })?;
-        let program = Arc::new(pool.install(|| Program::new(scene))?);
+        let purpose = if self.adapter().is_hardware { Purpose::BakingInHardware } else { Purpose::BakingInSoftware };
+        let program = Arc::new(pool.install(|| Program::new(scene, purpose))?);
         let evaluator = Arc::clone(&self.device).load(Arc::clone(&program))?;
         Ok(Field { program, evaluator, pool })
     }

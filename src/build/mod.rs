@@ -104,7 +104,8 @@ impl Bake {
         let refuse = |cause: String| Place::new(Some(&self.scene), None).invalid(cause);
 
         let folder = self.folder.clone().or_else(cargo::out_dir);
-        let folder = folder.ok_or_else(|| refuse("OUT_DIR is not set: bake from a build script, or choose a folder".into()))?;
+        let folder =
+            folder.ok_or_else(|| refuse("OUT_DIR is not set: bake from a build script, or choose a folder".into()))?;
         let made = std::fs::create_dir_all(&folder).and_then(|()| std::path::absolute(&folder));
         let folder = made.map_err(|source| Error::Write { path: folder, source })?;
         let output = folder.join(self.scene.file_name().unwrap_or_default()).with_extension("glb");

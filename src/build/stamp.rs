@@ -48,7 +48,8 @@ fn hash(words: &[&str], files: &[&Path]) -> Result<u64> {
     let mut hasher = DefaultHasher::new();
     words.hash(&mut hasher);
     for &path in files {
-        let bytes = fs::read(path).map_err(|source| Error::Read { place: Place::default(), path: path.into(), source })?;
+        let bytes =
+            fs::read(path).map_err(|source| Error::Read { place: Place::default(), path: path.into(), source })?;
         bytes.hash(&mut hasher);
     }
     Ok(hasher.finish())

@@ -8,7 +8,7 @@
 use glam::{DAffine3, DMat3, DVec3, IVec3, Vec3};
 
 use super::extent::Extent;
-use super::{Lattice, Program, UNBOUNDED, code, placement, prune, thin, unit, wide};
+use super::{Lattice, Program, Purpose, UNBOUNDED, code, placement, prune, thin, unit, wide};
 use crate::error::{Place, Result};
 use crate::scene::{Code, Kind, Noise, Op, Scene, Shape};
 
@@ -23,11 +23,11 @@ const FORMULAS: [&str; 6] = [
 const LATTICE_ROWS: usize = 5;
 /// The steepest that `gradient_noise` can be: mid-cell along an axis, with the worst four corners.
 const NOISE_SLOPE: f64 = 2.75;
-/// Pruning as if for voxels this much larger is several times as quick, and costs rays little.
-const EDITABLE_COARSENESS: f64 = 4.0;
+/// Pruning as if for voxels this much larger is several times as quick, and costs a GPU little.
+const HARDWARE_COARSENESS: f64 = 4.0;
 
-pub(super) fn program(scene: &Scene, lattice: Lattice, is_editable: bool) -> Result<Program> {
-    let mut composer = Composer { is_editable, ..Composer::new(&lattice, count_spheres(&scene.shapes)) };
+pub(super) fn program(scene: &Scene, lattice: Lattice, purpose: Purpose) -> Result<Program> {
+    let mut composer = Composer::new(&lattice, count_spheres(&scene.shapes), purpose);
     let field = composer.scene(&scene.shapes)?;
     let Composer { mut numbers, tables, cells, shaders, user_code, points, heights, steps, .. } = composer;
 
@@ -76,8 +76,7 @@ struct Frame {
 struct Composer<'a> {
     lattice: &'a Lattice,
     spheres_in_scene: usize,
-    /// See [`Program::editable`].
-    is_editable: bool,
+    purpose: Purpose,
     numbers: Vec<[u32; 4]>,
     tables: Vec<[u32; 4]>,
     cells: Vec<u32>,
@@ -92,11 +91,11 @@ struct Composer<'a> {
 }
 
 impl<'a> Composer<'a> {
-    fn new(lattice: &'a Lattice, spheres_in_scene: usize) -> Self {
+    fn new(lattice: &'a Lattice, spheres_in_scene: usize, purpose: Purpose) -> Self {
         Self {
             lattice,
             spheres_in_scene,
-            is_editable: false,
+            purpose,
             numbers: vec![[0; 4]; LATTICE_ROWS],
             // A binding cannot be empty.
             tables: vec![[0; 4]],
@@ -152,7 +151,7 @@ impl<'a> Composer<'a> {
     fn enter(&mut self, shape: &Shape, parent: &Frame) -> Frame {
         let inverse = placement(shape).inverse();
         let mut point = format!("{} - {}.xyz", parent.point, self.vector(wide(shape.position), 0.0));
-        if self.is_editable || inverse.matrix3 != DMat3::IDENTITY {
+        if self.purpose == Purpose::Editing || inverse.matrix3 != DMat3::IDENTITY {
             point = format!("unturned({point}, {}u)", self.numbers.len());
             for row in 0..3 {
                 self.vector(inverse.matrix3.row(row), 0.0);
@@ -270,7 +269,7 @@ impl<'a> Composer<'a> {
     /// Prunes a list, and returns the first of three rows that describe its tree.
     fn octree(&mut self, shape: &Shape, spheres: &[[f32; 4]], first_row: u32, frame: &Frame) -> usize {
         let [low, high] = self.lattice.walls.map(|wall| wall.as_dvec3());
-        let coarseness = if self.is_editable { EDITABLE_COARSENESS } else { 1.0 };
+        let coarseness = if self.purpose == Purpose::BakingInSoftware { 1.0 } else { HARDWARE_COARSENESS };
         let list = prune::List {
             spheres,
             first_row,

@@ -20,6 +20,17 @@ use crate::scene::{Scene, Shape};
 /// The steepness of a field about which nothing is known.
 const UNBOUNDED: f64 = 1e24;
 
+/// What a program is made for. The field is the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// Samples are dear, so sphere lists are pruned finely.
+    BakingInSoftware,
+    BakingInHardware,
+    /// Every shape has a matrix, so turning or scaling one changes the buffers alone.
+    #[cfg_attr(not(feature = "preview"), allow(dead_code))]
+    Editing,
+}
+
 /// A scene's field, ready for a backend.
 pub(crate) struct Program {
     pub lattice: Lattice,
@@ -37,17 +48,9 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn new(scene: &Scene) -> Result<Self> {
+    pub fn new(scene: &Scene, purpose: Purpose) -> Result<Self> {
         scene.validate()?;
-        compose::program(scene, Lattice::new(scene)?, false)
-    }
-
-    /// The same field, made to be changed often: every shape has a matrix, so turning or scaling one
-    /// changes the buffers alone, and sphere lists are pruned less finely.
-    #[cfg(feature = "preview")]
-    pub fn editable(scene: &Scene) -> Result<Self> {
-        scene.validate()?;
-        compose::program(scene, Lattice::new(scene)?, true)
+        compose::program(scene, Lattice::new(scene)?, purpose)
     }
 
     /// As in `shaders/data.wgsl`.

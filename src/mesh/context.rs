@@ -101,7 +101,11 @@ impl<'a> Context<'a> {
 
     /// Moves each seed onto the surface. One that would stray to another part of it stays put.
     pub fn project(&self, seeds: &[Seed]) -> Result<Vec<Vertex>> {
-        let job = |seed: &Seed| Project { start: seed.position, stride: seed.stride, pinned: self.tile.walls(seed.sides).axes() };
+        let job = |seed: &Seed| Project {
+            start: seed.position,
+            stride: seed.stride,
+            pinned: self.tile.walls(seed.sides).axes(),
+        };
         let feet = self.ask(&seeds.iter().map(job).collect::<Vec<_>>())?;
         let vertices = seeds.iter().zip(feet).map(|(seed, foot)| {
             let is_near = foot.position.distance(seed.position) <= 3.0 * seed.stride;

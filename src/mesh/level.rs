@@ -31,7 +31,8 @@ pub(super) fn next(
         let simplified = simplify(context, &finer, context.tile.lattice.tolerances[level])?;
         context.enter(Stage::Verify);
         let verified = verify(context, simplified, hopeless, witnesses, level)?;
-        let new: Vec<&Flaw> = verified.flaws.iter().filter(|flaw| !hopeless.are_near(flaw.place)).take(FLAWS_PER_RETREAT).collect();
+        let new: Vec<&Flaw> =
+            verified.flaws.iter().filter(|flaw| !hopeless.are_near(flaw.place)).take(FLAWS_PER_RETREAT).collect();
         let is_worthwhile = level > 0 || (finer.triangles.len() <= MOST_TRIANGLES_TO_REDO && verified.flaws.len() <= 8);
         if new.is_empty() || retreats == RETREATS || !is_worthwhile {
             return Ok(verified);

@@ -101,7 +101,8 @@ impl<'a> Tile<'a> {
         let (low, high) = (self.corners[0][axis], self.corners[1][axis]);
         let Lattice { grain, voxel, .. } = *self.lattice;
         let is_on_side = sides.axes() >> axis & 1 != 0;
-        let is_high = if is_on_side { sides.meets(Sides::one(axis, true)) } else { coordinate - low > high - coordinate };
+        let is_high =
+            if is_on_side { sides.meets(Sides::one(axis, true)) } else { coordinate - low > high - coordinate };
         let (plane, inward) = if is_high { (high, -1.0) } else { (low, 1.0) };
         let depth = (coordinate - plane) * inward;
         match self.seams.meets(Sides::one(axis, is_high)) {

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use dunebake::build::Bake;
 use dunebake::Scene;
+use dunebake::build::Bake;
 
 use crate::support::{Folder, assert_mentions, bake};
 
@@ -40,7 +40,8 @@ fn only_a_changed_input_or_a_damaged_output_is_baked_again() {
 fn two_scenes_cannot_share_an_output() {
     let folder = Folder::new();
     let ball = "[bake]\nvoxel = 0.25\n[[shape]]\ntype = 'sphere'\nradius = 1";
-    let [first, second] = ["a/level.toml", "b/level.toml"].map(|name| Bake::new(folder.write(name, ball)).folder(folder.root()));
+    let [first, second] =
+        ["a/level.toml", "b/level.toml"].map(|name| Bake::new(folder.write(name, ball)).folder(folder.root()));
     first.run().unwrap();
     assert_mentions(second.run().unwrap_err(), &["level.glb", "another folder"]);
 }
@@ -59,7 +60,8 @@ fn the_example_crate_bakes_once_for_each_change() {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("baked-level");
     let cargo = |arguments: &[&str]| {
         let mut cargo = Command::new(env!("CARGO"));
-        let output = cargo.args(arguments).current_dir(folder.root()).env("CARGO_TARGET_DIR", &target).output().unwrap();
+        let output =
+            cargo.args(arguments).current_dir(folder.root()).env("CARGO_TARGET_DIR", &target).output().unwrap();
         String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
     };
 

@@ -50,7 +50,11 @@ fn a_new_scene_checks_and_bakes_with_no_warning() {
 #[test]
 fn flags_overrule_the_scene_and_show_in_the_report() {
     let folder = folder_with_ball();
-    run(&folder, "bake ball.toml -o a.glb --backend cpu --threads 1 --report a.json --tolerance 0.5 --lods 2 --tile 9", 0);
+    run(
+        &folder,
+        "bake ball.toml -o a.glb --backend cpu --threads 1 --report a.json --tolerance 0.5 --lods 2 --tile 9",
+        0,
+    );
     let report: Value = serde_json::from_slice(&folder.read("a.json")).unwrap();
     assert_eq!((report["tiles"].as_u64(), report["levels"][1]["tolerance"].as_f64()), (Some(4), Some(2.0)));
     assert!(report["stages"]["extract"].is_number() && report["adapter"]["api"] == "cpu", "{report}");
@@ -60,7 +64,8 @@ fn flags_overrule_the_scene_and_show_in_the_report() {
 #[test]
 fn with_no_adapter_auto_takes_the_cpu_and_gpu_says_what_to_install() {
     let folder = folder_with_ball();
-    let without = |arguments, code| printed(command(&folder, arguments).env("WGPU_BACKEND", "").output().unwrap(), code);
+    let without =
+        |arguments, code| printed(command(&folder, arguments).env("WGPU_BACKEND", "").output().unwrap(), code);
     assert_mentions(without("bake ball.toml --backend gpu", 1), &["no GPU adapter", "install"]);
     assert_mentions(without("adapters", 0), &["no GPU adapter"]);
     assert_mentions(without("bake ball.toml", 0), &["on CPU"]);

@@ -36,7 +36,8 @@ fn an_estimate_is_within_a_factor_of_two() {
     let folder = crate::support::Folder::new();
     baked.write_glb(folder.path("dunes.glb")).unwrap();
 
-    let triangles = estimate.triangles.iter().zip(&baked.report().levels).map(|(&guess, level)| (guess, level.triangles));
+    let triangles =
+        estimate.triangles.iter().zip(&baked.report().levels).map(|(&guess, level)| (guess, level.triangles));
     for (guess, truth) in triangles.chain([(estimate.file_bytes, folder.read("dunes.glb").len())]) {
         assert!((0.5..2.0).contains(&(guess as f64 / truth as f64)), "{guess} for {truth}");
     }

@@ -60,7 +60,7 @@ fn turned_boxes_keep_their_edges_and_corners() {
         }
         let [x, y, z] = degrees.to_array().map(|angle| f64::from(angle).to_radians());
         let (turn, size, centre) = (DQuat::from_euler(EulerRot::ZYX, z, y, x), size.as_dvec3(), centre.as_dvec3());
-assert_matches(&baked, 2, centre, |p| cuboid(turn.inverse() * (p - centre), size));
+        assert_matches(&baked, 2, centre, |p| cuboid(turn.inverse() * (p - centre), size));
         let finest = Solid::level(&baked, 0);
         for corner in 0..8 {
             let signs = DVec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -0.5 } else { 0.5 }));

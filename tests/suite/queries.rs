@@ -59,11 +59,15 @@ fn ground_heights_are_the_highest_within_the_bounds() {
 fn chunks_hold_the_fields_samples() {
     for field in fields() {
         let chunks: Vec<_> = field.chunks().map(Result::unwrap).collect();
-        assert_eq!(chunks.iter().map(|chunk| chunk.size.map(|n| n - 1).iter().product::<usize>()).sum::<usize>(), 64 * 68 * 64);
+        assert_eq!(
+            chunks.iter().map(|chunk| chunk.size.map(|n| n - 1).iter().product::<usize>()).sum::<usize>(),
+            64 * 68 * 64
+        );
         for chunk in &chunks {
             let [width, height, _] = chunk.size;
             for (index, value) in chunk.values.iter().enumerate().step_by(101) {
-                let offset = Vec3::from([index % width, index / width % height, index / width / height].map(|n| n as f32));
+                let offset =
+                    Vec3::from([index % width, index / width % height, index / width / height].map(|n| n as f32));
                 let p = (glam::IVec3::from(chunk.first).as_vec3() + offset) * 0.125;
                 assert!((value - p.y.min(p.distance(2.0 * Vec3::Y) - 1.0)).abs() < 1e-5, "{value} at {p}");
             }

@@ -63,7 +63,8 @@ fn a_bad_row_is_blamed_by_its_line() {
 fn pruning_keeps_the_fold_in_any_order() {
     let (rng, blend) = (&mut Rng::with_seed(5), 0.3);
     let flat = Vec3::new(1.0, 0.1, 1.0);
-    let shuffled: Vec<Vec4> = (0..1500).map(|_| (random_point(rng, 8.0) * flat).extend(0.1 + 0.4 * rng.f32())).collect();
+    let shuffled: Vec<Vec4> =
+        (0..1500).map(|_| (random_point(rng, 8.0) * flat).extend(0.1 + 0.4 * rng.f32())).collect();
     let mut sorted = shuffled.clone();
     sorted.sort_by(|a, b| a.x.total_cmp(&b.x));
     let points: Vec<[f32; 3]> = (0..1000).map(|_| (random_point(rng, 9.0) * flat.with_y(0.2)).into()).collect();

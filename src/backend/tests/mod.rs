@@ -20,7 +20,7 @@ use glam::{IVec3, Vec3};
 
 use super::{Backend, Ball, Device, Evaluator, Stack, open};
 use crate::error::{Error, Result};
-use crate::field::Program;
+use crate::field::{Program, Purpose};
 use crate::scene::{Scene, Shape};
 
 const VOXEL: f32 = 0.125;
@@ -55,7 +55,7 @@ fn scene(shapes: impl IntoIterator<Item = Shape>) -> Scene {
 }
 
 fn load(device: &Arc<dyn Device>, scene: &Scene) -> Box<dyn Evaluator> {
-    Arc::clone(device).load(Arc::new(Program::new(scene).unwrap())).unwrap()
+    Arc::clone(device).load(Arc::new(Program::new(scene, Purpose::BakingInSoftware).unwrap())).unwrap()
 }
 
 fn values(field: &dyn Evaluator, points: &[Vec3]) -> Result<Vec<f32>> {

@@ -101,7 +101,8 @@ impl<'a> Knots<'a> {
     fn crossing(&self, quarter: &Quarter, edge: Edge) -> Vec3 {
         let lattice = self.grid.tile.lattice;
         // Where the surface lies in a seam, a sample of zero would pinch the ground between two borders.
-        let margin = if quarter.cell.ends_on_surface(edge) { 0.25 } else { (4.0 * lattice.grain / lattice.voxel).max(0.05) };
+        let margin =
+            if quarter.cell.ends_on_surface(edge) { 0.25 } else { (4.0 * lattice.grain / lattice.voxel).max(0.05) };
         // From the edge's own start, so that every cell around it computes the same bits.
         let along = Vec3::AXES[edge.axis] * quarter.cell.crossing(edge, margin)[edge.axis];
         lattice.within(quarter.index + offset(edge.corner), along)

@@ -114,7 +114,12 @@ impl<'a> Grid<'a> {
             };
             for (axis, [u, v]) in ACROSS.into_iter().enumerate() {
                 let Some(knot) = knot(Edge { corner: 0, axis }) else { continue };
-                match (plain_vertex(place - u - v), plain_vertex(place - v), plain_vertex(place), plain_vertex(place - u)) {
+                match (
+                    plain_vertex(place - u - v),
+                    plain_vertex(place - v),
+                    plain_vertex(place),
+                    plain_vertex(place - u),
+                ) {
                     // Most edges lie within a merged block.
                     (Some(a), _, Some(c), _) if a == c => {}
                     (Some(a), Some(b), Some(c), Some(d)) => {

@@ -45,7 +45,10 @@ impl Patch {
         let drafts = scratch.draft(brick, (region.last - brick.origin).min(IVec3::splat(BRICK)).as_uvec3());
         patch.cells = drafts.iter().map(|draft| draft.cell).collect();
         if brick.origin.cmpeq(region.first).any() || (brick.origin + BRICK).cmpge(region.last).any() {
-            drafts.iter_mut().filter(|draft| grazes_side(draft, brick.origin, region)).for_each(|draft| draft.normal = Vec3A::ZERO);
+            drafts
+                .iter_mut()
+                .filter(|draft| grazes_side(draft, brick.origin, region))
+                .for_each(|draft| draft.normal = Vec3A::ZERO);
         }
         patch.thin(brick, drafts, BRICK as u16, THINNING * lattice.tolerances[0] / lattice.voxel);
         for position in &mut patch.positions {
@@ -99,7 +102,8 @@ fn grazes_side(draft: &Draft, origin: IVec3, region: Region) -> bool {
     let (index, low_face) = (origin[axis] + i32::from(draft.cell.place[axis]), [0x55, 0x33, 0x0f][axis]);
     let is_crossed = |face: u8| ![0, face].contains(&(draft.cell.inside & face));
     draft.normal[axis].abs() > 0.9
-        && ((index == region.first[axis] && is_crossed(low_face)) || (index + 1 == region.last[axis] && is_crossed(!low_face)))
+        && ((index == region.first[axis] && is_crossed(low_face))
+            || (index + 1 == region.last[axis] && is_crossed(!low_face)))
 }
 
 /// Normals that turn by φ from the middle of a block to its outer vertices, (side - 1) / √2 away,

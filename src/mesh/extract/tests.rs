@@ -14,7 +14,8 @@ use crate::scene::Scene;
 
 /// Of a tile with this many cells.
 fn surface(size: IVec3, value: impl Fn(IVec3) -> f32) -> Surface {
-    let lattice = Lattice::new(&Scene::new().voxel(1.0).tolerance(9.0).bounds([0.0; 3], size.as_vec3().into())).unwrap();
+    let lattice =
+        Lattice::new(&Scene::new().voxel(1.0).tolerance(9.0).bounds([0.0; 3], size.as_vec3().into())).unwrap();
     let brick = |block: Region| {
         let sample = |x, y, z| value((block.first + IVec3::new(x as i32, y as i32, z as i32)).min(size));
         let column = |x, z| std::array::from_fn(|y| Sample((sample(x, y.min(8), z).to_bits() >> 16) as u16));

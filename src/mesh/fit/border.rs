@@ -104,7 +104,8 @@ fn chain(editor: &Editor, start: u32) -> Vec<u32> {
 fn refine(context: &Context<'_>, editor: &mut Editor, mut links: Vec<[u32; 2]>) -> Result<()> {
     let slack = REFINED * context.tile.lattice.tolerances[0];
     for _ in 0..REFINEMENTS {
-        let seeds: Vec<Seed> = links.iter().map(|link| between(&context.tile, link.map(|end| editor.vertex(end)))).collect();
+        let seeds: Vec<Seed> =
+            links.iter().map(|link| between(&context.tile, link.map(|end| editor.vertex(end)))).collect();
         let mut halves = Vec::new();
         for ([a, b], vertex) in links.into_iter().zip(context.project(&seeds)?) {
             let [from, to] = [a, b].map(|end| editor.vertex(end).position);

@@ -29,7 +29,10 @@ pub(super) fn sweep(context: &Context<'_>, net: &mut Editor, crowded: &[u32]) ->
     for ((piece, _), values) in crumbs.iter().zip(values.chunks(STEPS)) {
         if values.iter().all(|value| (value.least < 0.0) == (values[0].least < 0.0)) {
             for &vertex in piece {
-                net.apply(&Edit { removed: net.around(vertex).map(|wedge| wedge.triangle).collect(), ..Edit::default() });
+                net.apply(&Edit {
+                    removed: net.around(vertex).map(|wedge| wedge.triangle).collect(),
+                    ..Edit::default()
+                });
             }
         }
     }

@@ -23,7 +23,8 @@ pub(super) fn missed_tips(context: &Context<'_>, net: &Surface) -> Result<Vec<Ve
     let mut tips = Vec::new();
     for _ in 0..ROUNDS {
         let found = tips_over(context, &facets)?;
-        let tent = |&([a, b, c], tip): &([Vec3; 3], Vertex)| [[a, b], [b, c], [c, a]].map(|[a, b]| [a, b, tip.position]);
+        let tent =
+            |&([a, b, c], tip): &([Vec3; 3], Vertex)| [[a, b], [b, c], [c, a]].map(|[a, b]| [a, b, tip.position]);
         facets = found.iter().flat_map(tent).collect();
         tips.extend(found.into_iter().map(|(_, tip)| tip));
     }

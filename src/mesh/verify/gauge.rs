@@ -86,7 +86,8 @@ impl<'a> Gauge<'a> {
             if probes.len() >= PROBES_AT_ONCE || triangles.peek().is_none() {
                 let gaps = self.context.ask(&probes)?;
                 starts.push(probes.len());
-                let verdict = |(whole, &[from, to]): (_, &[usize; 2])| self.verdict(whole, &probes[from..to], &gaps[from..to]);
+                let verdict =
+                    |(whole, &[from, to]): (_, &[usize; 2])| self.verdict(whole, &probes[from..to], &gaps[from..to]);
                 verdicts.extend(wholes.drain(..).zip(starts.array_windows()).map(verdict));
                 probes.clear();
                 starts.clear();

@@ -36,7 +36,13 @@ pub(super) struct Verified {
 }
 
 /// At level 0, this removes the witnesses that turn out to be the neighbours'.
-pub(super) fn verify(context: &Context<'_>, surface: Surface, hopeless: &Places, points: &mut Vec<Vertex>, level: usize) -> Result<Verified> {
+pub(super) fn verify(
+    context: &Context<'_>,
+    surface: Surface,
+    hopeless: &Places,
+    points: &mut Vec<Vertex>,
+    level: usize,
+) -> Result<Verified> {
     let gauge = Gauge::new(context, level);
     // More flaws than this come from a surface that is too fine for the lattice, and shaking would only breed them.
     let accidents = 16 + surface.triangles.len() / 2000;
@@ -46,7 +52,10 @@ pub(super) fn verify(context: &Context<'_>, surface: Surface, hopeless: &Places,
     for turn in 0..if gauge.is_finest { SHAKES } else { FEW_SHAKES } {
         let flaws: Vec<Flaw> = repair.flaws().collect();
         let is_worth_a_try = |flaw: &Flaw| (gauge.is_finest && turn < FEW_SHAKES) || !hopeless.are_near(flaw.place);
-        if flaws.len() > accidents || repair.effort > EFFORT_PER_ACCIDENT * accidents || !flaws.iter().any(is_worth_a_try) {
+        if flaws.len() > accidents
+            || repair.effort > EFFORT_PER_ACCIDENT * accidents
+            || !flaws.iter().any(is_worth_a_try)
+        {
             break;
         }
         repair.shake(turn)?;

@@ -120,10 +120,19 @@ impl<'a> Repair<'a> {
             let mut edits = coverings(&self.editor, index, witness, tile.seams);
             edits.retain(|edit| self.editor.allows(edit));
             let is_in_doubt = self.gauge.is_finest && tile.is_near_seam(witness.position);
- Choice { index, edits, demand: if is_in_doubt { Demand::RefinementThatFlipsNothing } else { Demand::Refinement } }
+            Choice {
+                index,
+                edits,
+                demand: if is_in_doubt { Demand::RefinementThatFlipsNothing } else { Demand::Refinement },
+            }
         };
         let choices: Vec<Choice> = misses.iter().map(choice).collect();
-        Ok(self.choose(&choices)?.into_iter().zip(choices).map(|(fits, choice)| fits || choice.demand == Demand::Refinement).collect())
+        Ok(self
+            .choose(&choices)?
+            .into_iter()
+            .zip(choices)
+            .map(|(fits, choice)| fits || choice.demand == Demand::Refinement)
+            .collect())
     }
 
     /// Forces changes on each flaw, which no single edit helps, so that mending can start afresh.
@@ -173,7 +182,7 @@ impl<'a> Repair<'a> {
                 }
                 let worst = (verdict.error > self.gauge.limit).then_some(verdict.worst);
                 let is_stubborn = has_resisted || generation >= STUBBORN;
- faults.push(Fault { index, triangle, worst, normal: verdict.normal, is_stubborn });
+                faults.push(Fault { index, triangle, worst, normal: verdict.normal, is_stubborn });
             }
         }
         faults
@@ -189,8 +198,8 @@ impl<'a> Repair<'a> {
             });
             let mut edits = Vec::new();
             fault.rewirings(editor, |edit| edits.extend(editor.allows(&edit).then_some(edit)));
-let demand = if self.must_refine(fault) { Demand::Refinement } else { Demand::None };
- choices.push(Choice { index: fault.index, edits, demand });
+            let demand = if self.must_refine(fault) { Demand::Refinement } else { Demand::None };
+            choices.push(Choice { index: fault.index, edits, demand });
         }
         for ((number, site), vertex) in sites.into_iter().zip(gauge.context.project(&seeds)?) {
             choices[number].edits.extend(Some(site.edit(editor, vertex)).filter(|edit| editor.allows(edit)));
@@ -221,14 +230,14 @@ let demand = if self.must_refine(fault) { Demand::Refinement } else { Demand::No
                 let after;
                 (after, verdicts) = verdicts.split_at(edit.added.len());
                 if choice.demand == Demand::RefinementThatFlipsNothing && after.iter().any(Verdict::is_flipped) {
- continue;
- }
+                    continue;
+                }
                 let before = edit.removed.iter().map(|&index| &self.records[index as usize].verdict);
                 let gain = self.badness(before) - self.badness(after.iter());
                 let refines = edit.refines();
                 let worth = gain - if refines { 0.01 } else { 0.0 };
                 let is_demanded = choice.demand == Demand::Any || (refines && choice.demand != Demand::None);
- if (gain > LEAST_GAIN || is_demanded) && best.is_none_or(|best| worth > best.0) {
+                if (gain > LEAST_GAIN || is_demanded) && best.is_none_or(|best| worth > best.0) {
                     best = Some((worth, edit, after));
                 }
             }

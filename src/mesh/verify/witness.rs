@@ -45,7 +45,9 @@ impl<'a> Witnesses<'a> {
             // Neighbours in the list are mostly neighbours in space.
             let mut last = Nearest::NONE.triangle;
             for (point, near) in points.iter().map(|point| point.position).zip(near) {
-                if near.distance_squared < 0.0 || (near.distance_squared <= too_far && editor.triangle(near.triangle).is_some()) {
+                if near.distance_squared < 0.0
+                    || (near.distance_squared <= too_far && editor.triangle(near.triangle).is_some())
+                {
                     continue;
                 }
                 *near = walk(editor, last, point, enough).unwrap_or_else(|| {
@@ -62,7 +64,10 @@ impl<'a> Witnesses<'a> {
         misses.sort_by_key(|(_, near)| (near.triangle, !near.distance_squared.to_bits()));
         misses.dedup_by_key(|(_, near)| near.triangle);
         misses.sort_by_key(|(_, near)| !near.distance_squared.to_bits());
-        misses.into_iter().map(|(number, near)| Miss { witness: &self.points[number], triangle: near.triangle, number }).collect()
+        misses
+            .into_iter()
+            .map(|(number, near)| Miss { witness: &self.points[number], triangle: near.triangle, number })
+            .collect()
     }
 
     /// Leaves a witness out from now on.
@@ -71,7 +76,12 @@ impl<'a> Witnesses<'a> {
     }
 
     pub fn into_remaining(self) -> Vec<Vertex> {
-        self.points.iter().zip(self.near).filter(|(_, near)| near.distance_squared >= 0.0).map(|(&point, _)| point).collect()
+        self.points
+            .iter()
+            .zip(self.near)
+            .filter(|(_, near)| near.distance_squared >= 0.0)
+            .map(|(&point, _)| point)
+            .collect()
     }
 
     pub fn error(&self) -> f32 {

@@ -9,7 +9,7 @@ use super::gpu::{Gpu, INPUTS, WORDS};
 use super::stages::{Stage, Stages};
 use super::{FrameBuffers, Target};
 use crate::error::Result;
-use crate::field::Program;
+use crate::field::{Program, Purpose};
 use crate::preview::camera::Camera;
 use crate::preview::{Options, framing};
 use crate::scene::Scene;
@@ -35,7 +35,7 @@ pub(in crate::preview) struct LoadedField {
 impl LoadedField {
     /// If only numbers have changed since `previous`, this uploads them and compiles nothing.
     pub fn new(gpu: &Gpu, scene: &Scene, previous: Option<&Self>) -> Result<Self> {
-        let program = Program::editable(scene)?;
+        let program = Program::new(scene, Purpose::Editing)?;
         let contents = [program.numbers.as_flattened(), program.tables.as_flattened(), &program.cells];
         let data = gpu.upload(contents.map(bytemuck::cast_slice));
         let data = data.ok_or_else(|| program.too_large(None, "has sphere lists that do not fit this adapter"))?;
