@@ -22,6 +22,8 @@ pub struct Progress {
     pub fraction: f32,
 }
 
+type Listener<'a> = Box<dyn FnMut(Progress) + Send + 'a>;
+
 /// A bake that has not started yet.
 ///
 /// ```no_run
@@ -39,7 +41,7 @@ pub struct Progress {
 pub struct Job<'a> {
     baker: &'a Baker,
     scene: &'a Scene,
-    on_progress: Box<dyn FnMut(Progress) + Send + 'a>,
+    on_progress: Listener<'a>,
     is_cancelled: Box<dyn Fn() -> bool + Send + Sync + 'a>,
 }
 
@@ -122,7 +124,7 @@ fn mesh_all(field: &Field, tiles: &[(IVec3, Region)], watch: Watch<'_>) -> Resul
 
 struct Watch<'a> {
     /// How many tiles' worth of work is done, and whom to tell.
-    progress: Mutex<(f64, Box<dyn FnMut(Progress) + Send + 'a>)>,
+    progress: Mutex<(f64, Listener<'a>)>,
     tiles: usize,
     is_cancelled: Box<dyn Fn() -> bool + Send + Sync + 'a>,
     /// The first error, which stops the other threads.

@@ -31,7 +31,8 @@ pub(super) fn warn_if_needlessly_slow(seconds: f64) {
         ONCE.call_once(|| {
             warn(format_args!(
                 "a bake took {seconds:.0} s because dunebake is not optimised: in the workspace's Cargo.toml, set \
-                 `opt-level = 2` under [profile.dev.build-override] and [profile.release.build-override]"
+                 `opt-level = 3` for dunebake, fast-surface-nets and meshopt under [profile.dev.package] and \
+                 [profile.release.package]"
             ));
         });
     }

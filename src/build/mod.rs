@@ -11,14 +11,14 @@
 //! again when the scene or a file that it names changes, and the bake is skipped if their contents
 //! and the baker are the same as last time.
 //!
-//! Cargo does not optimise build scripts unless the workspace's `Cargo.toml` asks for it:
+//! Cargo does not optimise build scripts. Ask for that in the workspace's `Cargo.toml`, and do the
+//! same under `[profile.release.package]`:
 //!
 //! ```toml
-//! [profile.dev.build-override]
-//! opt-level = 2
-//!
-//! [profile.release.build-override]
-//! opt-level = 2
+//! [profile.dev.package]
+//! dunebake.opt-level = 3
+//! fast-surface-nets.opt-level = 3
+//! meshopt.opt-level = 3
 //! ```
 
 #![allow(clippy::needless_doctest_main, reason = "a build script is its `main`")]

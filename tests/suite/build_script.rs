@@ -55,7 +55,7 @@ fn the_example_crate_bakes_once_for_each_change() {
         folder.write(name, example(name));
     }
     let manifest = example("Cargo.toml").replace("\"../..\"", &format!("{ROOT:?}"));
-    folder.write("Cargo.toml", manifest.replace("opt-level = 2", "opt-level = 0"));
+    folder.write("Cargo.toml", manifest.replace("opt-level = 3", "opt-level = 0"));
     fs::copy(format!("{ROOT}/Cargo.lock"), folder.path("Cargo.lock")).unwrap();
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("baked-level");
     let cargo = |arguments: &[&str]| {

@@ -74,6 +74,11 @@ impl Gpu {
         Ok(Self { adapter: describe(&adapter), device, queue, layouts, idle_channels: Mutex::default(), failure })
     }
 
+    #[cfg(test)]
+    pub fn lose(&self) {
+        self.device.destroy();
+    }
+
     fn check(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |cause| Err(Error::device(cause.trim())))
     }

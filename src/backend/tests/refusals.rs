@@ -4,12 +4,14 @@ use glam::Vec3;
 
 use super::{cpu, devices, load, random_points, scene, stacks, values};
 use crate::error::Error;
-use crate::field::Program;
+use crate::field::{Program, Purpose};
 use crate::scene::Shape;
 
 #[track_caller]
 fn assert_refused(shader: Shape, line: usize, words: &str) {
-    let Err(Error::Invalid { place, cause }) = Program::new(&scene([shader])) else { panic!("it was not refused") };
+    let Err(Error::Invalid { place, cause }) = Program::new(&scene([shader]), Purpose::BakingInSoftware) else {
+        panic!("it was not refused")
+    };
     assert!(place.line == Some(line) && cause.contains(words), "{place}: {cause}");
 }
 
@@ -61,7 +63,7 @@ fn nesting_that_would_overflow_a_stack() {
         assert_refused(shader(&format!("return p.x{};", "+p.y".repeat(50_000))), 2, "too deep");
     }
     let ladder = glsl(&"if (p.x > 0.0) p.y++; else ".repeat(300));
-    assert!(matches!(Program::new(&scene([ladder])), Err(Error::Invalid { .. })));
+    assert!(matches!(Program::new(&scene([ladder]), Purpose::BakingInSoftware), Err(Error::Invalid { .. })));
 }
 
 #[test]
@@ -113,4 +115,16 @@ fn a_shader_too_large_to_write_out() {
     };
     assert!(calls(400, |n| format!("g{n}(x + 1.0)")).contains("deep"));
     assert!(calls(40, |n| format!("g{n}(g{n}(x) + 1.0)")).contains("too large"));
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn a_lost_device_is_an_error() {
+    let Some(_) = super::gpu() else { return };
+    let gpu = std::sync::Arc::new(crate::backend::gpu::Gpu::open().unwrap());
+    let field = load(&(gpu.clone() as _), &scene([Shape::sphere(1.0)]));
+    assert!(!field.bricks(&super::stacks()).unwrap().is_empty());
+    gpu.lose();
+    assert!(matches!(field.bricks(&super::stacks()), Err(Error::Device { .. })));
+    assert!(matches!(values(&*field, &[glam::Vec3::ZERO]), Err(Error::Device { .. })));
 }

@@ -55,8 +55,7 @@ pub(super) fn operations(source: &Source<'_>, module: &Module) -> Result<()> {
     let found = module.functions.iter().find_map(|(_, function)| {
         // naga gives a GLSL derivative no span, so the expression before it stands in.
         let spans = || function.expressions.iter().map(|(handle, _)| function.expressions.get_span(handle));
-        let span_of =
-            |handle: Handle<_>| spans().take(handle.index() + 1).filter(Span::is_defined).last().unwrap_or_default();
+        let span_of = |handle: Handle<_>| spans().take(handle.index() + 1).rfind(Span::is_defined).unwrap_or_default();
         let mut expressions = function.expressions.iter();
         expressions
             .find_map(|(handle, expression)| unusable(expression).map(|what| (span_of(handle), what)))

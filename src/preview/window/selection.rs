@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::backend::{self, Backend, Ball};
 use crate::error::Result;
-use crate::field::{self, Lattice, Program};
+use crate::field::{self, Lattice, Program, Purpose};
 use crate::preview::document::{Address, Draft};
 use crate::scene::{Kind, Scene, Shape};
 
@@ -63,6 +63,7 @@ fn own_distance(shape: &Shape, point: Vec3, lattice: &Lattice) -> Result<f32> {
     let unplaced = shape.clone().position([0.0; 3]).rotation([0.0; 3]).scale([1.0; 3]);
     let [min, max] = lattice.walls;
     let scene = Scene::new().voxel(lattice.voxel).tolerance(lattice.voxel).bounds(min.into(), max.into());
-    let evaluator = backend::open(Backend::Cpu)?.load(Arc::new(Program::new(&scene.shape(unplaced))?))?;
+    let evaluator =
+        backend::open(Backend::Cpu)?.load(Arc::new(Program::new(&scene.shape(unplaced), Purpose::Editing)?))?;
     Ok(evaluator.ask(&[Ball { centre: point, radius: 0.0 }])?.first().map_or(f32::INFINITY, |range| range.least))
 }

@@ -15,7 +15,7 @@ pub fn skip(lacking: &str) {
     assert!(std::env::var_os("CI").is_none(), "CI must have {lacking}");
     // The harness would hide what `eprintln!` prints.
     let test = std::thread::current();
-    writeln!(std::io::stderr(), "skipped for want of {lacking}: {}", test.name().unwrap_or("")).unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped for want of {lacking}: {}", test.name().unwrap_or(""));
 }
 
 pub fn cpu() -> Baker {
