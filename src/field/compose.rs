@@ -282,7 +282,7 @@ impl<'a> Composer<'a> {
                 (high - low) / 2.0,
                 self.lattice.voxel.into(),
             ),
-            budget: (prune::BUDGET as u64 * spheres.len() as u64 / self.spheres_in_scene as u64) as usize,
+            budget: prune::budget(spheres.len(), self.spheres_in_scene),
         };
         let tree = list.build(&mut self.cells);
         self.numbers.push(bits(Vec3::extend(tree.corner, tree.finest_cells_per_metre).into()));

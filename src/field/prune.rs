@@ -25,8 +25,16 @@ const DEPTH: u32 = 20;
 const HORIZON_IN_BLENDS: f32 = 6.0;
 /// A cell is split while its list's length times its side in voxels is above this.
 const WORTH_SPLITTING: f32 = 200.0;
+const LONG_LIST: usize = 512;
 /// In words, for all of a scene's lists. With a quarter more for grids, it fits the smallest binding that an adapter may have.
-pub(super) const BUDGET: usize = 24 << 20;
+const LEAST_BUDGET: usize = 24 << 20;
+/// Where spheres lie thickly, each is in about thirty cells of any one level.
+const WORDS_PER_SPHERE: usize = 64;
+
+/// One list's share of the words for all of a scene's spheres.
+pub(super) fn budget(spheres: usize, spheres_in_scene: usize) -> usize {
+    spheres * (LEAST_BUDGET / spheres_in_scene).max(WORDS_PER_SPHERE)
+}
 
 /// A sphere list in its own space.
 pub(super) struct List<'a> {
@@ -39,7 +47,7 @@ pub(super) struct List<'a> {
     pub voxel: f32,
     /// Where the lattice is.
     pub domain: Extent,
-    /// This list's share of the [`BUDGET`].
+    /// See [`budget`].
     pub budget: usize,
 }
 
@@ -91,6 +99,12 @@ impl List<'_> {
         let everything: Vec<u32> = (0..self.spheres.len() as u32).collect();
         let whole_list = self.append_list(&everything, cells);
         let mut level = vec![self.cell(root, corner + side / 2.0, side, &everything)];
+        let append_leaf = |leaf: &Cell, cells: &mut Vec<u32>| {
+            let fits = cells.len() - root + leaf.members.len() <= self.budget;
+            cells[leaf.slot] = LEAF | if fits { self.append_list(&leaf.members, cells) } else { whole_list };
+        };
+        // These lie far from the spheres, where samples are few, so they get what is left of the budget.
+        let mut long_leaves = Vec::new();
         for depth in 0..=DEPTH {
             let used = cells.len() - root + words(&level);
             let (mut parents, mut leaves): (Vec<_>, Vec<_>) =
@@ -100,10 +114,13 @@ impl List<'_> {
             let children = (0..parents.len() * 8).into_par_iter().map(|child| {
                 let octant = Vec3::from([1, 2, 4].map(|bit| if child & bit == 0 { -0.5 } else { 0.5 }));
                 let parent = &parents[child / 8];
-                self.cell(first_child + child, parent.centre + octant * side, side, &parent.members)
+                let centre = parent.centre + octant * side;
+                self.is_sampled(centre, side).then(|| self.cell(first_child + child, centre, side, &parent.members))
             });
-            level = children.collect();
-            if used - words(&parents) + words(&level) > self.budget {
+            level = children.flatten().collect();
+            // Long lists overlap widely, and take fewer words again once their cells are small.
+            let will_shrink = (LONG_LIST * level.len()..2 * self.budget).contains(&words(&level));
+            if used - words(&parents) + words(&level) > self.budget && !will_shrink {
                 level.clear();
                 leaves.append(&mut parents);
             }
@@ -111,11 +128,13 @@ impl List<'_> {
             for (index, parent) in parents.iter().enumerate() {
                 cells[parent.slot] = (first_child + 8 * index) as u32;
             }
-            cells.resize(first_child + level.len(), 0);
-            for leaf in leaves {
-                cells[leaf.slot] = LEAF | self.append_list(&leaf.members, cells);
-            }
+            // Only a query can fall outside the lattice, and lists for that would use up the budget.
+            cells.resize(first_child + 8 * parents.len(), LEAF | whole_list);
+            long_leaves.extend(leaves.extract_if(.., |leaf| leaf.members.len() > LONG_LIST));
+            leaves.iter().for_each(|leaf| append_leaf(leaf, cells));
         }
+        long_leaves.sort_by_key(|leaf| leaf.members.len());
+        long_leaves.iter().for_each(|leaf| append_leaf(leaf, cells));
         let grid = cells.len() as u32;
         cells.push(LEAF | whole_list);
         let (first, grid_size, depth) = self.append_grid(cells, root, corner, root_side, deepest);
@@ -168,14 +187,17 @@ impl List<'_> {
         start as u32
     }
 
+    fn is_sampled(&self, centre: Vec3, side: f32) -> bool {
+        let (low, high) = ((centre - side / 2.0).as_dvec3(), (centre + side / 2.0).as_dvec3());
+        low.cmple(self.domain.max).all() && high.cmpge(self.domain.min).all()
+    }
+
     fn splits(&self, cell: &Cell, side: f32, used: usize) -> bool {
-        let (low, high) = ((cell.centre - side / 2.0).as_dvec3(), (cell.centre + side / 2.0).as_dvec3());
-        let is_sampled = low.cmple(self.domain.max).all() && high.cmpge(self.domain.min).all();
         let (length, voxels) = (cell.members.len(), side / self.voxel);
         // Splitting mostly pays where samples are dense: at the surface.
         let is_near = -side < cell.nearest && cell.nearest < 0.9 * side + self.blend / 2.0;
         let is_crowded = length > 64 && side > cell.nearest.abs() / 4.0 && used < self.budget / 4;
-        is_sampled && length > 4 && voxels > 2.0 && length as f32 * voxels > WORTH_SPLITTING && (is_near || is_crowded)
+        length > 4 && voxels > 2.0 && length as f32 * voxels > WORTH_SPLITTING && (is_near || is_crowded)
     }
 
     fn cell(&self, slot: usize, centre: Vec3, side: f32, candidates: &[u32]) -> Cell {
