@@ -12,6 +12,8 @@ use crate::mesh::surface::{Surface, Triangle, Vertex};
 use crate::mesh::tile::Sides;
 
 const ROUNDS: usize = 3;
+/// A rounder tip is the mouth of something too fine for the lattice, where the mesh should not follow.
+const SHARP: f32 = 0.5;
 /// As a share of level 0's tolerance: a tip that stands out less is not looked into.
 const SLACK: f32 = 0.2;
 
@@ -38,7 +40,7 @@ fn tips_over(context: &Context<'_>, facets: &[[Vec3; 3]]) -> Result<Vec<([Vec3; 
     let mut found: Vec<_> = facets.iter().copied().zip(context.project(&seeds)?).collect();
     found.retain(|&(facet, foot)| {
         let height = face_normal(facet).dot(foot.position - facet[0]);
-        foot.is_on_crease() && height > slack && triangle_distance_squared(foot.position, facet) < voxel * voxel
+        foot.bend > SHARP && height > slack && triangle_distance_squared(foot.position, facet) < voxel * voxel
     });
     // A point that moves again had not reached the surface.
     let mut again = context.project(&found.iter().map(|(_, tip)| seed(tip.position)).collect::<Vec<_>>())?.into_iter();
