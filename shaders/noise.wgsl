@@ -1,10 +1,14 @@
 // Terrain heights: 2D gradient noise on an integer hash, so every device gives the same dunes.
 
-// The ramp of one lattice corner, whose slope is the two halves of a hash.
-fn corner_ramp(key: u32, offset: vec2f) -> f32 {
+fn scrambled(key: u32) -> u32 {
     var hash = (key ^ (key >> 16u)) * 0x7feb352du;
     hash = (hash ^ (hash >> 15u)) * 0x846ca68bu;
-    hash ^= hash >> 16u;
+    return hash ^ (hash >> 16u);
+}
+
+// The ramp of one lattice corner, whose slope is the two halves of a hash.
+fn corner_ramp(key: u32, offset: vec2f) -> f32 {
+    let hash = scrambled(key);
     let halves = vec2f(vec2i(vec2u(hash & 0xffffu, hash >> 16u)));
     return dot(halves * (1.0 / 32767.5) - 1.0, offset);
 }
@@ -28,14 +32,24 @@ fn gradient_noise(uv: vec2f, seed: u32) -> f32 {
     return near + (far - near) * ease.y;
 }
 
+// Sets a warp's noise apart from that of the octaves, whose seeds are consecutive.
+const WARP_SEED: u32 = 0x9e3779b9u;
+
 // The row holds the base height and a range of `tables`, where an octave takes two rows:
-// (frequency x, frequency z, amplitude) and (seed, ridged).
-fn terrain_height(xz: vec2f, row: u32) -> f32 {
+// (frequency x, frequency z, amplitude, warp) and (seed, ridged, first of its layer, frequency of the warp).
+// `is_warped` is a constant, so that plain terrain pays nothing for warps.
+fn terrain_height(xz: vec2f, row: u32, is_warped: bool) -> f32 {
     var height = number(row).x;
+    var place = xz;
     for (var at = numbers[row].y; at < numbers[row].z; at += 2u) {
         let octave = table(at);
         let style = tables[at + 1u];
-        let n = gradient_noise(xz * octave.xy, style.x);
+        if is_warped && style.z != 0u {
+            let uv = xz * bitcast<f32>(style.w);
+            let push = vec2f(gradient_noise(uv, style.x + WARP_SEED), gradient_noise(uv, style.x - WARP_SEED));
+            place = xz + octave.w * push;
+        }
+        let n = gradient_noise(select(xz, place, is_warped) * octave.xy, style.x);
         height += select(n, 1.0 - 2.0 * abs(n), style.y != 0u) * octave.z;
     }
     return height;

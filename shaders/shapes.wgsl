@@ -36,3 +36,44 @@ fn box_frame(p: vec3f, size: vec4f) -> f32 {
 fn torus(p: vec3f, radius: f32, tube: f32) -> f32 {
     return length(vec2f(length(p.xz) - radius, p.y)) - tube;
 }
+
+// Where a point lies in the half plane that sweeps out a shape about the Y axis.
+fn lathe(p: vec3f) -> vec2f {
+    return vec2f(length(p.xz), p.y);
+}
+
+// `size` holds the radius, half the height and the radius of the edges. A capsule is all edge.
+fn cylinder(p: vec3f, size: vec3f) -> f32 {
+    let beyond = abs(lathe(p)) - (size.xy - size.z);
+    return length(max(beyond, vec2f())) + min(max(beyond.x, beyond.y), 0.0) - size.z;
+}
+
+// `size` holds the radius below, the radius above and half the height.
+fn cone(p: vec3f, size: vec3f) -> f32 {
+    let q = lathe(p);
+    let past_cap = abs(q.y) - size.z;
+    let to_cap = vec2f(max(q.x - select(size.x, size.y, q.y > 0.0), 0.0), past_cap);
+    let flank = vec2f(size.y - size.x, 2.0 * size.z);
+    let from_rim = q - vec2f(size.x, -size.z);
+    let to_flank = from_rim - flank * saturate(dot(from_rim, flank) / dot(flank, flank));
+    let is_inside = past_cap < 0.0 && from_rim.x * flank.y < from_rim.y * flank.x;
+    return min(length(to_cap), length(to_flank)) * select(1.0, -1.0, is_inside);
+}
+
+// The nearest point is r²p / (r² + t), for the t that puts it on the surface. Newton's method on the reciprocal of
+// that point's norm is nearly linear, and never overshoots from below. `u` is t plus the least r², which keeps its digits.
+fn ellipsoid(p: vec3f, radii: vec3f) -> f32 {
+    let least = min(radii.x, min(radii.y, radii.z));
+    let excess = radii * radii - least * least;
+    // On a plane of symmetry the nearest point can be either of two.
+    let q = max(abs(p), vec3f(1e-5 * least));
+    let start = radii * q - excess;
+    var u = max(start.x, max(start.y, start.z));
+    for (var turn = 0u; turn < 8u; turn++) {
+        let shrink = 1.0 / (u + excess);
+        let foot = radii * q * shrink;
+        let square = dot(foot, foot);
+        u += max(sqrt(square) - 1.0, 0.0) * square / dot(foot * foot, shrink);
+    }
+    return (u - least * least) * length(q / (u + excess));
+}

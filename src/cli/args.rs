@@ -60,6 +60,9 @@ pub struct SceneArgs {
     /// The side of square column tiles, instead of the scene's
     #[arg(long, value_name = "METRES")]
     tile: Option<f32>,
+    /// The moment at which swinging values are read, instead of the scene's
+    #[arg(long, value_name = "SECONDS")]
+    time: Option<f32>,
 }
 
 #[derive(clap::Args)]
@@ -83,8 +86,13 @@ enum BackendName {
 }
 
 impl SceneArgs {
+    /// The scene at the chosen moment, with its own bake settings.
+    pub fn moment(&self) -> Result<Scene, dunebake::Error> {
+        Ok(self.time.into_iter().fold(Scene::load(&self.path)?, Scene::time))
+    }
+
     pub fn scene(&self) -> Result<Scene, dunebake::Error> {
-        let scene = Scene::load(&self.path)?;
+        let scene = self.moment()?;
         let scene = self.voxel.into_iter().fold(scene, Scene::voxel);
         let scene = self.tolerance.into_iter().fold(scene, Scene::tolerance);
         let scene = self.lods.into_iter().fold(scene, Scene::lods);

@@ -12,6 +12,9 @@ pub struct PreviewArgs {
     /// The scene, a TOML file
     #[arg(value_name = "SCENE")]
     path: PathBuf,
+    /// The moment to start at, instead of the scene's
+    #[arg(long, value_name = "SECONDS")]
+    time: Option<f32>,
     #[command(flatten)]
     baker: BakerArgs,
     #[command(flatten)]
@@ -19,5 +22,9 @@ pub struct PreviewArgs {
 }
 
 pub fn run(args: &PreviewArgs) -> Result<(), Failure> {
-    Ok(dunebake::preview::open(&args.path, &args.baker.start()?, &args.picture.options()?)?)
+    let (baker, options) = (args.baker.start()?, args.picture.options()?);
+    Ok(match args.time {
+        Some(time) => dunebake::preview::open_at(&args.path, &baker, &options, time),
+        None => dunebake::preview::open(&args.path, &baker, &options),
+    }?)
 }

@@ -3,7 +3,6 @@
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
-use dunebake::Scene;
 use dunebake::preview::{Options, Renderer, View};
 
 use crate::Failure;
@@ -39,7 +38,7 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     check_target(&output, "png")?;
 
     // Bake flags change the mesh alone, so that a coarser bake shows against the scene's own tolerance.
-    let mut renderer = Renderer::new(&Scene::load(&args.scene.path)?).or_else(|_| Renderer::new(&scene))?;
+    let mut renderer = Renderer::new(&args.scene.moment()?).or_else(|_| Renderer::new(&scene))?;
     if options.view != View::Raymarch {
         let baked = bake(&args.scene.baker()?, &scene)?;
         baked.report().warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));

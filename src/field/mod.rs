@@ -7,6 +7,7 @@ mod code;
 mod compose;
 mod extent;
 mod lattice;
+mod path;
 mod prune;
 mod thin;
 

@@ -17,6 +17,11 @@ pub(super) fn warn(shapes: &[Shape], voxel: f64, warnings: &mut Vec<Warning>) {
             Kind::Box { size, .. } => (size[0].min(size[1]).min(size[2]), shape.label()),
             Kind::BoxFrame { thickness, .. } => (*thickness, shape.label()),
             Kind::Torus { tube, .. } => (2.0 * tube, shape.label()),
+            Kind::Capsule { radius, .. } => (2.0 * radius, shape.label()),
+            Kind::Cylinder { radius, height, .. } => (height.min(2.0 * radius), shape.label()),
+            Kind::Cone { radius, top_radius, height } => (height.min(2.0 * radius.max(*top_radius)), shape.label()),
+            Kind::Ellipsoid { radius: [x, y, z] } => (2.0 * x.min(*y).min(*z), shape.label()),
+            Kind::Trail(trail) => (trail.radius, shape.label()),
             Kind::Metaballs { spheres, .. } => {
                 let widths = || spheres.iter().map(|sphere| 2.0 * sphere[3]);
                 let small = widths().filter(|&width| in_voxels(width) < SAFE_WIDTH).count();

@@ -30,4 +30,4 @@ mod words;
 pub use draw::Difference;
 pub use options::{Options, Shading, View};
 pub use render::{Picture, Renderer};
-pub use window::open;
+pub use window::{open, open_at};

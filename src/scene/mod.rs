@@ -3,22 +3,36 @@
 //! Both ways in give the same [`Scene`] and meet the same checks. A loaded scene remembers the
 //! line of each key, so that a later stage can still say where a value came from.
 
+mod dunes;
+mod image;
+mod kind;
+mod mandelbulb;
 mod noise;
 mod origin;
 mod read;
 mod shape;
 pub(crate) mod sphere_list;
+mod swing;
 mod table;
 mod text;
+mod trail;
 mod validate;
 
 use std::path::Path;
 
+pub use dunes::Dunes;
+pub(crate) use kind::{Code, Kind, Language};
+pub use mandelbulb::Mandelbulb;
 pub use noise::Noise;
 pub(crate) use origin::Origin;
-pub(crate) use shape::{Code, Kind, Language};
 pub use shape::{Op, Shape};
+pub(crate) use swing::Motion;
+pub use swing::Swing;
+#[cfg(feature = "preview")]
+pub(crate) use trail::Path as TrailPath;
+pub use trail::Trail;
 
+pub(crate) use self::image::Image;
 use crate::error::Result;
 
 /// What happens where the solid meets the bounds.
@@ -47,6 +61,7 @@ pub(crate) struct Settings {
     pub tile: Option<Tile>,
     pub bounds: Option<[[f32; 3]; 2]>,
     pub edges: Edges,
+    pub time: f32,
     pub origin: Origin,
 }
 
@@ -77,7 +92,7 @@ impl Scene {
         Self::default()
     }
 
-    /// Reads a scene file, and the sphere lists and shaders that it names.
+    /// Reads a scene file, and the sphere lists, shaders and images that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let text = text::read(path, text::DATA_LIMIT, crate::Place::default())?;
@@ -89,7 +104,7 @@ impl Scene {
         read::scene(text, None)
     }
 
-    /// The files that the scene was read from: its own, its sphere lists and its shaders, each once.
+    /// The files that the scene was read from: its own, its sphere lists, shaders and images, each once.
     #[must_use]
     pub fn files(&self) -> Vec<&Path> {
         let mut files: Vec<&Path> = self.settings.origin.file.as_deref().into_iter().collect();
@@ -144,6 +159,11 @@ impl Scene {
     /// Chooses what happens where the solid meets the bounds.
     pub fn edges(self, edges: Edges) -> Self {
         self.set("edges", |settings| settings.edges = edges)
+    }
+
+    /// Picks the moment, in seconds, at which each [`Swing`] is read. The default is 0.
+    pub fn time(self, time: f32) -> Self {
+        self.set("time", |settings| settings.time = time)
     }
 
     fn set(mut self, key: &str, change: impl FnOnce(&mut Settings)) -> Self {

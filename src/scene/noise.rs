@@ -1,24 +1,27 @@
-//! The layers of a terrain.
+//! The layers of a terrain, or of a displacement.
 
 use super::Origin;
 
-/// One layer of a terrain's height: octaves of 2D gradient noise.
+/// Octaves of gradient noise: one layer of a terrain's height in 2D, or of a shape's displacement in 3D.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Noise {
-    pub(crate) wavelength: [f32; 2],
+    /// Along X and Z, or along X, Y and Z.
+    pub(crate) wavelength: Vec<f32>,
     pub(crate) amplitude: f32,
     pub(crate) octaves: u32,
     pub(crate) gain: f32,
     pub(crate) lacunarity: f32,
     pub(crate) seed: u32,
     pub(crate) ridged: bool,
+    pub(crate) warp: f32,
+    pub(crate) warp_wavelength: Option<f32>,
     pub(crate) origin: Origin,
 }
 
 /// One term of a layer's sum.
 pub(crate) struct Octave {
-    pub frequency: [f64; 2],
+    pub frequency: [f64; 3],
     pub amplitude: f64,
     pub seed: u32,
 }
@@ -29,18 +32,25 @@ impl Noise {
         Self::stretched([wavelength; 2], amplitude)
     }
 
-    /// Like [`new`](Self::new), with one wavelength along X and another along Z.
+    /// Like [`new`](Self::new), with one wavelength along X and another along Z. Y takes the shorter.
     pub fn stretched(wavelength: [f32; 2], amplitude: f32) -> Self {
         Self {
-            wavelength,
+            wavelength: wavelength.into(),
             amplitude,
             octaves: 1,
             gain: 0.5,
             lacunarity: 2.0,
             seed: 0,
             ridged: false,
+            warp: 0.0,
+            warp_wavelength: None,
             origin: Origin::default(),
         }
+    }
+
+    /// Like [`new`](Self::new), with a wavelength along each axis. A terrain ignores the one along Y.
+    pub fn stretched_3d(wavelength: [f32; 3], amplitude: f32) -> Self {
+        Self { wavelength: wavelength.into(), ..Self::new(1.0, amplitude) }
     }
 
     /// Sets how many octaves are summed.
@@ -68,9 +78,55 @@ impl Noise {
         Self { ridged: true, ..self }
     }
 
+    /// Bends the pattern: a second noise moves each point by up to this far along each axis.
+    pub fn warp(self, warp: f32) -> Self {
+        Self { warp, ..self }
+    }
+
+    /// Sets the wavelength of the [`warp`](Self::warp). The default is the layer's longest.
+    pub fn warp_wavelength(self, wavelength: f32) -> Self {
+        Self { warp_wavelength: Some(wavelength), ..self }
+    }
+
+    /// With a wavelength along X and Z only.
+    pub(super) fn flat(self) -> Self {
+        let [x, _, z] = self.wavelengths();
+        Self { wavelength: vec![x, z], ..self }
+    }
+
+    /// With a wavelength along each axis.
+    pub(crate) fn solid(self) -> Self {
+        Self { wavelength: self.wavelengths().into(), ..self }
+    }
+
+    fn wavelengths(&self) -> [f32; 3] {
+        let (x, z) = (self.wavelength[0], self.wavelength[self.wavelength.len() - 1]);
+        [x, if self.wavelength.len() == 3 { self.wavelength[1] } else { x.min(z) }, z]
+    }
+
+    pub(crate) fn longest_wavelength(&self) -> f32 {
+        self.wavelength.iter().copied().fold(0.0, f32::max)
+    }
+
+    pub(crate) fn is_warped(&self) -> bool {
+        self.warp != 0.0
+    }
+
+    pub(crate) fn warp_frequency(&self) -> f32 {
+        self.warp_wavelength.unwrap_or_else(|| self.longest_wavelength()).recip()
+    }
+
+    /// Bounds an octave's slope, given that of the plain noise.
+    pub(crate) fn steepness(&self, octave: &Octave, noise_slope: f64) -> f64 {
+        let frequency = octave.frequency.into_iter().fold(0.0, f64::max);
+        let axes = self.wavelength.len() as f64;
+        let squeeze = f64::from(self.warp) * f64::from(self.warp_frequency()) * noise_slope * axes.sqrt();
+        octave.amplitude.abs() * frequency * noise_slope * if self.ridged { 2.0 } else { 1.0 } * (1.0 + squeeze)
+    }
+
     pub(crate) fn terms(&self) -> impl Iterator<Item = Octave> {
         let first = Octave {
-            frequency: self.wavelength.map(|length| f64::from(length).recip()),
+            frequency: self.wavelengths().map(|length| f64::from(length).recip()),
             amplitude: self.amplitude.into(),
             seed: self.seed,
         };

@@ -5,23 +5,32 @@ use std::path::{Path, PathBuf};
 use toml::de::DeTable;
 
 use super::table::{Lines, Table, Value};
-use super::{Edges, Noise, Op, Scene, Settings, Shape, Tile, validate};
+use super::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Settings, Shape, Swing, Tile, Trail, validate};
 use crate::error::{Error, Place, Result};
 
-const SHARED_KEYS: [&str; 7] = ["type", "name", "op", "blend", "position", "rotation", "scale"];
+const SHARED_KEYS: [&str; 8] = ["type", "name", "op", "blend", "position", "rotation", "scale", "displace"];
 const COUNT: std::ops::Range<i64> = 0..1 << 32;
 
 type ReadShape = fn(&Table<'_>, &Path) -> Result<Shape>;
 
 /// Each `type`, with its own keys and its reader.
-const TYPES: [(&str, (&[&str], ReadShape)); 10] = [
+const TYPES: [(&str, (&[&str], ReadShape)); 19] = [
     ("sphere", (&["radius"], |t, _| Ok(Shape::sphere(number(t, "radius")?)))),
     ("plane", (&[], |_, _| Ok(Shape::plane()))),
     ("box", (&["size", "round"], |t, _| Ok(Shape::rounded_cuboid(size(t)?, number_or_zero(t, "round")?)))),
     ("box_frame", (&["size", "thickness"], |t, _| Ok(Shape::box_frame(size(t)?, number(t, "thickness")?)))),
     ("torus", (&["radius", "tube"], |t, _| Ok(Shape::torus(number(t, "radius")?, number(t, "tube")?)))),
+    ("capsule", (&["radius", "height"], |t, _| Ok(Shape::capsule(number(t, "radius")?, number(t, "height")?)))),
+    ("cylinder", (&["radius", "height", "round"], cylinder)),
+    ("cone", (&["radius", "height", "top_radius"], cone)),
+    ("ellipsoid", (&["radius"], |t, _| Ok(Shape::ellipsoid(t.required("radius")?.per_axis()?)))),
+    ("mandelbulb", (&["power", "iterations", "bailout"], mandelbulb)),
     ("metaballs", (&["spheres", "file"], metaballs)),
     ("terrain", (&["height", "noise"], terrain)),
+    ("dunes", (&["spacing", "height", "wind", "sinuosity", "seed", "noise"], dunes)),
+    ("heightmap", (&["file", "size", "height"], heightmap)),
+    ("trail", (&["path", "radius", "depth", "rim"], trail)),
+    ("imprint", (&["file", "size", "depth"], imprint)),
     ("group", (&["shape"], |t, folder| Ok(Shape::group(shapes(t.required("shape")?, folder)?)))),
     ("morph", (&["shape", "amount"], morph)),
     ("code", (&["file", "lipschitz"], code)),
@@ -60,7 +69,7 @@ fn syntax_error(error: &toml::de::Error, text: &str, file: Option<&Path>, lines:
 }
 
 fn settings(table: &Table<'_>) -> Result<Settings> {
-    table.allow(&["voxel", "tolerance", "lods", "tile", "bounds", "edges"], "[bake]")?;
+    table.allow(&["voxel", "tolerance", "lods", "tile", "bounds", "edges", "time"], "[bake]")?;
     let tile = |size: Value<'_>| match size.is_list() {
         true => size.numbers().map(Tile::Boxes),
         false => size.number().map(Tile::Columns),
@@ -77,6 +86,7 @@ fn settings(table: &Table<'_>) -> Result<Settings> {
         tile: table.optional("tile", tile)?,
         bounds: table.optional("bounds", bounds)?,
         edges: table.optional("edges", edges)?.unwrap_or_default(),
+        time: number_or_zero(table, "time")?,
         origin: table.origin(),
     })
 }
@@ -105,6 +115,7 @@ fn shape(table: &Table<'_>, folder: &Path) -> Result<Shape> {
         position: table.optional("position", Value::numbers)?.unwrap_or(plain.position),
         rotation: table.optional("rotation", Value::numbers)?.unwrap_or(plain.rotation),
         scale: table.optional("scale", Value::per_axis)?.unwrap_or(plain.scale),
+        displace: layers::<3>(table, "displace")?,
         origin: table.origin(),
         kind: plain.kind,
     })
@@ -118,13 +129,48 @@ fn number_or_zero(table: &Table<'_>, key: &'static str) -> Result<f32> {
     Ok(table.optional(key, Value::number)?.unwrap_or(0.0))
 }
 
-fn size(table: &Table<'_>) -> Result<[f32; 3]> {
+fn size<const N: usize>(table: &Table<'_>) -> Result<[f32; N]> {
     table.required("size")?.per_axis()
 }
 
 /// A scene that was written on Windows should open everywhere.
 fn path(file: Value<'_>, folder: &Path) -> Result<PathBuf> {
     Ok(folder.join(file.text()?.replace('\\', "/")))
+}
+
+/// The hash works modulo 2³², so any seed wraps.
+fn seed(table: &Table<'_>) -> Result<u32> {
+    Ok(table.optional("seed", |n| n.whole(-(1 << 53)..1 << 53))?.unwrap_or(0) as u32)
+}
+
+fn swing(value: Value<'_>) -> Result<Swing> {
+    if value.is_list() {
+        return Err(value.must_be("a number, or a swing such as { from = 0, to = 1, period = 4 }"));
+    }
+    if !value.is_table() {
+        return value.number().map(Swing::from);
+    }
+    let table = &value.table()?;
+    table.allow(&["from", "to", "period", "phase"], "a swing")?;
+    let swing = Swing::new(number(table, "from")?, number(table, "to")?, number(table, "period")?);
+    Ok(swing.phase(number_or_zero(table, "phase")?))
+}
+
+fn cylinder(table: &Table<'_>, _: &Path) -> Result<Shape> {
+    Ok(Shape::rounded_cylinder(number(table, "radius")?, number(table, "height")?, number_or_zero(table, "round")?))
+}
+
+fn cone(table: &Table<'_>, _: &Path) -> Result<Shape> {
+    Ok(Shape::truncated_cone(number(table, "radius")?, number(table, "height")?, number_or_zero(table, "top_radius")?))
+}
+
+fn mandelbulb(table: &Table<'_>, _: &Path) -> Result<Shape> {
+    let plain = Mandelbulb::default();
+    Ok(Shape::mandelbulb(Mandelbulb {
+        power: table.optional("power", swing)?.unwrap_or(plain.power),
+        iterations: table.optional("iterations", |n| n.whole(COUNT))?.map_or(plain.iterations, |n| n as u32),
+        bailout: table.optional("bailout", Value::number)?.unwrap_or(plain.bailout),
+    }))
 }
 
 fn metaballs(table: &Table<'_>, folder: &Path) -> Result<Shape> {
@@ -140,19 +186,53 @@ fn metaballs(table: &Table<'_>, folder: &Path) -> Result<Shape> {
 }
 
 fn terrain(table: &Table<'_>, _: &Path) -> Result<Shape> {
-    let layers = table.optional("noise", |list| list.each(|layer| noise(&layer.table()?)))?;
-    Ok(Shape::terrain(number_or_zero(table, "height")?, layers.unwrap_or_default()))
+    Ok(Shape::terrain(number_or_zero(table, "height")?, layers::<2>(table, "noise")?))
 }
 
-fn noise(table: &Table<'_>) -> Result<Noise> {
-    table.allow(&["wavelength", "amplitude", "octaves", "gain", "lacunarity", "seed", "kind"], "a noise layer")?;
-    let plain = Noise::stretched(table.required("wavelength")?.per_axis()?, number(table, "amplitude")?);
+fn dunes(table: &Table<'_>, _: &Path) -> Result<Shape> {
+    let plain = Dunes::new(number(table, "spacing")?, number(table, "height")?);
+    let sinuosity = table.optional("sinuosity", Value::number)?.unwrap_or(plain.sinuosity);
+    let dunes = plain.wind(number_or_zero(table, "wind")?).sinuosity(sinuosity).seed(seed(table)?);
+    Ok(Shape::dunes(dunes, layers::<2>(table, "noise")?))
+}
+
+fn heightmap(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    let file = table.required("file")?;
+    Shape::read_heightmap(&path(file, folder)?, size(table)?, number(table, "height")?, file.place())
+}
+
+fn imprint(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    let file = table.required("file")?;
+    Shape::read_imprint(&path(file, folder)?, size(table)?, number(table, "depth")?, file.place())
+}
+
+fn trail(table: &Table<'_>, _: &Path) -> Result<Shape> {
+    let (path, radius) = (table.required("path")?, number(table, "radius")?);
+    let plain = match path.list()?.next().and_then(|first| first.list().ok()).map(|first| first.len()) {
+        Some(2) => Trail::from_above(radius, path.each(Value::numbers)?),
+        Some(3) => Trail::new(radius, path.each(Value::numbers)?),
+        _ => return Err(path.must_be("a list of [x, z] points, or of [x, y, z] points")),
+    };
+    let [depth, rim] = ["depth", "rim"].map(|key| table.optional(key, Value::number));
+    Ok(Shape::trail(Trail { depth: depth?, rim: rim?, ..plain }))
+}
+
+fn layers<const AXES: usize>(table: &Table<'_>, key: &'static str) -> Result<Vec<Noise>> {
+    Ok(table.optional(key, |list| list.each(|layer| noise::<AXES>(&layer.table()?)))?.unwrap_or_default())
+}
+
+fn noise<const AXES: usize>(table: &Table<'_>) -> Result<Noise> {
+    let keys = ["wavelength", "amplitude", "octaves", "gain", "lacunarity", "seed", "kind", "warp", "warp_wavelength"];
+    table.allow(&keys, "a noise layer")?;
+    let wavelength = table.required("wavelength")?.per_axis::<AXES>()?.into();
+    let plain = Noise { wavelength, ..Noise::new(1.0, number(table, "amplitude")?) };
     Ok(Noise {
         octaves: table.optional("octaves", |n| n.whole(COUNT))?.map_or(plain.octaves, |n| n as u32),
         gain: table.optional("gain", Value::number)?.unwrap_or(plain.gain),
         lacunarity: table.optional("lacunarity", Value::number)?.unwrap_or(plain.lacunarity),
-        // The hash works modulo 2³², so any seed wraps.
-        seed: table.optional("seed", |n| n.whole(-(1 << 53)..1 << 53))?.map_or(plain.seed, |n| n as u32),
+        seed: seed(table)?,
+        warp: number_or_zero(table, "warp")?,
+        warp_wavelength: table.optional("warp_wavelength", Value::number)?,
         ridged: table.optional("kind", |kind| kind.choice(&[("smooth", false), ("ridged", true)]))?.unwrap_or(false),
         origin: table.origin(),
         ..plain
@@ -162,7 +242,7 @@ fn noise(table: &Table<'_>) -> Result<Noise> {
 fn morph(table: &Table<'_>, folder: &Path) -> Result<Shape> {
     let list = table.required("shape")?;
     let [from, to] = shapes(list, folder)?.try_into().map_err(|_| list.must_be("exactly two shapes in a morph"))?;
-    Ok(Shape::morph(from, to, number(table, "amount")?))
+    Ok(Shape::morph(from, to, swing(table.required("amount")?)?))
 }
 
 fn code(table: &Table<'_>, folder: &Path) -> Result<Shape> {

@@ -1,9 +1,9 @@
 //! One step of the fold: a distance, where it stands, and how it joins what came before.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
-use super::{Noise, Origin, sphere_list, text};
+use super::image::Alpha;
+use super::{Code, Dunes, Image, Kind, Language, Mandelbulb, Noise, Origin, Swing, Trail, sphere_list, text};
 use crate::error::{Place, Result};
 
 const METABALL_BLEND: f32 = 0.25;
@@ -21,60 +21,6 @@ pub enum Op {
     Intersect,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Language {
-    Wgsl,
-    Glsl,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Code {
-    pub source: Arc<str>,
-    pub language: Language,
-    pub file: Option<PathBuf>,
-    pub lipschitz: Option<f32>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Kind {
-    Sphere { radius: f32 },
-    Plane,
-    Box { size: [f32; 3], round: f32 },
-    BoxFrame { size: [f32; 3], thickness: f32 },
-    Torus { radius: f32, tube: f32 },
-    Metaballs { spheres: Arc<[[f32; 4]]>, file: Option<PathBuf> },
-    Terrain { height: f32, noise: Vec<Noise> },
-    Group { shapes: Vec<Shape> },
-    Morph { shapes: Box<[Shape; 2]>, amount: f32 },
-    Code(Code),
-}
-
-impl Kind {
-    /// The `type` of a scene file.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Sphere { .. } => "sphere",
-            Self::Plane => "plane",
-            Self::Box { .. } => "box",
-            Self::BoxFrame { .. } => "box_frame",
-            Self::Torus { .. } => "torus",
-            Self::Metaballs { .. } => "metaballs",
-            Self::Terrain { .. } => "terrain",
-            Self::Group { .. } => "group",
-            Self::Morph { .. } => "morph",
-            Self::Code(_) => "code",
-        }
-    }
-
-    pub fn children(&self) -> &[Shape] {
-        match self {
-            Self::Group { shapes } => shapes,
-            Self::Morph { shapes, .. } => shapes.as_slice(),
-            _ => &[],
-        }
-    }
-}
-
 /// A shape of a [`Scene`](crate::Scene). It is scaled, then rotated, then moved.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -86,6 +32,7 @@ pub struct Shape {
     pub(crate) position: [f32; 3],
     pub(crate) rotation: [f32; 3],
     pub(crate) scale: [f32; 3],
+    pub(crate) displace: Vec<Noise>,
     pub(crate) origin: Origin,
 }
 
@@ -99,6 +46,7 @@ impl Shape {
             position: [0.0; 3],
             rotation: [0.0; 3],
             scale: [1.0; 3],
+            displace: Vec::new(),
             origin: Origin::default(),
         }
     }
@@ -133,6 +81,41 @@ impl Shape {
         Self::new(Kind::Torus { radius, tube })
     }
 
+    /// A rod along the Y axis with round ends. `height` is from tip to tip.
+    pub fn capsule(radius: f32, height: f32) -> Self {
+        Self::new(Kind::Capsule { radius, height })
+    }
+
+    /// A cylinder along the Y axis, with its middle at the origin.
+    pub fn cylinder(radius: f32, height: f32) -> Self {
+        Self::rounded_cylinder(radius, height, 0.0)
+    }
+
+    /// A [`cylinder`](Self::cylinder) whose edges have the radius `round`.
+    pub fn rounded_cylinder(radius: f32, height: f32, round: f32) -> Self {
+        Self::new(Kind::Cylinder { radius, height, round })
+    }
+
+    /// A cone that points up the Y axis. The origin is halfway from its base to its tip.
+    pub fn cone(radius: f32, height: f32) -> Self {
+        Self::truncated_cone(radius, height, 0.0)
+    }
+
+    /// A [`cone`](Self::cone) that ends in a flat top.
+    pub fn truncated_cone(radius: f32, height: f32, top_radius: f32) -> Self {
+        Self::new(Kind::Cone { radius, top_radius, height })
+    }
+
+    /// An ellipsoid with a radius along each axis. Its distance is true, unlike a scaled sphere's.
+    pub fn ellipsoid(radius: [f32; 3]) -> Self {
+        Self::new(Kind::Ellipsoid { radius })
+    }
+
+    /// The Mandelbulb fractal.
+    pub fn mandelbulb(bulb: Mandelbulb) -> Self {
+        Self::new(Kind::Mandelbulb(bulb))
+    }
+
     /// Spheres as `[x, y, z, radius]`, each one step of the surrounding fold. The blend is 0.25.
     pub fn metaballs(spheres: impl IntoIterator<Item = [f32; 4]>) -> Self {
         Self::new(Kind::Metaballs { spheres: spheres.into_iter().collect(), file: None }).blend(METABALL_BLEND)
@@ -145,7 +128,41 @@ impl Shape {
 
     /// Ground at `height` plus the sum of the layers.
     pub fn terrain(height: f32, noise: impl IntoIterator<Item = Noise>) -> Self {
-        Self::new(Kind::Terrain { height, noise: noise.into_iter().collect() })
+        Self::new(Kind::Terrain { height, noise: noise.into_iter().map(Noise::flat).collect() })
+    }
+
+    /// Dunes on a floor at y = 0 plus the sum of the layers.
+    pub fn dunes(dunes: Dunes, noise: impl IntoIterator<Item = Noise>) -> Self {
+        Self::new(Kind::Dunes { dunes, noise: noise.into_iter().map(Noise::flat).collect() })
+    }
+
+    /// Ground at `height` times a grid of values, which is smoothly interpolated.
+    ///
+    /// The grid spans `size` along X and Z about the origin. Its rows run toward +X, and the first is at -Z.
+    pub fn heightmap(columns: usize, values: impl IntoIterator<Item = f32>, size: [f32; 2], height: f32) -> Self {
+        Self::new(Kind::Heightmap { image: Image::new(columns, values, size), height })
+    }
+
+    /// A [`heightmap`](Self::heightmap) from a PNG or EXR file, in which white is 1.
+    pub fn heightmap_file(path: impl AsRef<Path>, size: [f32; 2], height: f32) -> Result<Self> {
+        Self::read_heightmap(path.as_ref(), size, height, Place::default())
+    }
+
+    /// Presses a groove into the shapes before it.
+    pub fn trail(trail: Trail) -> Self {
+        Self::new(Kind::Trail(trail))
+    }
+
+    /// Lowers the shapes before it by `depth` times a mask, whose values are clamped from 0 to 1.
+    ///
+    /// The mask is laid out as a [`heightmap`](Self::heightmap) is.
+    pub fn imprint(columns: usize, values: impl IntoIterator<Item = f32>, size: [f32; 2], depth: f32) -> Self {
+        Self::pressing(Image::new(columns, values, size), depth)
+    }
+
+    /// An [`imprint`](Self::imprint) from a PNG or EXR file. What is black or transparent does not press.
+    pub fn imprint_file(path: impl AsRef<Path>, size: [f32; 2], depth: f32) -> Result<Self> {
+        Self::read_imprint(path.as_ref(), size, depth, Place::default())
     }
 
     /// Shapes with a fold of their own, which then move and join as one.
@@ -154,8 +171,8 @@ impl Shape {
     }
 
     /// `from` at an amount of 0, `to` at 1, and their distances mixed in between.
-    pub fn morph(from: Shape, to: Shape, amount: f32) -> Self {
-        Self::new(Kind::Morph { shapes: Box::new([from, to]), amount })
+    pub fn morph(from: Shape, to: Shape, amount: impl Into<Swing>) -> Self {
+        Self::new(Kind::Morph { shapes: Box::new([from, to]), amount: amount.into() })
     }
 
     /// WGSL that defines `fn sdf(p: vec3f) -> f32`.
@@ -205,6 +222,11 @@ impl Shape {
         Self { scale, ..self }
     }
 
+    /// Moves the surface outward by the sum of these layers of 3D noise, in the shape's own space.
+    pub fn displace(self, layers: impl IntoIterator<Item = Noise>) -> Self {
+        Self { displace: layers.into_iter().map(Noise::solid).collect(), ..self }
+    }
+
     /// The shape as messages name it.
     pub(crate) fn label(&self) -> String {
         match &self.name {
@@ -218,6 +240,7 @@ impl Shape {
         if let Kind::Metaballs { file, .. } | Kind::Code(Code { file, .. }) = &self.kind {
             files.extend(file.as_deref());
         }
+        files.extend(self.kind.image().and_then(|image| image.file.as_deref()));
         self.kind.children().iter().for_each(|child| child.list_files(files));
     }
 
@@ -225,6 +248,19 @@ impl Shape {
         let text = text::read(path, text::DATA_LIMIT, named_at)?;
         let spheres = sphere_list::parse(&text, path)?.into();
         Ok(Self::new(Kind::Metaballs { spheres, file: Some(path.to_owned()) }).blend(METABALL_BLEND))
+    }
+
+    pub(super) fn read_heightmap(path: &Path, size: [f32; 2], height: f32, named_at: Place) -> Result<Self> {
+        Ok(Self::new(Kind::Heightmap { image: Image::read(path, size, Alpha::Ignored, named_at)?, height }))
+    }
+
+    pub(super) fn read_imprint(path: &Path, size: [f32; 2], depth: f32, named_at: Place) -> Result<Self> {
+        Ok(Self::pressing(Image::read(path, size, Alpha::Darkens, named_at)?, depth))
+    }
+
+    fn pressing(mask: Image, depth: f32) -> Self {
+        let values = mask.values.iter().map(|value| value.clamp(0.0, 1.0)).collect();
+        Self::new(Kind::Imprint { mask: Image { values, ..mask }, depth })
     }
 
     pub(super) fn read_code(path: &Path, lipschitz: Option<f32>, named_at: Place) -> Result<Self> {

@@ -99,6 +99,10 @@ impl<'a> Value<'a> {
         self.value.get_ref().is_array()
     }
 
+    pub fn is_table(self) -> bool {
+        self.value.get_ref().is_table()
+    }
+
     pub fn list(self) -> Result<impl ExactSizeIterator<Item = Self>> {
         let items = self.value.get_ref().as_array().ok_or_else(|| self.must_be("a list"))?;
         Ok(items.iter().map(move |value| Self { value, ..self }))

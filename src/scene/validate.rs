@@ -1,6 +1,7 @@
 //! The values that a scene may hold, however it was made.
 
-use super::{Kind, Noise, Origin, Scene, Settings, Shape, Tile};
+use super::image::MAX_PIXELS;
+use super::{Dunes, Image, Kind, Mandelbulb, Motion, Noise, Op, Origin, Scene, Settings, Shape, Swing, Tile, Trail};
 use crate::error::Result;
 
 const MAX_DEPTH: usize = 32;
@@ -8,6 +9,7 @@ const MAX_SHAPES: usize = 2048;
 const MAX_LODS: u32 = 16;
 const MAX_OCTAVES: u32 = 32;
 const MAX_LAYERS: usize = 64;
+const MAX_PATH_POINTS: usize = 8192;
 pub(super) const MAX_SPHERES: usize = 1 << 21;
 /// Keeps squares and products of a scene's numbers within float32.
 const LARGEST: f32 = 1e9;
@@ -48,6 +50,18 @@ impl Checker<'_> {
         checked.or_else(|cause| self.that(key, false, &cause))
     }
 
+    fn within(&self, key: &str, [least, most]: [f32; 2], values: impl IntoIterator<Item = f32>) -> Result<()> {
+        let stray = values.into_iter().find(|value| !(least..=most).contains(value));
+        stray.map_or(Ok(()), |value| self.that(key, false, &format!("`{key}` must be {least} to {most}, not {value}")))
+    }
+
+    fn swing(&self, key: &str, swing: Swing) -> Result<()> {
+        self.numbers(key, Rule::Any, swing.ends())?;
+        let Some(Motion { period, phase, .. }) = swing.motion else { return Ok(()) };
+        let checked = Rule::Positive.check("period", period).and(Rule::Any.check("phase", phase));
+        checked.or_else(|cause| self.that(key, false, &cause))
+    }
+
     fn that(&self, key: &str, holds: bool, cause: &str) -> Result<()> {
         if holds { Ok(()) } else { Err(self.origin.key(key).invalid(format!("{cause}{}", self.owner))) }
     }
@@ -60,6 +74,7 @@ impl Scene {
             return Err(self.settings.origin.file().invalid("the scene has no [[shape]]"));
         }
         let mut tally = Tally::default();
+        starts_fold(&self.shapes[0])?;
         self.shapes.iter().try_for_each(|top| shape(top, 0, &mut tally))
     }
 }
@@ -72,6 +87,7 @@ pub(super) fn sphere([x, y, z, radius]: [f32; 4]) -> std::result::Result<(), Str
 fn settings(settings: &Settings) -> Result<()> {
     let check = Checker { origin: &settings.origin, owner: String::new() };
     check.numbers("voxel", Rule::Positive, settings.voxel)?;
+    check.numbers("time", Rule::Any, [settings.time])?;
     if let Some(list) = &settings.tolerances {
         check.numbers("tolerance", Rule::Positive, list.iter().copied())?;
         let counted = (1..=MAX_LODS as usize).contains(&list.len());
@@ -100,6 +116,12 @@ fn settings(settings: &Settings) -> Result<()> {
 struct Tally {
     shapes: usize,
     spheres: usize,
+    pixels: usize,
+}
+
+fn starts_fold(first: &Shape) -> Result<()> {
+    let cause = || format!("{} presses into the shapes before it in its list, and there is none", first.label());
+    if first.kind.presses() { Err(first.origin.table().invalid(cause())) } else { Ok(()) }
 }
 
 fn shape(this: &Shape, depth: usize, tally: &mut Tally) -> Result<()> {
@@ -107,10 +129,13 @@ fn shape(this: &Shape, depth: usize, tally: &mut Tally) -> Result<()> {
     if let Kind::Metaballs { spheres, .. } = &this.kind {
         tally.spheres += spheres.len();
     }
+    tally.pixels += this.kind.image().map_or(0, |image| image.values.len());
     let limit = if depth > MAX_DEPTH {
         Some(format!("groups are nested deeper than the limit of {MAX_DEPTH}"))
     } else if tally.shapes > MAX_SHAPES {
         Some(format!("a scene holds at most {MAX_SHAPES} shapes: put spheres into one `metaballs` list"))
+    } else if tally.pixels > MAX_PIXELS {
+        Some(format!("a scene's images hold at most {MAX_PIXELS} pixels in all"))
     } else {
         (tally.spheres > MAX_SPHERES).then(|| format!("a scene lists at most {MAX_SPHERES} spheres"))
     };
@@ -123,6 +148,13 @@ fn shape(this: &Shape, depth: usize, tally: &mut Tally) -> Result<()> {
     check.numbers("position", Rule::Any, this.position)?;
     check.numbers("rotation", Rule::Any, this.rotation)?;
     check.numbers("scale", Rule::NotZero, this.scale)?;
+    if this.kind.presses() {
+        check.that("op", this.op == Op::Add, "`op` does not apply")?;
+        check.that("blend", this.blend == 0.0, "`blend` does not apply")?;
+    }
+    let is_displaceable = this.displace.is_empty() || this.kind.is_displaceable();
+    check.that("displace", is_displaceable, "`displace` needs one solid: give it to a group around the shapes")?;
+    layers("displace", &this.displace, &check)?;
     kind(&this.kind, &check)?;
     this.kind.children().iter().try_for_each(|child| shape(child, depth + 1, tally))
 }
@@ -146,6 +178,28 @@ fn kind(kind: &Kind, check: &Checker<'_>) -> Result<()> {
             check.numbers("radius", Rule::NotNegative, [*radius])?;
             check.numbers("tube", Rule::Positive, [*tube])
         }
+        Kind::Capsule { radius, height } => {
+            check.numbers("radius", Rule::Positive, [*radius])?;
+            check.numbers("height", Rule::Positive, [*height])?;
+            check.that("height", 2.0 * radius <= *height, "`height` is from tip to tip: at least twice the radius")
+        }
+        Kind::Cylinder { radius, height, round } => {
+            check.numbers("radius", Rule::Positive, [*radius])?;
+            check.numbers("height", Rule::Positive, [*height])?;
+            check.within("round", [0.0, radius.min(height / 2.0)], [*round])
+        }
+        Kind::Cone { radius, top_radius, height } => {
+            check.numbers("top_radius", Rule::NotNegative, [*top_radius])?;
+            check.numbers("radius", if *top_radius > 0.0 { Rule::NotNegative } else { Rule::Positive }, [*radius])?;
+            check.numbers("height", Rule::Positive, [*height])
+        }
+        Kind::Ellipsoid { radius } => check.numbers("radius", Rule::Positive, *radius),
+        Kind::Mandelbulb(Mandelbulb { power, iterations, bailout }) => {
+            check.swing("power", *power)?;
+            check.within("power", [2.0, 16.0], power.ends())?;
+            check.within("iterations", [1.0, 12.0], [*iterations as f32])?;
+            check.within("bailout", [2.0, LARGEST], [*bailout])
+        }
         Kind::Metaballs { spheres, .. } => {
             check.that("spheres", !spheres.is_empty(), "`spheres` is empty")?;
             spheres.iter().zip(1..).try_for_each(|(&one, number): (_, usize)| {
@@ -154,25 +208,69 @@ fn kind(kind: &Kind, check: &Checker<'_>) -> Result<()> {
         }
         Kind::Terrain { height, noise } => {
             check.numbers("height", Rule::Any, [*height])?;
-            check.that("noise", noise.len() <= MAX_LAYERS, &format!("`noise` holds at most {MAX_LAYERS} layers"))?;
-            noise.iter().try_for_each(|one| layer(one, &Checker { origin: &one.origin, owner: check.owner.clone() }))
+            layers("noise", noise, check)
         }
-        Kind::Group { shapes } => check.that("shape", !shapes.is_empty(), "`shape` is empty"),
-        Kind::Morph { amount, .. } => check.numbers("amount", Rule::Any, [*amount]),
+        Kind::Dunes { dunes: Dunes { spacing, height, wind, sinuosity, .. }, noise } => {
+            check.numbers("spacing", Rule::Positive, [*spacing])?;
+            check.numbers("height", Rule::Positive, [*height])?;
+            let cause = "`height` must be at most a fifth of the `spacing`, to leave room for the windward slope";
+            check.that("height", *height <= 0.200_001 * spacing, cause)?;
+            check.numbers("wind", Rule::Any, [*wind])?;
+            check.within("sinuosity", [0.0, 1.0], [*sinuosity])?;
+            layers("noise", noise, check)
+        }
+        Kind::Heightmap { image: map, height } => check.numbers("height", Rule::Any, [*height]).and(image(map, check)),
+        Kind::Trail(form) => trail(form, check),
+        Kind::Imprint { mask, depth } => check.numbers("depth", Rule::Any, [*depth]).and(image(mask, check)),
+        Kind::Group { shapes } => {
+            shapes.first().map_or_else(|| check.that("shape", false, "`shape` is empty"), starts_fold)
+        }
+        Kind::Morph { shapes, amount } => shapes.iter().try_for_each(starts_fold).and(check.swing("amount", *amount)),
         Kind::Code(code) => check.numbers("lipschitz", Rule::Positive, code.lipschitz),
     }
 }
 
+fn trail(trail: &Trail, check: &Checker<'_>) -> Result<()> {
+    let (points, [depth, rim]) = (&trail.path.points, trail.depth_and_rim());
+    let cause = format!("`path` must list 1 to {MAX_PATH_POINTS} points, not {}", points.len());
+    check.that("path", (1..=MAX_PATH_POINTS).contains(&points.len()), &cause)?;
+    check.numbers("path", Rule::Any, points.iter().flatten().copied())?;
+    check.numbers("radius", Rule::Positive, [trail.radius])?;
+    check.numbers("depth", Rule::Positive, [depth])?;
+    check.that("depth", depth <= 0.75 * trail.radius, "`depth` must be at most three quarters of the radius")?;
+    check.within("rim", [0.0, trail.radius], [rim])
+}
+
+fn image(image: &Image, check: &Checker<'_>) -> Result<()> {
+    check.numbers("size", Rule::Positive, image.size)?;
+    let (count, columns) = (image.values.len(), image.columns);
+    check.that(
+        "file",
+        count > 0 && count.is_multiple_of(columns),
+        &format!("{count} values fill no rows of {columns}"),
+    )?;
+    let stray = image.values.iter().position(|value| !(-LARGEST..=LARGEST).contains(value));
+    stray.map_or(Ok(()), |at| {
+        let cause = format!("the pixel at {}, {} is {}, not within ±1e9", at % columns, at / columns, image.values[at]);
+        check.that("file", false, &cause)
+    })
+}
+
+fn layers(key: &str, list: &[Noise], check: &Checker<'_>) -> Result<()> {
+    check.that(key, list.len() <= MAX_LAYERS, &format!("`{key}` holds at most {MAX_LAYERS} layers"))?;
+    list.iter().try_for_each(|one| layer(one, &Checker { origin: &one.origin, owner: check.owner.clone() }))
+}
+
 fn layer(noise: &Noise, check: &Checker<'_>) -> Result<()> {
-    check.numbers("wavelength", Rule::Positive, noise.wavelength)?;
+    check.numbers("wavelength", Rule::Positive, noise.wavelength.iter().copied())?;
+    check.numbers("warp", Rule::NotNegative, [noise.warp])?;
+    check.numbers("warp_wavelength", Rule::Positive, noise.warp_wavelength)?;
     check.numbers("amplitude", Rule::Any, [noise.amplitude])?;
     check.numbers("gain", Rule::Any, [noise.gain])?;
     check.numbers("lacunarity", Rule::Positive, [noise.lacunarity])?;
     let counted = (1..=MAX_OCTAVES).contains(&noise.octaves);
     check.that("octaves", counted, &format!("`octaves` must be 1 to {MAX_OCTAVES}, not {}", noise.octaves))?;
-    let tame = noise.terms().all(|term| {
-        let [x, z] = term.frequency;
-        x.max(z).max(term.amplitude.abs()) <= f64::from(LARGEST)
-    });
+    let tame =
+        noise.terms().all(|term| term.frequency.into_iter().fold(term.amplitude.abs(), f64::max) <= LARGEST.into());
     check.that("octaves", tame, "`gain` or `lacunarity` grows past 1e9 over these octaves")
 }

@@ -6,7 +6,9 @@ mod bad_input;
 mod build_script;
 #[cfg(feature = "cli")]
 mod command;
+mod dunes;
 mod gltf;
+mod images;
 mod jobs;
 mod meshes;
 #[cfg(feature = "preview")]
@@ -16,7 +18,10 @@ mod queries;
 mod render_command;
 mod scene_files;
 mod seams;
+mod solids;
 mod sphere_lists;
 mod support;
+mod time;
+mod trails;
 #[cfg(all(feature = "preview", feature = "cli", target_os = "linux"))]
 mod window;

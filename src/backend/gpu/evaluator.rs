@@ -48,7 +48,11 @@ impl GpuField {
             bytemuck::cast_slice(&program.cells),
         ];
         if contents.iter().any(|bytes| bytes.len() as u64 > gpu.largest_binding()) {
-            return Err(program.lattice.origin.file().too_large("the sphere lists do not fit this adapter's buffers"));
+            return Err(program
+                .lattice
+                .origin
+                .file()
+                .too_large("the sphere lists, trails and images do not fit this adapter's buffers"));
         }
         let buffers = contents.map(|bytes| {
             let buffer = gpu.buffer(bytes.len() as u64, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST);

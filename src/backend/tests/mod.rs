@@ -9,6 +9,7 @@ mod kernels;
 mod language;
 mod random_scene;
 mod random_shader;
+mod ranges;
 mod refusals;
 mod reproducibility;
 

@@ -3,20 +3,39 @@
 use fastrand::Rng;
 
 use super::{random_point, scene};
-use crate::scene::{Edges, Noise, Op, Scene, Shape};
+use crate::scene::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Shape, Swing, Trail};
 
 const RIPPLES: &str = "float sdf(vec3 p) { return length(p) - 1.5 + 0.2 * sin(2.0 * p.x) * cos(2.0 * p.z); }";
 
 pub(super) fn random_scene(seed: u64) -> Scene {
     let rng = &mut Rng::with_seed(seed);
     let edges = if rng.bool() { Edges::Open } else { Edges::Capped };
-    scene((0..4).map(|_| placed(rng, 2))).edges(edges)
+    let solids: Vec<Shape> = (0..4).map(|_| placed(rng, 2)).collect();
+    scene(solids.into_iter().chain(pressing(rng))).edges(edges).time(9.0 * rng.f32())
 }
 
 fn placed(rng: &mut Rng, depth: u32) -> Shape {
     let op = [Op::Add, Op::Add, Op::Add, Op::Subtract, Op::Subtract, Op::Intersect][rng.usize(..6)];
-    let shape =
-        shape(rng, depth).op(op).blend(rng.f32() * f32::from(rng.bool())).position(random_point(rng, 1.0).into());
+    let shape = shape(rng, depth).op(op).blend(rng.f32() * f32::from(rng.bool()));
+    let is_rough = shape.kind.is_displaceable() && rng.u32(..5) == 0;
+    let bumps =
+        Noise::stretched_3d([size(rng), 0.7, 2.0], 0.3 * rng.f32() - 0.1).octaves(2).warp(0.3 * f32::from(rng.bool()));
+    moved(shape.displace(is_rough.then_some(bumps)), rng)
+}
+
+fn pressing(rng: &mut Rng) -> Option<Shape> {
+    let path: Vec<_> = (0..rng.u32(1..6)).map(|_| random_point(rng, 3.0)).collect();
+    let shape = match rng.u32(..4) {
+        0 => Shape::trail(Trail::new(size(rng), path.into_iter().map(Into::into))),
+        1 => Shape::trail(Trail::from_above(size(rng), path.into_iter().map(|point| [point.x, point.z]))),
+        2 => Shape::imprint(5, pixels(rng), [4.0, 3.0], rng.f32() - 0.3),
+        _ => return None,
+    };
+    Some(moved(shape, rng))
+}
+
+fn moved(shape: Shape, rng: &mut Rng) -> Shape {
+    let shape = shape.position(random_point(rng, 1.0).into());
     match rng.u32(..4) {
         0 => shape.rotation(random_point(rng, 180.0).into()),
         1 => shape.rotation([0.0, 360.0 * rng.f32(), 0.0]),
@@ -26,7 +45,7 @@ fn placed(rng: &mut Rng, depth: u32) -> Shape {
 }
 
 fn shape(rng: &mut Rng, depth: u32) -> Shape {
-    match rng.u32(..if depth > 0 { 10 } else { 8 }) {
+    match rng.u32(..if depth > 0 { 19 } else { 15 }) {
         0 => Shape::sphere(size(rng)),
         1 => Shape::plane(),
         2 => Shape::rounded_cuboid([size(rng), size(rng), size(rng)], 0.25 * rng.f32()),
@@ -38,9 +57,23 @@ fn shape(rng: &mut Rng, depth: u32) -> Shape {
             Shape::terrain(rng.f32(), [hills, Noise::stretched([size(rng), 4.0], 0.2).ridged()])
         }
         7 => Shape::glsl(RIPPLES, Some(1.6)),
-        8 => Shape::group([placed(rng, depth - 1), placed(rng, depth - 1)]),
+        8 => Shape::capsule(0.3, size(rng)),
+        9 => Shape::rounded_cylinder(size(rng), size(rng), 0.3 * rng.f32()),
+        10 => Shape::truncated_cone(size(rng), size(rng), rng.f32()),
+        11 => Shape::ellipsoid([size(rng), size(rng) / 2.0, size(rng)]),
+        12 => {
+            let dunes = Dunes::new(3.0, 0.3 * size(rng)).wind(360.0 * rng.f32()).sinuosity(rng.f32()).seed(rng.u32(..));
+            Shape::dunes(dunes, [Noise::new(5.0, 0.5).warp(1.0)])
+        }
+        13 => Shape::heightmap(7, pixels(rng), [6.0, 5.0], size(rng)),
+        14 => Shape::mandelbulb(Mandelbulb::default().power(Swing::new(3.0, 8.0, 4.0)).iterations(2)),
+        15 | 16 => Shape::group([placed(rng, depth - 1), placed(rng, depth - 1)]),
         _ => Shape::morph(shape(rng, depth - 1), shape(rng, depth - 1), rng.f32()),
     }
+}
+
+fn pixels(rng: &mut Rng) -> [f32; 35] {
+    std::array::from_fn(|_| rng.f32())
 }
 
 fn size(rng: &mut Rng) -> f32 {

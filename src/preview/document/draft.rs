@@ -24,12 +24,39 @@ impl Sphere {
     }
 }
 
+/// One of a shape's lists of noise layers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::preview) enum Layers {
+    Noise,
+    Displace,
+}
+
+impl Layers {
+    pub const BOTH: [Self; 2] = [Self::Noise, Self::Displace];
+
+    pub(super) fn key(self) -> &'static str {
+        match self {
+            Self::Noise => "noise",
+            Self::Displace => "displace",
+        }
+    }
+
+    /// `None` where such a shape takes no such list.
+    pub fn of(self, shape: &mut Shape) -> Option<&mut Vec<Noise>> {
+        match (self, &mut shape.kind) {
+            (Self::Noise, Kind::Terrain { noise, .. } | Kind::Dunes { noise, .. }) => Some(noise),
+            (Self::Displace, kind) if kind.is_displaceable() => Some(&mut shape.displace),
+            _ => None,
+        }
+    }
+}
+
 /// Cheap to clone: long lists are shared.
 #[derive(Clone)]
 pub(in crate::preview) struct Draft {
     pub scene: Scene,
-    /// For the sphere lists and the lists of noise layers that were edited.
-    rows: BTreeMap<Address, Arc<[Row]>>,
+    /// For the sphere lists and the lists of noise layers that were edited. A sphere list has no `Layers`.
+    rows: BTreeMap<(Address, Option<Layers>), Arc<[Row]>>,
 }
 
 impl Draft {
@@ -81,7 +108,11 @@ impl Draft {
 
     pub(super) fn spheres(&self, address: &[usize]) -> Vec<Sphere> {
         let numbers = self.sphere_numbers(address);
-        numbers.iter().zip(self.rows(address, numbers.len())).map(|(&numbers, row)| Sphere { numbers, row }).collect()
+        numbers
+            .iter()
+            .zip(self.rows(address, None, numbers.len()))
+            .map(|(&numbers, row)| Sphere { numbers, row })
+            .collect()
     }
 
     /// Changes a list, and with it every other that is read from the same file.
@@ -101,41 +132,42 @@ impl Draft {
         for other in sharing.into_iter().map(|(other, _)| other).collect::<Vec<_>>() {
             if let Some(Shape { kind: Kind::Metaballs { spheres, .. }, .. }) = self.shape_mut(&other) {
                 *spheres = Arc::clone(&numbers);
-                self.rows.insert(other, Arc::clone(&rows));
+                self.rows.insert((other, None), Arc::clone(&rows));
             }
         }
     }
 
-    pub fn add_layer(&mut self, address: &[usize], layer: Noise) {
-        self.edit_layers(address, |layers| layers.push((layer, None)));
+    pub fn add_layer(&mut self, address: &[usize], list: Layers, layer: Noise) {
+        let layer = if list == Layers::Displace { layer.solid() } else { layer };
+        self.edit_layers(address, list, |layers| layers.push((layer, None)));
     }
 
-    pub fn remove_layer(&mut self, address: &[usize], index: usize) {
-        self.edit_layers(address, |layers| drop(layers.remove(index)));
+    pub fn remove_layer(&mut self, address: &[usize], list: Layers, index: usize) {
+        self.edit_layers(address, list, |layers| drop(layers.remove(index)));
     }
 
-    fn edit_layers(&mut self, address: &[usize], change: impl FnOnce(&mut Vec<(Noise, Row)>)) {
-        let mut layers = self.layers(address);
+    fn edit_layers(&mut self, address: &[usize], list: Layers, change: impl FnOnce(&mut Vec<(Noise, Row)>)) {
+        let mut layers = self.layers(address, list);
         change(&mut layers);
         let (layers, rows): (Vec<_>, Vec<_>) = layers.into_iter().unzip();
-        if let Some(Shape { kind: Kind::Terrain { noise, .. }, .. }) = self.shape_mut(address) {
+        if let Some(noise) = self.shape_mut(address).and_then(|shape| list.of(shape)) {
             *noise = layers;
-            self.rows.insert(address.to_vec(), rows.into());
+            self.rows.insert((address.to_vec(), Some(list)), rows.into());
         }
     }
 
-    pub(super) fn layers(&self, address: &[usize]) -> Vec<(Noise, Row)> {
-        match self.shape(address).map(|shape| &shape.kind) {
-            Some(Kind::Terrain { noise, .. }) => noise.iter().cloned().zip(self.rows(address, noise.len())).collect(),
-            _ => Vec::new(),
-        }
+    pub(super) fn layers(&self, address: &[usize], list: Layers) -> Vec<(Noise, Row)> {
+        let layers = self.shape(address).cloned().and_then(|mut shape| list.of(&mut shape).map(std::mem::take));
+        let layers = layers.unwrap_or_default();
+        let rows = self.rows(address, Some(list), layers.len());
+        layers.into_iter().zip(rows).collect()
     }
 
     pub(super) fn has_list_edits(&self, address: &[usize]) -> bool {
-        self.rows.contains_key(address)
+        self.rows.contains_key(&(address.to_vec(), None))
     }
 
-    fn rows(&self, address: &[usize], length: usize) -> Vec<Row> {
-        self.rows.get(address).map_or_else(|| (0..length).map(Some).collect(), |rows| rows.to_vec())
+    fn rows(&self, address: &[usize], list: Option<Layers>, length: usize) -> Vec<Row> {
+        self.rows.get(&(address.to_vec(), list)).map_or_else(|| (0..length).map(Some).collect(), |rows| rows.to_vec())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::scene::{Edges, Kind, Noise, Op, Settings, Shape, Tile};
+use crate::scene::{Edges, Kind, Noise, Op, Settings, Shape, Swing, Tile, TrailPath};
 
 /// What a number may be dragged to.
 #[derive(Clone, Copy)]
@@ -11,6 +11,8 @@ pub(in crate::preview) enum Limit {
     Degrees,
     NotNegative,
     Positive,
+    /// From 0 to 1.
+    Share,
 }
 
 /// Where a key's value is held, and what form it has.
@@ -22,6 +24,10 @@ pub(in crate::preview) enum Slot<'a> {
     Whole(&'a mut u32, RangeInclusive<u32>),
     Choice(&'a mut dyn Choice),
     OptionalNumber(&'a mut Option<f32>),
+    /// With the value that stands in for it.
+    Defaulted(&'a mut Option<f32>, f32, Limit),
+    Swing(&'a mut Swing),
+    Path(&'a mut TrailPath),
     Lods(&'a mut Option<u32>),
     Tolerances(&'a mut Option<Vec<f32>>),
     Tile(&'a mut Option<Tile>),
@@ -78,7 +84,8 @@ impl Keys for Settings {
 impl Keys for Shape {
     fn keys(&mut self) -> Vec<(&'static str, Slot<'_>)> {
         use Limit::{Any, Degrees, NotNegative, Positive};
-        use Slot::{List, Number, PerAxis};
+        use Slot::{Defaulted, List, Number, PerAxis, Whole};
+        let presses = self.kind.presses();
         let mut keys = match &mut self.kind {
             Kind::Plane | Kind::Group { .. } | Kind::Metaballs { .. } => Vec::new(),
             Kind::Sphere { radius } => vec![("radius", Number(radius, NotNegative))],
@@ -89,13 +96,55 @@ impl Keys for Shape {
             Kind::Torus { radius, tube } => {
                 vec![("radius", Number(radius, NotNegative)), ("tube", Number(tube, Positive))]
             }
+            Kind::Capsule { radius, height } => {
+                vec![("radius", Number(radius, Positive)), ("height", Number(height, Positive))]
+            }
+            Kind::Cylinder { radius, height, round } => vec![
+                ("radius", Number(radius, Positive)),
+                ("height", Number(height, Positive)),
+                ("round", Number(round, NotNegative)),
+            ],
+            Kind::Cone { radius, top_radius, height } => vec![
+                ("radius", Number(radius, NotNegative)),
+                ("height", Number(height, Positive)),
+                ("top_radius", Number(top_radius, NotNegative)),
+            ],
+            Kind::Ellipsoid { radius } => vec![("radius", PerAxis(radius, Positive))],
+            Kind::Mandelbulb(bulb) => vec![
+                ("power", Slot::Swing(&mut bulb.power)),
+                ("iterations", Whole(&mut bulb.iterations, 1..=12)),
+                ("bailout", Number(&mut bulb.bailout, Positive)),
+            ],
+            Kind::Dunes { dunes, .. } => vec![
+                ("spacing", Number(&mut dunes.spacing, Positive)),
+                ("height", Number(&mut dunes.height, Positive)),
+                ("wind", Number(&mut dunes.wind, Degrees)),
+                ("sinuosity", Number(&mut dunes.sinuosity, Limit::Share)),
+                ("seed", Whole(&mut dunes.seed, 0..=u32::MAX)),
+            ],
+            Kind::Heightmap { image, height } => {
+                vec![("size", PerAxis(&mut image.size, Positive)), ("height", Number(height, Any))]
+            }
+            Kind::Imprint { mask, depth } => {
+                vec![("size", PerAxis(&mut mask.size, Positive)), ("depth", Number(depth, Any))]
+            }
+            Kind::Trail(trail) => {
+                let [depth, rim] = trail.depth_and_rim();
+                vec![
+                    ("radius", Number(&mut trail.radius, Positive)),
+                    ("depth", Defaulted(&mut trail.depth, depth, Positive)),
+                    ("rim", Defaulted(&mut trail.rim, rim, NotNegative)),
+                    ("path", Slot::Path(&mut trail.path)),
+                ]
+            }
             Kind::Terrain { height, .. } => vec![("height", Number(height, Any))],
-            Kind::Morph { amount, .. } => vec![("amount", Number(amount, Any))],
+            Kind::Morph { amount, .. } => vec![("amount", Slot::Swing(amount))],
             Kind::Code(code) => vec![("lipschitz", Slot::OptionalNumber(&mut code.lipschitz))],
         };
+        if !presses {
+            keys.extend([("op", Slot::Choice(&mut self.op)), ("blend", Number(&mut self.blend, NotNegative))]);
+        }
         keys.extend([
-            ("op", Slot::Choice(&mut self.op)),
-            ("blend", Number(&mut self.blend, NotNegative)),
             ("position", List(&mut self.position, Any)),
             ("rotation", List(&mut self.rotation, Degrees)),
             ("scale", PerAxis(&mut self.scale, Any)),
@@ -106,6 +155,7 @@ impl Keys for Shape {
 
 impl Keys for Noise {
     fn keys(&mut self) -> Vec<(&'static str, Slot<'_>)> {
+        let longest = self.longest_wavelength();
         vec![
             ("kind", Slot::Choice(&mut self.ridged)),
             ("wavelength", Slot::PerAxis(&mut self.wavelength, Limit::Positive)),
@@ -114,6 +164,8 @@ impl Keys for Noise {
             ("gain", Slot::Number(&mut self.gain, Limit::Any)),
             ("lacunarity", Slot::Number(&mut self.lacunarity, Limit::Positive)),
             ("seed", Slot::Whole(&mut self.seed, 0..=u32::MAX)),
+            ("warp", Slot::Number(&mut self.warp, Limit::NotNegative)),
+            ("warp_wavelength", Slot::Defaulted(&mut self.warp_wavelength, longest, Limit::Positive)),
         ]
     }
 }

@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-pub(super) use self::draft::{Address, Draft, Sphere};
+pub(super) use self::draft::{Address, Draft, Layers, Sphere};
 pub(super) use self::history::History;
 pub(super) use self::keys::{Keys, Limit, Slot};
 use crate::error::{Error, Place, Result};

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use super::{Document, Draft, Sphere};
-use crate::scene::{Edges, Kind, Noise, Op, Scene, Tile};
+use super::{Document, Draft, Layers, Sphere};
+use crate::scene::{Edges, Kind, Noise, Op, Scene, Shape, Swing, Tile, Trail};
 
 const LISTED: &str = "[[shape]]\ntype = 'metaballs'\nfile = 'list.csv'\n";
 
@@ -129,8 +129,8 @@ fn a_list_on_one_line_stays_on_it() {
 #[test]
 fn noise_layers_are_added_and_removed_in_either_notation() {
     let replace_first = |draft: &mut Draft| {
-        draft.remove_layer(&[0], 0);
-        draft.add_layer(&[0], Noise::new(8.0, 0.5).seed(3));
+        draft.remove_layer(&[0], Layers::Noise, 0);
+        draft.add_layer(&[0], Layers::Noise, Noise::new(8.0, 0.5).seed(3));
         layer(draft, 0).ridged = true;
     };
     let head = "[[shape]]\ntype = 'terrain'\n";
@@ -236,4 +236,36 @@ fn any_edits_to_an_untidy_list_read_back_as_they_were_made() {
             assert_eq!(read.sphere_numbers(&[0]), files.document.history.current().sphere_numbers(&[0]));
         }
     }
+}
+
+#[test]
+fn a_drawn_trail_is_appended_however_the_shapes_are_written() {
+    let draw = |draft: &mut Draft| {
+        draft.scene.shapes.push(Shape::trail(Trail::new(0.5, [[0.0, 1.0, 2.0], [3.0, 1.0, 2.5]]).depth(0.2)));
+    };
+    let keys = "radius = 0.5\ndepth = 0.2\npath = [\n  [0.0, 1.0, 2.0],\n  [3.0, 1.0, 2.5],\n]\n";
+    let table = format!("\n[[shape]]\ntype = \"trail\"\n{keys}");
+    let nested = "[[shape]]\ntype = 'group'\n\n[[shape.shape]]\ntype = 'plane' # sand\n";
+    assert_eq!(saved_scene(nested, draw), format!("{nested}{table}"));
+    assert_eq!(saved_scene("[shape]\ntype = 'plane'\n", draw), format!("[[shape]]\ntype = 'plane'\n{table}"));
+    for inline in ["shape = [{ type = 'plane' }]", "shape = { type = 'plane' }"] {
+        assert_eq!(Scene::from_toml(&saved_scene(inline, draw)).unwrap().shapes[1].kind.name(), "trail");
+    }
+}
+
+#[test]
+fn swings_and_displacement_are_saved() {
+    let text = "[[shape]]\ntype = 'mandelbulb'\npower = { from = 4, to = 8, period = 10 } # slow\n";
+    let with_power = |power: Swing| {
+        saved_scene(text, |draft| {
+            let Kind::Mandelbulb(bulb) = &mut draft.scene.shapes[0].kind else { panic!("no bulb") };
+            bulb.power = power;
+        })
+    };
+    assert_eq!(with_power(Swing::new(4.0, 9.0, 10.0)), text.replace('8', "9"));
+    assert_eq!(with_power(5.5.into()), text.replace("{ from = 4, to = 8, period = 10 }", "5.5"));
+    assert!(with_power(Swing::new(4.0, 8.0, 10.0).phase(0.25)).contains("phase = 0.25 } # slow"));
+
+    let rough = saved_scene(text, |draft| draft.add_layer(&[0], Layers::Displace, Noise::new(2.0, 0.1).warp(0.5)));
+    assert_eq!(rough, format!("{text}displace = [{{ wavelength = 2.0, amplitude = 0.1, warp = 0.5 }}]\n"));
 }

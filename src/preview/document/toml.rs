@@ -1,10 +1,10 @@
 //! Writes a draft's changes into the scene's text.
 
-use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, Table, TableLike, Value};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, RawString, Table, TableLike, Value};
 
 use super::draft::Row;
-use super::{Draft, Keys, Slot, encoding, list};
-use crate::scene::{Kind, Noise, Tile};
+use super::{Draft, Keys, Layers, Slot, encoding, list};
+use crate::scene::{Kind, Motion, Noise, Shape, Swing, Tile, Trail, TrailPath};
 
 /// `text` is what `loaded` was read from.
 pub(super) fn rewrite(text: &str, loaded: &Draft, draft: &Draft) -> Option<String> {
@@ -16,14 +16,20 @@ pub(super) fn rewrite(text: &str, loaded: &Draft, draft: &Draft) -> Option<Strin
         let bake = root.entry(&spelling(root, "bake")).or_insert_with(toml_edit::table);
         update(bake, &loaded.scene.settings, &draft.scene.settings)?;
     }
+    // The only shapes that a draft can gain are trails, at its end. Against this one, their required keys are changes.
+    let blank = Shape::trail(Trail::new(f32::NAN, []));
+    for _ in loaded.scene.shapes.len()..draft.scene.shapes.len() {
+        append_trail(child(document.as_item_mut(), "shape")?)?;
+    }
     for (address, shape) in draft.shapes() {
         let table =
             address.iter().try_fold(document.as_item_mut(), |parent, &index| nth(child(parent, "shape")?, index))?;
-        update(table, loaded.shape(&address)?, shape)?;
-        match shape.kind {
-            Kind::Metaballs { file: None, .. } => spheres(child(table, "spheres")?.as_array_mut()?, draft, &address),
-            Kind::Terrain { .. } => layers(table, &loaded.layers(&address), &draft.layers(&address))?,
-            _ => {}
+        update(table, loaded.shape(&address).unwrap_or(&blank), shape)?;
+        if let Kind::Metaballs { file: None, .. } = shape.kind {
+            spheres(child(table, "spheres")?.as_array_mut()?, draft, &address);
+        }
+        for list in Layers::BOTH {
+            layers(table, list.key(), &loaded.layers(&address, list), &draft.layers(&address, list))?;
         }
     }
 
@@ -37,17 +43,34 @@ pub(super) fn rewrite(text: &str, loaded: &Draft, draft: &Draft) -> Option<Strin
     Some(written.replace('\n', encoding::line_break(text)))
 }
 
+fn append_trail(shapes: &mut Item) -> Option<()> {
+    let trail = InlineTable::from_iter([("type", "trail")]);
+    *shapes = match std::mem::take(shapes) {
+        Item::Value(value) => {
+            let mut array = value.as_array().cloned().unwrap_or_else(|| Array::from_iter([value]));
+            array.push(trail);
+            toml_edit::value(array)
+        }
+        tables => {
+            let mut tables = table_list(tables)?;
+            tables.push(trail.into_table());
+            Item::ArrayOfTables(tables)
+        }
+    };
+    Some(())
+}
+
 fn spheres(array: &mut Array, draft: &Draft, address: &[usize]) {
     let spheres = draft.spheres(address);
     list::rearrange(array, &spheres.iter().map(|sphere| sphere.row).collect::<Vec<_>>(), &Array::new().into());
     array.iter_mut().zip(spheres).for_each(|(item, sphere)| assign(item, numbers(&sphere.numbers)));
 }
 
-fn layers(shape: &mut Item, old: &[(Noise, Row)], new: &[(Noise, Row)]) -> Option<()> {
+fn layers(shape: &mut Item, key: &str, old: &[(Noise, Row)], new: &[(Noise, Row)]) -> Option<()> {
     let rows: Vec<Row> = new.iter().map(|&(_, row)| row).collect();
     if !rows.iter().eq(old.iter().map(|(_, row)| row)) {
         let shape = shape.as_table_like_mut()?;
-        let item = shape.entry(&spelling(shape, "noise")).or_insert(toml_edit::value(Array::new()));
+        let item = shape.entry(&spelling(shape, key)).or_insert(toml_edit::value(Array::new()));
         *item = match std::mem::take(item) {
             Item::Value(value) => {
                 let mut array = value.as_array().cloned().unwrap_or_else(|| Array::from_iter([value]));
@@ -55,7 +78,7 @@ fn layers(shape: &mut Item, old: &[(Noise, Row)], new: &[(Noise, Row)]) -> Optio
                 toml_edit::value(array)
             }
             tables => {
-                let tables = tables.into_array_of_tables().ok()?;
+                let tables = table_list(tables)?;
                 let table = |row: &Row| row.and_then(|row| tables.get(row)).cloned().unwrap_or_default();
                 Item::ArrayOfTables(rows.iter().map(table).collect())
             }
@@ -65,7 +88,7 @@ fn layers(shape: &mut Item, old: &[(Noise, Row)], new: &[(Noise, Row)]) -> Optio
     let blank = Noise::new(f32::NAN, f32::NAN);
     new.iter().enumerate().try_for_each(|(index, (layer, row))| {
         let before = row.and_then(|row| old.get(row)).map_or(&blank, |(layer, _)| layer);
-        update(nth(child(shape, "noise")?, index)?, before, layer)
+        update(nth(child(shape, key)?, index)?, before, layer)
     })
 }
 
@@ -102,7 +125,9 @@ fn forms(slot: &Slot<'_>) -> Option<[Value; 2]> {
         Slot::PerAxis(list, _) => numbers(list),
         Slot::Whole(count, _) => i64::from(**count).into(),
         Slot::Choice(choice) => choice.words()[choice.index()].into(),
-        Slot::OptionalNumber(value) => number((**value)?),
+        Slot::OptionalNumber(value) | Slot::Defaulted(value, ..) => number((**value)?),
+        Slot::Swing(value) => swing(**value),
+        Slot::Path(points) => path(points),
         Slot::Lods(count) => i64::from((**count)?).into(),
         Slot::Tolerances(list) => match list.as_deref()? {
             [only] => number(*only),
@@ -115,6 +140,25 @@ fn forms(slot: &Slot<'_>) -> Option<[Value; 2]> {
         Slot::Bounds(corners) => (**corners)?.iter().map(|corner| numbers(corner)).collect(),
     };
     Some([value.clone(), value])
+}
+
+fn swing(Swing { from, motion }: Swing) -> Value {
+    let Some(Motion { to, period, phase }) = motion else { return number(from) };
+    let keys =
+        [("from", from), ("to", to), ("period", period)].into_iter().chain((phase != 0.0).then_some(("phase", phase)));
+    keys.map(|(key, value)| (key, number(value))).collect::<InlineTable>().into()
+}
+
+/// One point a line.
+fn path(path: &TrailPath) -> Value {
+    let mut array = Array::new();
+    for &[x, y, z] in &path.points {
+        let point = if path.is_from_above { numbers(&[x, z]) } else { numbers(&[x, y, z]) };
+        array.push_formatted(point.decorated("\n  ", ""));
+    }
+    array.set_trailing_comma(true);
+    array.set_trailing("\n");
+    array.into()
 }
 
 /// With the fewest digits that read back as the same float32.
@@ -132,6 +176,12 @@ fn assign(written: &mut Value, mut new: Value) {
         && written.len() == new.len()
     {
         return written.iter_mut().zip(new).for_each(|(written, new)| assign(written, new.clone()));
+    }
+    if let (Value::InlineTable(written), Value::InlineTable(new)) = (&mut *written, &new)
+        && written.len() == new.len()
+        && written.iter().all(|(key, _)| new.contains_key(key))
+    {
+        return written.iter_mut().for_each(|(key, written)| assign(written, new[key.get()].clone()));
     }
     if let Some(number) = new.as_float() {
         let old = written.as_float().or(written.as_integer().map(|whole| whole as f64));
@@ -180,6 +230,14 @@ fn spelling(table: &dyn TableLike, key: &str) -> String {
 fn child<'a>(item: &'a mut Item, key: &str) -> Option<&'a mut Item> {
     let table = item.as_table_like_mut()?;
     table.get_mut(&spelling(table, key))
+}
+
+/// A lone table becomes a list of one.
+fn table_list(item: Item) -> Option<ArrayOfTables> {
+    match item {
+        Item::Table(lone) => Some([lone].into_iter().collect()),
+        tables => tables.into_array_of_tables().ok(),
+    }
 }
 
 /// A lone table is read as a list of one.

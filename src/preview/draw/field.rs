@@ -38,7 +38,9 @@ impl LoadedField {
         let program = Program::new(scene, Purpose::Editing)?;
         let contents = [program.numbers.as_flattened(), program.tables.as_flattened(), &program.cells];
         let data = gpu.upload(contents.map(bytemuck::cast_slice));
-        let data = data.ok_or_else(|| program.too_large(None, "has sphere lists that do not fit this adapter"))?;
+        let data = data.ok_or_else(|| {
+            program.too_large(None, "has sphere lists, trails or images that do not fit this adapter")
+        })?;
         let kept = previous.map(|field| &field.stages).filter(|stages| stages.wgsl == program.wgsl);
         let stages = kept.cloned().unwrap_or_else(|| Arc::new(Stages::new(program.wgsl.clone())));
         [Stage::Survey, Stage::Cone, Stage::March, Stage::Paint].into_par_iter().for_each(|stage| {

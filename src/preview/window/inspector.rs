@@ -5,7 +5,7 @@ use eframe::egui::{CollapsingHeader, ScrollArea, Ui};
 use super::selection::Selection;
 use super::{slots, spheres};
 use crate::field::Lattice;
-use crate::preview::document::Draft;
+use crate::preview::document::{Draft, Layers};
 use crate::scene::{Kind, Noise, Op, Shape};
 
 /// True if it changed the draft.
@@ -53,28 +53,29 @@ fn title(shape: &Shape) -> String {
 
 fn selected(ui: &mut Ui, draft: &mut Draft, selection: &mut Selection, lattice: &Lattice) -> bool {
     let Some(shape) = draft.shape_mut(&selection.address) else { return false };
-    let changed = slots::table(ui, shape, lattice);
-    changed
-        | match shape.kind {
-            Kind::Metaballs { .. } => spheres::show(ui, draft, selection),
-            Kind::Terrain { .. } => layers(ui, draft, &selection.address, lattice),
-            _ => false,
-        }
+    let mut changed = slots::table(ui, shape, lattice);
+    if matches!(shape.kind, Kind::Metaballs { .. }) {
+        changed |= spheres::show(ui, draft, selection);
+    }
+    Layers::BOTH
+        .into_iter()
+        .fold(changed, |changed, list| layers(ui, draft, &selection.address, list, lattice) | changed)
 }
 
-fn layers(ui: &mut Ui, draft: &mut Draft, address: &[usize], lattice: &Lattice) -> bool {
-    let Some(Shape { kind: Kind::Terrain { noise, .. }, .. }) = draft.shape_mut(address) else { return false };
+fn layers(ui: &mut Ui, draft: &mut Draft, address: &[usize], list: Layers, lattice: &Lattice) -> bool {
+    let Some(noise) = draft.shape_mut(address).and_then(|shape| list.of(shape)) else { return false };
+    let (title, noun) = if list == Layers::Noise { ("Noise layer", "layer") } else { ("Displacement", "displacement") };
     let (mut changed, mut removed) = (false, None);
     for (index, layer) in noise.iter_mut().enumerate() {
-        CollapsingHeader::new(format!("Noise layer {}", index + 1)).default_open(true).show(ui, |ui| {
+        CollapsingHeader::new(format!("{title} {}", index + 1)).default_open(true).show(ui, |ui| {
             changed |= slots::table(ui, layer, lattice);
-            removed = ui.button("Remove layer").clicked().then_some(index).or(removed);
+            removed = ui.button(format!("Remove {noun}")).clicked().then_some(index).or(removed);
         });
     }
-    if ui.button("Add layer").clicked() {
+    if ui.button(format!("Add {noun}")).clicked() {
         let (wavelength, seed) = (32.0 * lattice.voxel, noise.iter().map(|layer| layer.seed).max().unwrap_or(0));
-        draft.add_layer(address, Noise::new(wavelength, wavelength / 16.0).seed(seed.wrapping_add(10)));
+        draft.add_layer(address, list, Noise::new(wavelength, wavelength / 16.0).seed(seed.wrapping_add(10)));
         changed = true;
     }
-    changed | removed.map(|index| draft.remove_layer(address, index)).is_some()
+    changed | removed.map(|index| draft.remove_layer(address, list, index)).is_some()
 }

@@ -4,6 +4,7 @@
 //! the mesh follow the history from other threads, and the picture follows them.
 
 mod bakery;
+mod clock;
 mod display;
 mod files;
 mod gizmo;
@@ -11,6 +12,7 @@ mod inspector;
 mod lens;
 mod loader;
 mod navigate;
+mod roller;
 mod screen;
 mod selection;
 mod slots;
@@ -31,11 +33,13 @@ use eframe::egui::{self, CentralPanel, Context, Panel, ScrollArea, Ui, ViewportC
 use eframe::egui_wgpu::{RenderState, WgpuConfiguration, WgpuSetupCreateNew};
 
 use self::bakery::Bakery;
+use self::clock::Clock;
 use self::files::Files;
 use self::gizmo::Gizmo;
 use self::lens::Lens;
 use self::loader::Loader;
 use self::navigate::Navigator;
+use self::roller::Roller;
 use self::screen::Screen;
 use self::selection::Selection;
 use super::Options;
@@ -49,8 +53,17 @@ use crate::error::{Error, Result};
 ///
 /// Call it from the main thread. The options are where the window starts.
 pub fn open(scene: impl AsRef<Path>, baker: &Baker, options: &Options) -> Result<()> {
+    run(scene.as_ref(), baker, options, None)
+}
+
+/// Like [`open`], but starts at this time, in seconds, instead of the scene's.
+pub fn open_at(scene: impl AsRef<Path>, baker: &Baker, options: &Options, time: f32) -> Result<()> {
+    run(scene.as_ref(), baker, options, Some(time))
+}
+
+fn run(scene: &Path, baker: &Baker, options: &Options, time: Option<f32>) -> Result<()> {
     options.validate()?;
-    let document = Document::load(scene.as_ref())?;
+    let document = Document::load(scene)?;
     backend::adapters().first().ok_or(Error::NoAdapter)?;
     let window = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default().with_inner_size([1400.0, 850.0]).with_min_inner_size([800.0, 400.0]),
@@ -59,7 +72,7 @@ pub fn open(scene: impl AsRef<Path>, baker: &Baker, options: &Options) -> Result
     };
     let start: eframe::AppCreator<'_> = Box::new(|creation| {
         let state = creation.wgpu_render_state.clone().ok_or(Error::NoAdapter)?;
-        Ok(Box::new(Preview::new(state, document, baker.clone(), options.clone())?))
+        Ok(Box::new(Preview::new(state, document, baker.clone(), options.clone(), time)?))
     });
     // The window system's bindings panic where one of its libraries is missing.
     match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("dunebake", window, start))) {
@@ -89,15 +102,21 @@ struct Preview {
     navigator: Navigator,
     selection: Option<Selection>,
     gizmo: Gizmo,
+    roller: Roller,
+    clock: Clock,
     title: String,
 }
 
 impl Preview {
-    fn new(state: RenderState, document: Document, baker: Baker, options: Options) -> Result<Self> {
-        let (screen, draft) = (Screen::new(state), document.history.current());
+    fn new(state: RenderState, document: Document, baker: Baker, options: Options, time: Option<f32>) -> Result<Self> {
+        let (screen, mut clock) = (Screen::new(state), Clock::new(document.history.current(), time));
+        let moment = clock.moment(document.history.current());
+        let loader = Loader::new(&screen.gpu, moment)?;
         Ok(Self {
-            loader: Loader::new(&screen.gpu, draft)?,
-            bakery: Bakery::new(baker, draft),
+            roller: Roller::new(loader.field.program.lattice.voxel),
+            loader,
+            bakery: Bakery::new(baker, moment),
+            clock,
             files: Files::new(document),
             screen,
             draw_error: None,
@@ -118,8 +137,9 @@ impl Preview {
 
     fn follow(&mut self, context: &Context) {
         let Document { path, history, .. } = &self.files.document;
-        self.loader.follow(context, &self.screen.gpu, history.current());
-        self.bakery.follow(context, &self.screen.gpu, history.current());
+        let moment = self.clock.moment(history.current());
+        self.loader.follow(context, &self.screen.gpu, moment);
+        self.bakery.follow(context, &self.screen.gpu, moment);
         let mark = if history.is_saved() { "" } else { "* " };
         let title = format!("{mark}{} - dunebake", path.file_name().unwrap_or_default().display());
         if title != self.title {

@@ -17,6 +17,8 @@ const LONGEST_FRAME: f32 = 0.1;
 pub(super) enum Mode {
     Orbit,
     Fly,
+    /// As `Orbit`, but a plain drag is left to the ball.
+    Roll,
 }
 
 pub(super) struct Navigator {
@@ -39,7 +41,7 @@ impl Navigator {
         let scroll = if is_pointed_at { context.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
         let zoom = (-scroll * ZOOM_PER_POINT).exp();
         let drag = picture.drag_delta();
-        let is_shifted = self.mode == Mode::Orbit && context.input(|input| input.modifiers.shift);
+        let is_shifted = self.mode != Mode::Fly && context.input(|input| input.modifiers.shift);
         let is_turning = picture.dragged_by(PointerButton::Primary) && !is_shifted;
         let mut shift = if is_turning { Vec3::ZERO } else { lens.slide(target, -drag) };
 
@@ -49,6 +51,7 @@ impl Navigator {
             let turn = Quat::from_rotation_y(-drag.x * RADIANS_PER_POINT) * Quat::from_axis_angle(camera.right, tilt);
             match self.mode {
                 Mode::Orbit => eye = target + turn * (eye - target),
+                Mode::Roll => {}
                 Mode::Fly => target = eye + turn * (target - eye),
             }
         }

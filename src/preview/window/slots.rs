@@ -1,10 +1,10 @@
 //! The widgets for a table's keys.
 
-use eframe::egui::{ComboBox, DragValue, Ui, WidgetInfo, accesskit::Role};
+use eframe::egui::{CollapsingHeader, ComboBox, DragValue, Label, ScrollArea, Ui, WidgetInfo, accesskit::Role};
 
 use crate::field::Lattice;
 use crate::preview::document::{Keys, Limit, Slot};
-use crate::scene::Tile;
+use crate::scene::{Motion, Swing, Tile, TrailPath};
 
 const NAME_WIDTH: f32 = 72.0;
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -23,7 +23,7 @@ pub(super) fn row<T>(ui: &mut Ui, name: &str, widgets: impl FnOnce(&mut Ui) -> T
     let contents = |ui: &mut Ui| {
         ui.horizontal(|ui| {
             ui.set_width(NAME_WIDTH);
-            ui.label(name);
+            ui.add(Label::new(name).truncate());
         });
         widgets(ui)
     };
@@ -47,6 +47,11 @@ fn widgets(ui: &mut Ui, key: &str, slot: Slot<'_>, lattice: &Lattice) -> bool {
         Slot::OptionalNumber(value) => {
             optional(ui, key, value, if key == "voxel" { lattice.voxel } else { 1.0 }, positive)
         }
+        Slot::Defaulted(value, default, limit) => {
+            optional(ui, key, value, default, |ui, value| number(ui, key, value, limit))
+        }
+        Slot::Swing(value) => ui.vertical(|ui| swing(ui, key, value)).inner,
+        Slot::Path(points) => ui.vertical(|ui| path(ui, points)).inner,
         Slot::Lods(count) => optional(ui, key, count, lattice.tolerances.len() as u32, |ui, count| {
             named(ui, key, DragValue::new(count).range(1..=16).speed(0.05))
         }),
@@ -59,6 +64,39 @@ fn widgets(ui: &mut Ui, key: &str, slot: Slot<'_>, lattice: &Lattice) -> bool {
             ui.vertical(|ui| corner(ui, "least", min) | corner(ui, "greatest", max)).inner
         }),
     }
+}
+
+fn swing(ui: &mut Ui, key: &str, Swing { from, motion }: &mut Swing) -> bool {
+    let mut changed = number(ui, key, from, Limit::Any);
+    let mut is_swinging = motion.is_some();
+    if ui.checkbox(&mut is_swinging, "swing").changed() {
+        *motion = is_swinging.then_some(Motion { to: from.floor() + 1.0, period: 4.0, phase: 0.0 });
+        changed = true;
+    }
+    if let Some(Motion { to, period, phase }) = motion {
+        for (name, value, limit) in
+            [("to", to, Limit::Any), ("period", period, Limit::Positive), ("phase", phase, Limit::Share)]
+        {
+            changed |= row(ui, name, |ui| number(ui, name, value, limit));
+        }
+    }
+    changed
+}
+
+fn path(ui: &mut Ui, TrailPath { points, is_from_above }: &mut TrailPath) -> bool {
+    let (count, mut changed) = (points.len(), false);
+    CollapsingHeader::new(format!("{count} points")).id_salt("path").show_unindented(ui, |ui| {
+        ScrollArea::vertical().max_height(160.0).show_rows(ui, ui.spacing().interact_size.y, count, |ui, shown| {
+            for index in shown {
+                let axes = points[index].iter_mut().zip(AXES).step_by(1 + usize::from(*is_from_above));
+                let name = |axis| format!("point {} {axis}", index + 1);
+                ui.horizontal(|ui| {
+                    axes.for_each(|(value, axis)| changed |= number(ui, &name(axis), value, Limit::Any))
+                });
+            }
+        });
+    });
+    changed
 }
 
 fn tile_size(ui: &mut Ui, tile: &mut Tile) -> bool {
@@ -107,11 +145,13 @@ pub(super) fn number(ui: &mut Ui, name: &str, value: &mut f32, limit: Limit) -> 
         Limit::Any => (-1e9, value.abs().max(2.0) / 200.0),
         Limit::Degrees => (-1e9, 0.5),
         Limit::NotNegative => (0.0, value.max(0.2) / 200.0),
+        Limit::Share => (0.0, 0.005),
         Limit::Positive => (1e-6, *value / 200.0),
     };
+    let most = if matches!(limit, Limit::Share) { 1.0 } else { 1e9 };
     let shown = |value: f64, _| (value as f32).to_string();
     let before = *value;
-    named(ui, name, DragValue::new(value).range(least..=1e9).speed(speed).custom_formatter(shown));
+    named(ui, name, DragValue::new(value).range(least..=most).speed(speed).custom_formatter(shown));
     *value = if value.is_finite() { *value } else { before };
     *value != before
 }

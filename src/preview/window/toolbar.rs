@@ -18,6 +18,7 @@ const EXPORT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::
 const QUIT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Q);
 const DUPLICATE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::D);
 const DELETE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::Delete);
+const PLAY: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::P);
 const FRAME_ALL: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::F);
 
 const VIEWS: [(View, &str); 5] = [
@@ -45,6 +46,8 @@ impl Preview {
             self.files.document.history.redo();
         }
         if self.command(ui, "Export", EXPORT, !self.bakery.is_exporting()) {
+            // Only a moment that stands still gets baked.
+            self.clock.is_playing = false;
             self.bakery.export(self.export_path());
         }
         ui.checkbox(&mut self.bakery.is_automatic, "Bake when stable");
@@ -58,9 +61,15 @@ impl Preview {
         ui.selectable_value(&mut self.navigator.mode, Mode::Fly, "Fly").on_hover_text(
             "With the pointer in the picture: WASD, Shift up, Ctrl down. Drag to look, scroll for speed.",
         );
+        ui.selectable_value(&mut self.navigator.mode, Mode::Roll, "Roll")
+            .on_hover_text("Drag to roll a ball, which leaves a trail. Right-drag to pan, scroll to zoom.");
+        if self.navigator.mode == Mode::Roll {
+            self.roller.settings(ui);
+        }
         if self.command(ui, "Frame all", FRAME_ALL, true) {
             self.frame_all();
         }
+        self.clock.show(ui, self.is_pressed(&context, PLAY));
         if self.is_pressed(&context, QUIT) {
             context.send_viewport_cmd(ViewportCommand::Close);
         }

@@ -8,6 +8,7 @@ use glam::{UVec2, Vec2};
 
 use super::Preview;
 use super::lens::Lens;
+use super::navigate::Mode;
 use super::selection::Selection;
 use crate::error::Result;
 use crate::preview::document::Draft;
@@ -29,13 +30,16 @@ impl Preview {
             divider(ui, rect, &mut self.options.divider);
         }
         let frames = self.screen.frames;
-        match self.point_at(&picture, size, draft).and_then(|()| self.paint(ui, rect, size)) {
+        let rolled = self.roll(&picture, size, draft);
+        let is_rolled = matches!(rolled, Ok(true));
+        match rolled.and_then(|_| self.point_at(&picture, size)).and_then(|()| self.paint(ui, rect, size)) {
             Err(error) => self.draw_error = Some(error),
             Ok(()) if frames != self.screen.frames => self.draw_error = None,
             Ok(()) => {}
         }
         let lens = *self.lens.insert(self.lens(rect, size));
-        self.selection.as_ref().is_some_and(|selection| self.gizmo.show(ui, &lens, selection, draft))
+        self.roller.paint(&ui.painter_at(rect), &lens);
+        is_rolled | self.selection.as_ref().is_some_and(|selection| self.gizmo.show(ui, &lens, selection, draft))
     }
 
     /// Keeps the way that the camera faces.
@@ -51,11 +55,21 @@ impl Preview {
         Lens { camera: Shot::new(&self.loader.field, None, &self.options, size).camera, rect }
     }
 
+    /// True if it changed the draft.
+    fn roll(&mut self, picture: &Response, size: UVec2, draft: &mut Draft) -> Result<bool> {
+        if self.navigator.mode != Mode::Roll {
+            return Ok(false);
+        }
+        let lens = self.lens(picture.rect, size);
+        self.roller.roll(picture, &lens, (&self.screen.gpu, &self.loader.field, &self.options), draft)
+    }
+
     /// A click picks, and a double click also makes the point the camera's target.
-    fn point_at(&mut self, picture: &Response, size: UVec2, draft: &Draft) -> Result<()> {
+    fn point_at(&mut self, picture: &Response, size: UVec2) -> Result<()> {
         let Some(at) = picture.interact_pointer_pos().filter(|_| picture.clicked()) else { return Ok(()) };
         let shot = Shot::new(&self.loader.field, None, &self.options, size);
         let point = draw::point_under(&self.screen.gpu, &shot, self.lens(picture.rect, size).pixel(at))?;
+        let draft = self.clock.moment(self.files.document.history.current());
         let picked = point.map(|point| Selection::at(point, draft, &shot.field.program.lattice));
         self.selection = picked.transpose()?.flatten();
         if let Some(point) = point.filter(|_| picture.double_clicked()) {

@@ -1,3 +1,4 @@
+mod field;
 mod folder;
 mod solid;
 
@@ -6,6 +7,7 @@ use std::sync::LazyLock;
 
 use dunebake::{Backend, Baked, Baker, Error, Noise, Scene, Shape};
 use fastrand::Rng;
+pub use field::{assert_bakes, assert_refused, distances, heights};
 pub use folder::Folder;
 use glam::Vec3;
 pub use solid::Solid;

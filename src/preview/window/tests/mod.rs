@@ -3,6 +3,7 @@
 mod camera;
 mod editing;
 mod files;
+mod sand;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -67,7 +68,8 @@ impl Window {
         let state = pollster::block_on(RenderState::create(&setup, &instance, None, RendererOptions::default()));
         let options =
             Options { view: View::Raymarch, eye: Some([0.0, 0.0, 30.0]), target: Some([0.0; 3]), ..Options::default() };
-        let mut preview = Preview::new(state.unwrap(), document, Baker::new(Backend::Cpu).unwrap(), options).unwrap();
+        let mut preview =
+            Preview::new(state.unwrap(), document, Baker::new(Backend::Cpu).unwrap(), options, None).unwrap();
         preview.bakery.is_automatic = false;
 
         let frame = |ui: &mut eframe::egui::Ui, preview: &mut Preview| {

@@ -1,35 +1,37 @@
 //! Writes a scene's fold as two WGSL functions, and its numbers into buffers.
 //!
-//! `column(world)` finds the terrain heights that do not depend on y. `field_in(column, world,
+//! `column(world)` finds the heights, and whatever else does not depend on y. `field_in(column, world,
 //! reach)` is the field. With a `reach`, each shape is shifted by its own slope bound times that
 //! distance. Every operator is monotonic, so the result bounds the field within a ball: from
 //! above for a positive reach, from below for a negative one.
 
+mod ground;
+mod relief;
+
 use glam::{DAffine3, DMat3, DVec3, IVec3, Vec3};
 
-use super::extent::Extent;
+use super::extent::{Extent, escape_radius};
 use super::{Lattice, Program, Purpose, UNBOUNDED, code, placement, prune, thin, unit, wide};
 use crate::error::{Place, Result};
-use crate::scene::{Code, Kind, Noise, Op, Scene, Shape};
+use crate::scene::{Code, Kind, Mandelbulb, Op, Scene, Shape};
 
 const FORMULAS: [&str; 6] = [
-    include_str!("../../shaders/data.wgsl"),
-    include_str!("../../shaders/shapes.wgsl"),
-    include_str!("../../shaders/operators.wgsl"),
-    include_str!("../../shaders/noise.wgsl"),
-    include_str!("../../shaders/spheres.wgsl"),
-    include_str!("../../shaders/gradient.wgsl"),
+    include_str!("../../../shaders/data.wgsl"),
+    include_str!("../../../shaders/shapes.wgsl"),
+    include_str!("../../../shaders/operators.wgsl"),
+    include_str!("../../../shaders/noise.wgsl"),
+    include_str!("../../../shaders/spheres.wgsl"),
+    include_str!("../../../shaders/gradient.wgsl"),
 ];
 const LATTICE_ROWS: usize = 5;
-/// The steepest that `gradient_noise` can be: mid-cell along an axis, with the worst four corners.
-const NOISE_SLOPE: f64 = 2.75;
+const MANDELBULB: &str = include_str!("../../../shaders/mandelbulb.wgsl");
 /// Pruning as if for voxels this much larger is several times as quick, and costs a GPU little.
 const HARDWARE_COARSENESS: f64 = 4.0;
 
 pub(super) fn program(scene: &Scene, lattice: Lattice, purpose: Purpose) -> Result<Program> {
-    let mut composer = Composer::new(&lattice, count_spheres(&scene.shapes), purpose);
+    let mut composer = Composer::new(&lattice, scene, purpose);
     let field = composer.scene(&scene.shapes)?;
-    let Composer { mut numbers, tables, cells, shaders, user_code, points, heights, steps, .. } = composer;
+    let Composer { formulas, mut numbers, tables, cells, shaders, user_code, points, heights, steps, .. } = composer;
 
     let index_row = |index: IVec3| index.extend(0).as_uvec4().to_array();
     numbers[..LATTICE_ROWS].copy_from_slice(&[
@@ -44,7 +46,7 @@ pub(super) fn program(scene: &Scene, lattice: Lattice, purpose: Purpose) -> Resu
         "{formulas}\n{user_code}\nstruct Column {{ {members}unused: f32 }}\n\n\
          fn column(world: vec3f) -> Column {{\n{points}    return Column({heights}0.0);\n}}\n\n\
          fn field_in(heights: Column, world: vec3f, reach: f32) -> f32 {{\n{points}{steps}    return {result};\n}}\n",
-        formulas = FORMULAS.join("\n"),
+        formulas = formulas.join("\n"),
         heights = heights.concat(),
         result = field.name,
     );
@@ -77,6 +79,9 @@ struct Composer<'a> {
     lattice: &'a Lattice,
     spheres_in_scene: usize,
     purpose: Purpose,
+    time: f32,
+    /// The files of `shaders/` that the scene needs.
+    formulas: Vec<&'static str>,
     numbers: Vec<[u32; 4]>,
     tables: Vec<[u32; 4]>,
     cells: Vec<u32>,
@@ -91,11 +96,13 @@ struct Composer<'a> {
 }
 
 impl<'a> Composer<'a> {
-    fn new(lattice: &'a Lattice, spheres_in_scene: usize, purpose: Purpose) -> Self {
+    fn new(lattice: &'a Lattice, scene: &Scene, purpose: Purpose) -> Self {
         Self {
             lattice,
-            spheres_in_scene,
+            spheres_in_scene: count_spheres(&scene.shapes),
             purpose,
+            time: scene.settings.time,
+            formulas: FORMULAS.into(),
             numbers: vec![[0; 4]; LATTICE_ROWS],
             // A binding cannot be empty.
             tables: vec![[0; 4]],
@@ -130,6 +137,8 @@ impl<'a> Composer<'a> {
             let blend = self.row([k, if k > 1e-30 { 0.25 / k } else { 0.0 }, unit(shape), 0.0]);
             so_far = Some(match (&shape.kind, so_far) {
                 (Kind::Metaballs { spheres, .. }, so_far) => self.spheres(shape, spheres, so_far, &frame, &blend),
+                (Kind::Trail(trail), Some(so_far)) => self.trail(&so_far, trail, &frame, &blend),
+                (Kind::Imprint { mask, depth }, Some(so_far)) => self.imprint(&so_far, mask, *depth, &frame, &blend),
                 (_, None) => self.distance(shape, &frame, &blend)?,
                 (_, Some(so_far)) => {
                     let (operator, sense) = match shape.op {
@@ -169,6 +178,11 @@ impl<'a> Composer<'a> {
 
     /// A shape's distance in its parent's space. `blend` names the row whose z is the shape's unit.
     fn distance(&mut self, shape: &Shape, frame: &Frame, blend: &str) -> Result<Distance> {
+        let plain = self.plain_distance(shape, frame, blend)?;
+        Ok(self.displaced(plain, &shape.displace, frame, blend))
+    }
+
+    fn plain_distance(&mut self, shape: &Shape, frame: &Frame, blend: &str) -> Result<Distance> {
         let p = &frame.point;
         let (formula, slope) = match &shape.kind {
             Kind::Sphere { radius } => (format!("sphere({p}, {}.x)", self.scalars(*radius, 0.0)), 1.0),
@@ -181,9 +195,36 @@ impl<'a> Composer<'a> {
                 let radii = self.scalars(*radius, *tube);
                 (format!("torus({p}, {radii}.x, {radii}.y)"), 1.0)
             }
-            Kind::Terrain { height, noise } => self.terrain(*height, noise, frame),
+            &Kind::Capsule { radius, height } => (self.sized("cylinder", p, [radius, height / 2.0, radius]), 1.0),
+            &Kind::Cylinder { radius, height, round } => {
+                (self.sized("cylinder", p, [radius, height / 2.0, round]), 1.0)
+            }
+            &Kind::Cone { radius, top_radius, height } => {
+                (self.sized("cone", p, [radius, top_radius, height / 2.0]), 1.0)
+            }
+            &Kind::Ellipsoid { radius } => (self.sized("ellipsoid", p, radius), 1.0),
+            Kind::Mandelbulb(bulb) => {
+                let formula = self.mandelbulb(bulb, frame);
+                return Ok(self.step(&format!("{formula} * {blend}.z"), UNBOUNDED));
+            }
+            Kind::Terrain { height, noise } => {
+                let height = self.terrain(*height, noise, frame);
+                self.ground(height, frame)
+            }
+            Kind::Dunes { dunes, noise } => {
+                let height = self.dunes(dunes, noise, frame);
+                self.ground(height, frame)
+            }
+            Kind::Heightmap { image, height } => {
+                let height = self.image(image, *height, false, frame);
+                self.ground(height, frame)
+            }
             Kind::Code(code) => self.user_code(shape, code, frame)?,
-            Kind::Group { .. } | Kind::Morph { .. } | Kind::Metaballs { .. } => {
+            Kind::Group { .. }
+            | Kind::Morph { .. }
+            | Kind::Metaballs { .. }
+            | Kind::Trail(_)
+            | Kind::Imprint { .. } => {
                 let inner = self.compound(&shape.kind, frame)?;
                 return Ok(self.step(&format!("{} * {blend}.z", inner.name), inner.slope));
             }
@@ -194,6 +235,7 @@ impl<'a> Composer<'a> {
 
     fn compound(&mut self, kind: &Kind, frame: &Frame) -> Result<Distance> {
         let &Kind::Morph { ref shapes, amount } = kind else { return self.fold(kind.children(), frame) };
+        let amount = amount.at(self.time);
         let weights = [1.0 - f64::from(amount), f64::from(amount)];
         let weighted = |side: usize| Frame { sense: frame.sense * weights[side].signum(), ..frame.clone() };
         let (a, b) = (self.fold(&shapes[..1], &weighted(0))?, self.fold(&shapes[1..], &weighted(1))?);
@@ -209,23 +251,18 @@ impl<'a> Composer<'a> {
         format!("{}.x * reach", self.row([per_world_metre * frame.sense, 0.0, 0.0, 0.0]))
     }
 
-    fn terrain(&mut self, base: f32, layers: &[Noise], frame: &Frame) -> (String, f64) {
-        let (first, mut steepness) = (self.tables.len() as u32, 0.0);
-        for layer in layers {
-            for octave in layer.terms() {
-                let [x, z] = octave.frequency;
-                steepness += octave.amplitude.abs() * x.max(z) * NOISE_SLOPE * if layer.ridged { 2.0 } else { 1.0 };
-                self.tables.push(bits([x as f32, z as f32, octave.amplitude as f32, 0.0]));
-                self.tables.push([octave.seed, layer.ridged.into(), 0, 0]);
-            }
-        }
-        let mut height = format!("terrain_height({}.xz, {}u)", frame.point, self.numbers.len());
-        self.numbers.push([base.to_bits(), first, self.tables.len() as u32, 0]);
-        if frame.is_upright {
-            self.heights.push(format!("{height}, "));
-            height = format!("heights.h{}", self.heights.len() - 1);
-        }
-        (format!("{}.y - {height}", frame.point), (1.0 + steepness * steepness).sqrt())
+    /// `reach` in the shape's own space, with the sign that its distance needs.
+    fn own_reach(&mut self, frame: &Frame) -> String {
+        self.shift(1.0, frame, 1.0)
+    }
+
+    fn mandelbulb(&mut self, bulb: &Mandelbulb, frame: &Frame) -> String {
+        self.include(MANDELBULB);
+        let power = f64::from(bulb.power.at(self.time));
+        // From here on a further step changes nothing that float32 can hold, and could overflow it.
+        let bailout = f64::from(bulb.bailout).min(libm::pow(1e9, power.recip()));
+        let form = self.row([power, bulb.iterations.into(), bailout, escape_radius(power)]);
+        format!("mandelbulb({}, {form}, {})", frame.point, self.own_reach(frame))
     }
 
     fn user_code(&mut self, shape: &Shape, code: &Code, frame: &Frame) -> Result<(String, f64)> {
@@ -289,6 +326,17 @@ impl<'a> Composer<'a> {
         self.numbers.push([tree.grid, tree.levels_below_grid, first_row, 0]);
         self.numbers.push(tree.grid_size.extend(0).into());
         self.numbers.len() - 3
+    }
+
+    fn include(&mut self, formula: &'static str) {
+        if !self.formulas.contains(&formula) {
+            self.formulas.push(formula);
+        }
+    }
+
+    /// A call of a shape that takes three lengths.
+    fn sized(&mut self, function: &str, point: &str, size: [f32; 3]) -> String {
+        format!("{function}({point}, {}.xyz)", self.vector(wide(size), 0.0))
     }
 
     /// Stores four numbers, and returns how the shader reads them.

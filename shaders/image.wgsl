@@ -1,0 +1,42 @@
+// Bicubic samples of a grey image that lies on the ground.
+// Two rows describe it: (pixels in a metre along x and z, the value of white) and (first row of `tables`, columns, rows).
+
+// Of the four pixels around a place. The first curve passes through them. The second is softer, and never overshoots.
+fn catmull_rom(t: f32) -> vec4f {
+    let s = 1.0 - t;
+    return 0.5 * vec4f(-t * s * s, 2.0 + t * t * (3.0 * t - 5.0), 2.0 + s * s * (3.0 * s - 5.0), -s * t * t);
+}
+
+fn b_spline(t: f32) -> vec4f {
+    let s = 1.0 - t;
+    return vec4f(s * s * s, 4.0 + t * t * (3.0 * t - 6.0), 4.0 + s * s * (3.0 * s - 6.0), t * t * t) / 6.0;
+}
+
+fn pixel_at(index: i32, first: u32) -> f32 {
+    let four = table(first + (u32(index) >> 2u));
+    let pair = select(four.xy, four.zw, (index & 2) != 0);
+    return select(pair.x, pair.y, (index & 1) != 0);
+}
+
+// Past its edge a mask is black, and a heightmap repeats its last pixel.
+fn image_at(xz: vec2f, row: u32, is_mask: bool) -> f32 {
+    let last = vec2i(numbers[row + 1u].yz) - 1;
+    let place = clamp(xz * number(row).xy + 0.5 * vec2f(last), vec2f(-2.0), vec2f(last + 2));
+    let corner = floor(place);
+    let f = place - corner;
+    let columns = i32(corner.x) + vec4i(-1, 0, 1, 2);
+    let rows = i32(corner.y) + vec4i(-1, 0, 1, 2);
+    let x = clamp(columns, vec4i(), vec4i(last.x));
+    let z = clamp(rows, vec4i(), vec4i(last.y));
+    let across = select(catmull_rom(f.x), b_spline(f.x) * vec4f(x == columns), is_mask);
+    let down = select(catmull_rom(f.y), b_spline(f.y) * vec4f(z == rows), is_mask);
+
+    let first = numbers[row + 1u].x;
+    var sum = 0.0;
+    for (var line = 0u; line < 4u; line++) {
+        let at = x + z[line] * (last.x + 1);
+        let pixels = vec4f(pixel_at(at.x, first), pixel_at(at.y, first), pixel_at(at.z, first), pixel_at(at.w, first));
+        sum += down[line] * dot(across, pixels);
+    }
+    return sum * number(row).z;
+}
