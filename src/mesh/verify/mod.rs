@@ -46,7 +46,7 @@ pub(super) fn verify(
     let gauge = Gauge::new(context, level);
     // More flaws than this come from a surface that is too fine for the lattice, and shaking would only breed them.
     let accidents = 16 + surface.triangles.len() / 2000;
-    let mut repair = Repair::new(&gauge, surface)?;
+    let mut repair = Repair::new(&gauge, surface, hopeless)?;
     let mut witnesses = Witnesses::new(points);
     settle(&gauge, &mut repair, &mut witnesses)?;
     for turn in 0..if gauge.is_finest { SHAKES } else { FEW_SHAKES } {

@@ -5,7 +5,7 @@ use super::gauge::{Gauge, Verdict};
 use super::proposal::{Fault, coverings};
 use crate::error::Result;
 use crate::mesh::editor::{Edit, Editor};
-use crate::mesh::flaw::Flaw;
+use crate::mesh::flaw::{Flaw, Places};
 use crate::mesh::geometry::longest_edge;
 use crate::mesh::surface::{Surface, Triangle, Vertex, edges};
 
@@ -46,6 +46,9 @@ pub(super) struct Repair<'a> {
     pub editor: Editor,
     /// How many stubborn faults have been worked on. Each costs some hundred probes.
     pub effort: usize,
+    /// Past this effort, what is stubborn and small at a hopeless place is left as it is.
+    patience: usize,
+    hopeless: &'a Places,
     gauge: &'a Gauge<'a>,
     records: Vec<Record>,
     /// Triangles that may be faulty.
@@ -56,13 +59,15 @@ pub(super) struct Repair<'a> {
 }
 
 impl<'a> Repair<'a> {
-    pub fn new(gauge: &'a Gauge<'a>, surface: Surface) -> Result<Self> {
+    pub fn new(gauge: &'a Gauge<'a>, surface: Surface, hopeless: &'a Places) -> Result<Self> {
         let verdicts = gauge.measure(surface.triangles.iter().map(|&triangle| surface.corners(triangle)))?;
         let suspects: Vec<u32> =
             (0..).zip(&verdicts).filter(|(_, verdict)| gauge.is_faulty(verdict)).map(|(index, _)| index).collect();
         let records = verdicts.into_iter().map(|verdict| Record { verdict, ..Record::default() }).collect();
         let halvings = ((gauge.context.voxel() / gauge.tolerance) as u32).max(1).ilog2() as u8;
         Ok(Self {
+            patience: 400 + surface.triangles.len() / 200,
+            hopeless,
             editor: Editor::new(surface),
             effort: 0,
             gauge,
@@ -92,21 +97,22 @@ impl<'a> Repair<'a> {
     pub fn mend(&mut self) -> Result<()> {
         for _ in 0..SWEEPS {
             let triangles = self.records.len();
-            let mut hopeless = Vec::new();
+            let mut abandoned = Vec::new();
             while !self.suspects.is_empty() {
-                let faults = self.next_faults(&mut hopeless);
+                let faults = self.next_faults(&mut abandoned);
                 self.effort += faults.iter().filter(|fault| fault.is_stubborn).count();
                 let choices = self.propose(&faults)?;
                 for (fault, is_hopeful) in faults.iter().zip(self.choose(&choices)?) {
                     self.records[fault.index as usize].has_resisted |= !is_hopeful;
-                    if is_hopeful || !fault.is_stubborn { &mut self.suspects } else { &mut hopeless }.push(fault.index);
+                    if is_hopeful || !fault.is_stubborn { &mut self.suspects } else { &mut abandoned }
+                        .push(fault.index);
                 }
                 self.suspects.retain(|&index| self.editor.triangle(index).is_some());
             }
             if self.records.len() == triangles {
                 break;
             }
-            self.suspects = hopeless;
+            self.suspects = abandoned;
         }
         self.suspects.clear();
         Ok(())
@@ -164,7 +170,7 @@ impl<'a> Repair<'a> {
     }
 
     /// The worst faults first, and no two that share an edge: one edit often mends both.
-    fn next_faults(&mut self, hopeless: &mut Vec<u32>) -> Vec<Fault> {
+    fn next_faults(&mut self, abandoned: &mut Vec<u32>) -> Vec<Fault> {
         self.round += 1;
         let mut suspects = std::mem::take(&mut self.suspects);
         suspects.sort_unstable_by_key(|&index| (!self.records[index as usize].verdict.error.to_bits(), index));
@@ -172,8 +178,12 @@ impl<'a> Repair<'a> {
         for index in suspects {
             let Some(triangle) = self.editor.triangle(index) else { continue };
             let Record { verdict, generation, has_resisted, yields_in } = self.records[index as usize];
-            if generation >= self.last_generation {
-                hopeless.push(index);
+            let is_stubborn = has_resisted || generation >= STUBBORN;
+            let is_futile = || {
+                self.hopeless.are_near(verdict.worst) && (verdict.error <= self.gauge.limit || !self.is_large(triangle))
+            };
+            if generation >= self.last_generation || (is_stubborn && self.effort > self.patience && is_futile()) {
+                abandoned.push(index);
             } else if yields_in == self.round {
                 self.suspects.push(index);
             } else {
@@ -181,7 +191,6 @@ impl<'a> Repair<'a> {
                     self.records[beyond.triangle as usize].yields_in = self.round;
                 }
                 let worst = (verdict.error > self.gauge.limit).then_some(verdict.worst);
-                let is_stubborn = has_resisted || generation >= STUBBORN;
                 faults.push(Fault { index, triangle, worst, normal: verdict.normal, is_stubborn });
             }
         }
@@ -211,8 +220,11 @@ impl<'a> Repair<'a> {
     /// lattice. Elsewhere it could pile triangles onto something that cannot be resolved.
     fn must_refine(&self, fault: &Fault) -> bool {
         let is_smooth = fault.triangle.iter().all(|&vertex| self.editor.vertex(vertex).normal.dot(fault.normal) > 0.8);
-        let is_large = longest_edge(self.editor.surface.corners(fault.triangle)).1 > 2.0 * self.gauge.context.voxel();
-        fault.worst.is_some() && (is_smooth || (is_large && fault.is_stubborn))
+        fault.worst.is_some() && (is_smooth || (self.is_large(fault.triangle) && fault.is_stubborn))
+    }
+
+    fn is_large(&self, triangle: Triangle) -> bool {
+        longest_edge(self.editor.surface.corners(triangle)).1 > 2.0 * self.gauge.context.voxel()
     }
 
     /// Makes each choice's best edit. Says for each whether one was worth making.
