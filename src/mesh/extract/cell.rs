@@ -15,6 +15,9 @@ use glam::{IVec3, Vec3};
 
 use crate::backend::Brick;
 
+/// For each axis, one bit for each corner of the cell's low face.
+pub(super) const LOW_FACES: [u8; 3] = [0x55, 0x33, 0x0f];
+
 /// Bit `n` of a corner is its offset along axis `n`.
 pub(super) fn offset(corner: usize) -> IVec3 {
     IVec3::new(corner as i32 & 1, corner as i32 >> 1 & 1, corner as i32 >> 2)
@@ -130,7 +133,7 @@ impl Slopes {
             let mut entry = 0;
             while entry < 256 * 3 {
                 let (inside, axis) = (entry / 3, entry % 3);
-                let lower_ends = [0x55, 0x33, 0x0f][axis];
+                let lower_ends = LOW_FACES[axis] as usize;
                 let (low, high) = (inside & lower_ends, inside >> (1 << axis) & lower_ends);
                 table[inside] |= ((low & !high != 0) as u8 | ((high & !low != 0) as u8) << 3) << axis;
                 entry += 1;

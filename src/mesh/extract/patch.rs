@@ -2,7 +2,7 @@
 
 use glam::{IVec3, Vec3, Vec3A};
 
-use super::cell::{Cell, Edge, Slopes};
+use super::cell::{Cell, Edge, LOW_FACES, Slopes};
 use super::draft::{Crossed, Draft, SPREAD, Scratch, interleaved};
 use crate::backend::{BRICK, Brick};
 use crate::field::Region;
@@ -99,7 +99,7 @@ impl Patch {
 /// There the border can wind about on flat ground, and a merged block's triangles would cross it.
 fn grazes_side(draft: &Draft, origin: IVec3, region: Region) -> bool {
     let axis = draft.normal.abs().max_position();
-    let (index, low_face) = (origin[axis] + i32::from(draft.cell.place[axis]), [0x55, 0x33, 0x0f][axis]);
+    let (index, low_face) = (origin[axis] + i32::from(draft.cell.place[axis]), LOW_FACES[axis]);
     let is_crossed = |face: u8| ![0, face].contains(&(draft.cell.inside & face));
     draft.normal[axis].abs() > 0.9
         && ((index == region.first[axis] && is_crossed(low_face))

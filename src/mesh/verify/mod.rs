@@ -66,9 +66,12 @@ pub(super) fn verify(
     let flaws = repair.flaws().chain(lost).collect();
     let (error, normals) =
         (repair.error().max(witnesses.error()), repair.verdicts().map(|verdict| verdict.normal).collect());
-    *points = witnesses.into_remaining();
-    let mended = repair.editor.finish();
-    let mut surface = mended.part(mended.triangles.clone());
+    if gauge.is_finest {
+        *points = witnesses.into_remaining();
+    }
+    let mut mended = repair.editor.finish();
+    let triangles = std::mem::take(&mut mended.triangles);
+    let mut surface = mended.part(triangles);
     separate::separate(&context.tile, &mut surface);
     Ok(Verified { surface, normals, error, flaws })
 }

@@ -61,21 +61,26 @@ pub(super) struct Repair<'a> {
 impl<'a> Repair<'a> {
     pub fn new(gauge: &'a Gauge<'a>, surface: Surface, hopeless: &'a Places) -> Result<Self> {
         let verdicts = gauge.measure(surface.triangles.iter().map(|&triangle| surface.corners(triangle)))?;
-        let suspects: Vec<u32> =
-            (0..).zip(&verdicts).filter(|(_, verdict)| gauge.is_faulty(verdict)).map(|(index, _)| index).collect();
         let records = verdicts.into_iter().map(|verdict| Record { verdict, ..Record::default() }).collect();
         let halvings = ((gauge.context.voxel() / gauge.tolerance) as u32).max(1).ilog2() as u8;
-        Ok(Self {
+        let mut repair = Self {
             patience: 400 + surface.triangles.len() / 200,
             hopeless,
             editor: Editor::new(surface),
             effort: 0,
             gauge,
             records,
-            suspects,
+            suspects: Vec::new(),
             round: 0,
             last_generation: 14 + 2 * halvings,
-        })
+        };
+        repair.suspect_the_faulty();
+        Ok(repair)
+    }
+
+    fn suspect_the_faulty(&mut self) {
+        let all = self.editor.triangles_from(0).map(|(index, _)| index);
+        self.suspects = all.filter(|&index| self.gauge.is_faulty(&self.records[index as usize].verdict)).collect();
     }
 
     /// One for each triangle that is left, in order.
@@ -160,8 +165,7 @@ impl<'a> Repair<'a> {
             }
             self.choose(&choices)?;
         }
-        let all = self.editor.triangles_from(0).map(|(index, _)| index);
-        self.suspects = all.filter(|&index| self.gauge.is_faulty(&self.records[index as usize].verdict)).collect();
+        self.suspect_the_faulty();
         Ok(())
     }
 
