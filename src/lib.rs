@@ -31,4 +31,4 @@ pub use bake::{Baked, Baker, Chunk, Estimate, Field, Hit, Job, LevelReport, Prog
 pub use error::{Error, Place, Warning};
 pub use export::Tile;
 pub use mesh::Mesh;
-pub use scene::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Shape, Swing, Trail};
+pub use scene::{Dunes, Edges, Mandelbulb, Map, Material, Noise, Op, Scene, Shape, Swing, Trail};

@@ -1,5 +1,34 @@
 // What every stage knows about the frame, and the surfaces that stages hand to each other.
 
+// The sky at this hour, in linear colour.
+struct Air {
+    to_sun: vec3f,
+    // The share of the sky that they cover.
+    clouds: f32,
+    // To the sun by day, and to the moon by night.
+    to_light: vec3f,
+    // In metres along X.
+    cloud_drift: f32,
+    light: vec3f,
+    has_shadows: u32,
+    fog_colour: vec3f,
+    // The optical depth of a metre.
+    fog: f32,
+    glow: vec3f,
+    // What a storm adds to that.
+    dust: f32,
+    zenith: vec3f,
+    horizon: vec3f,
+}
+
+struct Storm {
+    colours: array<vec4f, 3>,
+    blocks: vec2f,
+    thresholds: vec2f,
+    opacity: f32,
+    drift: f32,
+}
+
 struct Frame {
     eye: vec3f,
     view: u32,
@@ -39,6 +68,8 @@ struct Frame {
     heat_colours: array<vec4f, 6>,
     level_colours: array<vec4f, 6>,
     uncovered_colour: vec4f,
+    air: Air,
+    storm: Storm,
 }
 
 @group(1) @binding(0) var<uniform> frame: Frame;

@@ -10,6 +10,7 @@ const RAYMARCH: u32 = 0u;
 const SPLIT: u32 = 2u;
 const DIFF: u32 = 3u;
 const HYBRID: u32 = 4u;
+const LIT: u32 = 0u;
 const NORMALS: u32 = 1u;
 const LIGHTS: u32 = 2u;
 const STEPS: u32 = 3u;
@@ -39,7 +40,7 @@ fn colour_of(ray: Ray, surface: Surface) -> vec3f {
         return step_heat(surface.tag);
     }
     if surface.depth == 0.0 {
-        return displayed(sky(ray.direction));
+        return displayed(sky(ray));
     }
     if frame.shading == NORMALS {
         return 0.5 + 0.5 * surface.normal;
@@ -47,11 +48,9 @@ fn colour_of(ray: Ray, surface: Surface) -> vec3f {
     if frame.shading == LIGHTS {
         return five_lights(surface.normal);
     }
-    var colour = select(ground_colour(along(ray, surface.depth), surface.normal), UNDERSIDE, surface.is_underside);
-    if surface.is_mesh && has(LEVEL_COLOURS) {
-        colour = 0.7 * pow(frame.level_colours[surface.tag % 16u % 6u].rgb, vec3f(2.2));
-    }
-    return displayed(shade(ray, surface.depth, select(surface.normal, -surface.normal, surface.is_underside), colour));
+    let level = 0.7 * from_srgb(frame.level_colours[surface.tag % 16u % 6u].rgb);
+    let light = lit(ray, surface, vec4f(level, f32(surface.is_mesh && has(LEVEL_COLOURS))));
+    return displayed(through_air(light, ray, surface.depth));
 }
 
 fn difference_colour(pixel: vec2i, surface: Surface) -> vec3f {
@@ -60,7 +59,7 @@ fn difference_colour(pixel: vec2i, surface: Surface) -> vec3f {
         return frame.uncovered_colour.rgb;
     }
     // A little relief shows the form under the heat.
-    let relief = 0.85 + 0.15 * dot(surface.normal, TO_SUN);
+    let relief = 0.85 + 0.15 * dot(surface.normal, vec3f(-0.91, 0.34, -0.24));
     return select(vec3f(0.07), heat(bitcast<f32>(difference.x) / frame.heat_range) * relief, surface.depth > 0.0);
 }
 
@@ -89,5 +88,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     } else {
         colour = colour_of(ray_through(vec2f(pixel) + 0.5), surface);
     }
-    textureStore(picture, pixel, vec4f(with_lines(colour, pixel, surface), 1.0));
+    colour = with_lines(colour, pixel, surface);
+    // False colours are measurements, which no weather may hide.
+    if frame.view != DIFF && frame.shading == LIT {
+        colour = in_storm(colour, vec2f(pixel) + 0.5);
+    }
+    textureStore(picture, pixel, vec4f(colour, 1.0));
 }

@@ -3,25 +3,31 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use crate::field::Program;
+use crate::scene::material::MAX_USED;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kernel {
     Range,
     Project,
     Probe,
     Trace,
+    Paint,
 }
 
 impl Kernel {
-    pub const ALL: [Self; 4] = [Self::Range, Self::Project, Self::Probe, Self::Trace];
+    pub const ALL: [Self; 5] = [Self::Range, Self::Project, Self::Probe, Self::Trace, Self::Paint];
 
     /// WGSL that defines `Job`, `Answer` and `fn answer(job: Job) -> Answer`.
-    pub fn source(self) -> &'static str {
-        match self {
+    pub fn source(self, program: &Program) -> String {
+        let own = match self {
             Self::Range => include_str!("../../shaders/kernels/range.wgsl"),
             Self::Project => include_str!("../../shaders/kernels/project.wgsl"),
             Self::Probe => include_str!("../../shaders/kernels/probe.wgsl"),
             Self::Trace => include_str!("../../shaders/kernels/trace.wgsl"),
-        }
+            Self::Paint => include_str!("../../shaders/kernels/paint.wgsl"),
+        };
+        [if self == Self::Paint { &program.look.wgsl } else { "" }, own].concat()
     }
 
     /// The bytes of one job and of one answer.
@@ -34,6 +40,7 @@ impl Kernel {
             Self::Project => of::<Project>(),
             Self::Probe => of::<Probe>(),
             Self::Trace => of::<Trace>(),
+            Self::Paint => of::<Paint>(),
         }
     }
 }
@@ -158,4 +165,48 @@ pub(crate) struct March {
 impl Job for Trace {
     const KERNEL: Kernel = Kernel::Trace;
     type Answer = March;
+}
+
+/// Asks what the surface looks like at one of its points.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Paint {
+    pub position: Vec3,
+    pub normal: Vec3,
+    /// Detail finer than this many metres is averaged away. More than zero.
+    pub footprint: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Coat {
+    albedo: [u16; 3],
+    occlusion: u16,
+    /// From 0 to 65,535.
+    pub smoothness: u16,
+    pub metallic: u16,
+    weights: [u8; MAX_USED],
+}
+
+impl Coat {
+    /// In linear colour.
+    pub fn albedo(&self) -> [f32; 3] {
+        self.albedo.map(|channel| f32::from(channel) / 65535.0)
+    }
+
+    /// 1 in the open.
+    pub fn occlusion(&self) -> f32 {
+        f32::from(self.occlusion) / 65535.0
+    }
+
+    /// One for each material of the program's look, and then zeros. They add up to 1.
+    pub fn weights(&self) -> impl Iterator<Item = f32> {
+        let sum: u16 = self.weights.into_iter().map(u16::from).sum();
+        self.weights.into_iter().map(move |weight| f32::from(weight) / f32::from(sum.max(1)))
+    }
+}
+
+impl Job for Paint {
+    const KERNEL: Kernel = Kernel::Paint;
+    type Answer = Coat;
 }

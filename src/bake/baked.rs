@@ -12,11 +12,13 @@ use crate::error::{Result, Warning};
 use crate::export::{self, Tile};
 use crate::field::Program;
 use crate::mesh::{Mesh, Meshed, Stage};
+use crate::scene::Material;
 
 /// The meshes of a scene.
 #[derive(Clone, Debug)]
 pub struct Baked {
     tiles: Vec<Tile>,
+    materials: Vec<(String, Material)>,
     report: Report,
 }
 
@@ -78,7 +80,8 @@ impl Baked {
             levels.push(report);
         }
         let (adapter, seconds) = (adapter.clone(), elapsed.as_secs_f64());
-        Self { report: Report { adapter, seconds, stages, tiles: tiles.len(), levels, warnings }, tiles }
+        let report = Report { adapter, seconds, stages, tiles: tiles.len(), levels, warnings };
+        Self { tiles, materials: program.look.materials.clone(), report }
     }
 
     /// The tiles that have surface, in the order of their indices.
@@ -91,6 +94,11 @@ impl Baked {
     #[must_use]
     pub fn into_tiles(self) -> Vec<Tile> {
         self.tiles
+    }
+
+    /// The names of the materials that the surface can have, in alphabetical order, which is that of [`Mesh::weights`].
+    pub fn materials(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.materials.iter().map(|(name, _)| name.as_str())
     }
 
     /// Triangles, errors, times and warnings.

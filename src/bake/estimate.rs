@@ -66,7 +66,7 @@ impl Field {
         let meshed = shares.into_par_iter().map(|(first, share)| {
             let first = IVec3::from(first);
             let region = Region { first, last: (first + PART_CELLS).min(lattice.region.last) };
-            Ok((share, mesh::tile(&lattice.part(region), region, &*self.evaluator, &())?))
+            Ok((share, mesh::tile(&lattice.part(region), &self.program.look, region, &*self.evaluator, &())?))
         });
         meshed.collect()
     }

@@ -107,7 +107,7 @@ fn mesh_all(field: &Field, tiles: &[(IVec3, Region)], watch: Watch<'_>) -> Resul
     let by_thread = field.pool.broadcast(|_| {
         let mut done = Vec::new();
         while let Some(&(index, region)) = tiles.get(next.fetch_add(1, Ordering::Relaxed)) {
-            match mesh::tile(&field.program.lattice, region, &*field.evaluator, &watch) {
+            match mesh::tile(&field.program.lattice, &field.program.look, region, &*field.evaluator, &watch) {
                 Ok(meshed) => done.push((index, meshed)),
                 Err(error) => {
                     watch.failure.get_or_init(|| error);

@@ -24,6 +24,13 @@ pub struct PictureArgs {
     #[arg(long, value_name = "METRES")]
     contours: Option<f32>,
 
+    /// The time of day, such as 17.5 or 17:30, instead of the scene's
+    #[arg(long, value_name = "HOUR", value_parser = hour, help_heading = "Weather")]
+    hour: Option<f32>,
+    /// How far the sandstorm has faded in, from 0 to 1, instead of what the scene says
+    #[arg(long, value_name = "SHARE", num_args = 0..=1, default_missing_value = "1", help_heading = "Weather")]
+    storm: Option<f32>,
+
     /// Where the camera stands [default: where it frames the whole surface]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Camera")]
     eye: Option<[f32; 3]>,
@@ -114,6 +121,8 @@ impl PictureArgs {
             range: options.range,
             handover: options.handover,
             contours: options.contours,
+            hour: options.hour,
+            storm: options.storm,
             eye: options.eye,
             target: options.target,
             fov: options.fov,
@@ -132,6 +141,13 @@ impl PictureArgs {
         } = *self;
         options.validate().map(|()| options)
     }
+}
+
+fn hour(text: &str) -> Result<f32, &'static str> {
+    let (hours, minutes) = text.split_once(':').unwrap_or((text, "0"));
+    let minutes = minutes.trim().parse::<u8>().ok().filter(|&minutes| minutes < 60);
+    let hour = hours.trim().parse::<f32>().ok().zip(minutes).map(|(hours, minutes)| hours + f32::from(minutes) / 60.0);
+    hour.filter(|hour| (0.0..=24.0).contains(hour)).ok_or("give a time of day from 0 to 24, such as 17.5 or 17:30")
 }
 
 fn point(text: &str) -> Result<[f32; 3], &'static str> {

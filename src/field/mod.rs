@@ -13,6 +13,7 @@ mod thin;
 
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 
+pub(crate) use compose::Look;
 pub(crate) use lattice::{Lattice, Region};
 
 use crate::error::{Error, Place, Result, Warning};
@@ -37,6 +38,7 @@ pub(crate) struct Program {
     pub lattice: Lattice,
     /// Everything that a kernel needs to call `field`.
     pub wgsl: String,
+    pub look: Look,
     /// The buffers of `shaders/data.wgsl`.
     pub numbers: Vec<[u32; 4]>,
     pub tables: Vec<[u32; 4]>,

@@ -1,7 +1,7 @@
 //! Meshes one tile, at every level.
 //!
 //! ```text
-//! cull ──▶ extract ──▶ fit ──▶ simplify ──▶ verify ──▶ shade
+//! cull ──▶ extract ──▶ fit ──▶ simplify ──▶ verify ──▶ shade ──▶ paint
 //! bricks   a manifold  on the     ▲           │
 //!          net         surface    └── level ──┘ each starts from the one before
 //! ```
@@ -17,6 +17,7 @@ mod fit;
 mod flaw;
 mod geometry;
 mod level;
+mod paint;
 mod shade;
 mod simplify;
 mod surface;
@@ -39,7 +40,7 @@ pub(crate) use self::survey::Survey;
 use self::tile::Tile;
 use crate::backend::Evaluator;
 use crate::error::Result;
-use crate::field::{Lattice, Region};
+use crate::field::{Lattice, Look, Region};
 
 /// One tile at one level of detail, in world space.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,6 +50,12 @@ pub struct Mesh {
     pub positions: Vec<[f32; 3]>,
     /// One unit normal for each position.
     pub normals: Vec<[f32; 3]>,
+    /// The materials' albedo at each position, in linear colour.
+    pub colours: Vec<[f32; 3]>,
+    /// How much of the sky's light reaches each position: 1 in the open, and less in hollows.
+    pub occlusion: Vec<f32>,
+    /// For each position in turn, its share of each of the [`materials`](crate::Baked::materials). They add up to 1.
+    pub weights: Vec<f32>,
     /// Three for each triangle, counter-clockwise as seen from outside the solid.
     pub indices: Vec<u32>,
     /// The largest distance that was measured between this mesh and the surface, either way.
@@ -72,6 +79,7 @@ pub(crate) struct Meshed {
 
 pub(crate) fn tile(
     lattice: &Lattice,
+    look: &Look,
     region: Region,
     evaluator: &dyn Evaluator,
     watcher: &dyn Watcher,
@@ -100,7 +108,7 @@ pub(crate) fn tile(
         meshed.levels.push(Mesh {
             error: verified.error,
             unresolved: unresolved.list.iter().map(Vec3::to_array).collect(),
-            ..shade::shade(&context, &verified, level == 0)?
+            ..paint::paint(&context, shade::shade(&context, &verified, level == 0)?, look.materials.len())?
         });
         surface = verified.surface;
         meshed.seam_sum += seam_sum(&context.tile, &surface, level);

@@ -48,6 +48,13 @@ pub struct Options {
     /// How it is coloured.
     pub shading: Shading,
 
+    /// The time of day, instead of the scene's. Past 24 it is the next day, whose clouds have drifted on.
+    pub hour: Option<f32>,
+    /// How far the sandstorm has faded in, from 0 to 1, instead of what the scene says.
+    pub storm: Option<f32>,
+    /// How long the window has shown the storm, which moves it on from the scene's time.
+    pub(super) storm_seconds: f32,
+
     /// Where the camera stands. By default it frames the whole surface.
     pub eye: Option<[f32; 3]>,
     /// What it looks at. By default, the middle of the surface.
@@ -93,6 +100,9 @@ impl Default for Options {
         Self {
             view: View::default(),
             shading: Shading::default(),
+            hour: None,
+            storm: None,
+            storm_seconds: 0.0,
             eye: None,
             target: None,
             fov: 45.0,
@@ -133,6 +143,8 @@ impl Options {
         require(self.eye.into_iter().chain(self.target).all(is_near), "the eye and the target must be within ±1e9")?;
         require(self.eye.is_none() || self.eye != self.target, "the eye and the target must differ")?;
         require((1.0..=170.0).contains(&self.fov), "the field of view must be from 1 to 170 degrees")?;
+        require(self.hour.is_none_or(|hour| hour.abs() <= 1e4), "the hour must be within ±10,000")?;
+        require(self.storm.is_none_or(|storm| (0.0..=1.0).contains(&storm)), "the storm must be from 0 to 1")?;
         require((0.0..=1.0).contains(&self.divider), "the divider must be from 0 to 1")?;
         require((1..=MAX_STEPS).contains(&self.steps), &format!("the step limit must be from 1 to {MAX_STEPS}"))
     }

@@ -3,31 +3,42 @@
 //! Both ways in give the same [`Scene`] and meet the same checks. A loaded scene remembers the
 //! line of each key, so that a later stage can still say where a value came from.
 
+pub(crate) mod colour;
+mod decode;
 mod dunes;
 mod image;
 mod kind;
 mod mandelbulb;
+pub(crate) mod material;
 mod noise;
 mod origin;
 mod read;
 mod shape;
+pub(crate) mod sky;
 pub(crate) mod sphere_list;
+mod storm;
 mod swing;
 mod table;
 mod text;
+mod texture;
 mod trail;
 mod validate;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use dunes::Dunes;
 pub(crate) use kind::{Code, Kind, Language};
 pub use mandelbulb::Mandelbulb;
+pub use material::{Map, Material};
 pub use noise::Noise;
 pub(crate) use origin::Origin;
 pub use shape::{Op, Shape};
+pub(crate) use sky::Sky;
+pub(crate) use storm::Storm;
 pub(crate) use swing::Motion;
 pub use swing::Swing;
+pub(crate) use texture::Texture;
 #[cfg(feature = "preview")]
 pub(crate) use trail::Path as TrailPath;
 pub use trail::Trail;
@@ -62,6 +73,7 @@ pub(crate) struct Settings {
     pub bounds: Option<[[f32; 3]; 2]>,
     pub edges: Edges,
     pub time: f32,
+    pub occlusion: Option<f32>,
     pub origin: Origin,
 }
 
@@ -79,11 +91,21 @@ pub(crate) struct Settings {
 ///     .shape(Shape::terrain(0.0, [Noise::new(20.0, 2.0).ridged()]))
 ///     .shape(Shape::sphere(3.0).op(Op::Subtract).blend(1.0));
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Scene {
     pub(crate) settings: Settings,
     pub(crate) shapes: Vec<Shape>,
+    pub(crate) materials: BTreeMap<String, Material>,
+    pub(crate) sky: Sky,
+    pub(crate) storm: Storm,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        let (settings, shapes, sky, storm) = Default::default();
+        Self { settings, shapes, materials: material::built_in(), sky, storm }
+    }
 }
 
 impl Scene {
@@ -109,6 +131,8 @@ impl Scene {
     pub fn files(&self) -> Vec<&Path> {
         let mut files: Vec<&Path> = self.settings.origin.file.as_deref().into_iter().collect();
         self.shapes.iter().for_each(|shape| shape.list_files(&mut files));
+        let maps = self.materials.values().flat_map(|material| material.maps.iter().flatten());
+        files.extend(maps.map(|map| map.file.as_path()));
         files.sort_unstable();
         files.dedup();
         files
@@ -117,6 +141,12 @@ impl Scene {
     /// Appends a shape to the fold.
     pub fn shape(mut self, shape: Shape) -> Self {
         self.shapes.push(shape);
+        self
+    }
+
+    /// Defines a material for [`Shape::material`], or replaces `sand` or `rock`. Names match in any letter case.
+    pub fn material(mut self, name: &str, material: Material) -> Self {
+        self.materials.insert(material::key(name), material);
         self
     }
 
@@ -164,6 +194,11 @@ impl Scene {
     /// Picks the moment, in seconds, at which each [`Swing`] is read. The default is 0.
     pub fn time(self, time: f32) -> Self {
         self.set("time", |settings| settings.time = time)
+    }
+
+    /// Sets how far off a solid still shades the surface from the sky. The default is 16 voxels, and 0 turns it off.
+    pub fn occlusion(self, reach: f32) -> Self {
+        self.set("occlusion", |settings| settings.occlusion = Some(reach))
     }
 
     fn set(mut self, key: &str, change: impl FnOnce(&mut Settings)) -> Self {

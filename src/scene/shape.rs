@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::image::Alpha;
-use super::{Code, Dunes, Image, Kind, Language, Mandelbulb, Noise, Origin, Swing, Trail, sphere_list, text};
+use super::{Code, Dunes, Image, Kind, Language, Mandelbulb, Noise, Origin, Swing, Trail, material, sphere_list, text};
 use crate::error::{Place, Result};
 
 const METABALL_BLEND: f32 = 0.25;
@@ -27,6 +27,7 @@ pub enum Op {
 pub struct Shape {
     pub(crate) kind: Kind,
     pub(crate) name: Option<String>,
+    pub(crate) material: Option<String>,
     pub(crate) op: Op,
     pub(crate) blend: f32,
     pub(crate) position: [f32; 3],
@@ -41,6 +42,7 @@ impl Shape {
         Self {
             kind,
             name: None,
+            material: None,
             op: Op::Add,
             blend: 0.0,
             position: [0.0; 3],
@@ -143,7 +145,7 @@ impl Shape {
         Self::new(Kind::Heightmap { image: Image::new(columns, values, size), height })
     }
 
-    /// A [`heightmap`](Self::heightmap) from a PNG or EXR file, in which white is 1.
+    /// A [`heightmap`](Self::heightmap) from a PNG, JPEG or EXR file, in which white is 1.
     pub fn heightmap_file(path: impl AsRef<Path>, size: [f32; 2], height: f32) -> Result<Self> {
         Self::read_heightmap(path.as_ref(), size, height, Place::default())
     }
@@ -160,7 +162,7 @@ impl Shape {
         Self::pressing(Image::new(columns, values, size), depth)
     }
 
-    /// An [`imprint`](Self::imprint) from a PNG or EXR file. What is black or transparent does not press.
+    /// An [`imprint`](Self::imprint) from a PNG, JPEG or EXR file. What is black or transparent does not press.
     pub fn imprint_file(path: impl AsRef<Path>, size: [f32; 2], depth: f32) -> Result<Self> {
         Self::read_imprint(path.as_ref(), size, depth, Place::default())
     }
@@ -195,6 +197,11 @@ impl Shape {
     /// Names the shape in messages.
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
+    }
+
+    /// Makes it of `sand`, `rock`, or a material that the scene defines. The default is that of its group, or sand.
+    pub fn material(self, name: &str) -> Self {
+        Self { material: Some(material::key(name)), ..self }
     }
 
     /// Chooses how the shape joins the field so far.
@@ -233,6 +240,15 @@ impl Shape {
             Some(name) => format!("the {} {name:?}", self.kind.name()),
             None => format!("the {} shape", self.kind.name()),
         }
+    }
+
+    /// Whether the faces that it makes are of the material that was there, as those of a cave in rock are.
+    pub(crate) fn keeps_material(&self) -> bool {
+        (self.op != Op::Add || self.kind.presses()) && !self.names_material()
+    }
+
+    fn names_material(&self) -> bool {
+        self.material.is_some() || self.kind.children().iter().any(Self::names_material)
     }
 
     /// Adds the files that this shape and its children were read from.

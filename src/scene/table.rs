@@ -70,6 +70,12 @@ impl<'a> Table<'a> {
         Some(Value { key, value, lines: self.lines })
     }
 
+    /// For a table whose keys are the user's own names. Messages call each of its values `key`.
+    pub fn entries(&self, key: &'static str) -> impl Iterator<Item = (&'a str, Value<'a>)> + use<'a> {
+        let lines = self.lines;
+        self.entries.iter().map(move |(name, value)| (&**name.get_ref(), Value { key, value, lines }))
+    }
+
     pub fn optional<T>(&self, key: &'static str, read: impl FnOnce(Value<'a>) -> Result<T>) -> Result<Option<T>> {
         self.get(key).map(read).transpose()
     }
@@ -122,6 +128,10 @@ impl<'a> Value<'a> {
         self.value.get_ref().as_str().ok_or_else(|| self.must_be("text in quotes"))
     }
 
+    pub fn flag(self) -> Result<bool> {
+        self.value.get_ref().as_bool().ok_or_else(|| self.must_be("true or false"))
+    }
+
     pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Result<T> {
         let given = self.text()?.trim().to_lowercase();
         let found = choices.iter().find(|(name, _)| *name == given);
@@ -172,7 +182,7 @@ impl<'a> Value<'a> {
     }
 }
 
-fn nearest<'k>(given: &str, known: impl Iterator<Item = &'k str>) -> &'k str {
+pub(super) fn nearest<'k>(given: &str, known: impl Iterator<Item = &'k str>) -> &'k str {
     let given: String = given.chars().take(64).collect();
     let likeness = |name: &str| strsim::jaro_winkler(&given, name);
     known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()

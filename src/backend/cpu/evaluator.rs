@@ -34,7 +34,8 @@ impl CpuField {
 
     fn kernel(&self, kernel: Kernel) -> Result<&Routine> {
         cached(&self.kernels[kernel as usize], || {
-            Routine::compile(&Shader::parse(&self.program, kernel.source())?, "answer", &self.program, self.simd)
+            let shader = Shader::parse(&self.program, &kernel.source(&self.program))?;
+            Routine::compile(&shader, "answer", &self.program, self.simd)
         })
     }
 
@@ -63,7 +64,7 @@ impl CpuField {
 
 impl Evaluator for CpuField {
     fn warm_up(&self) -> Result<()> {
-        let kernels = [Kernel::Probe, Kernel::Project, Kernel::Range];
+        let kernels = [Kernel::Probe, Kernel::Project, Kernel::Range, Kernel::Paint];
         let compile = || kernels.into_par_iter().try_for_each(|kernel| self.kernel(kernel).map(drop));
         let (sampler, kernels) = rayon::join(|| self.sampler(), compile);
         sampler.and(kernels)

@@ -65,17 +65,15 @@ impl GpuField {
     }
 
     fn pipeline(&self, stage: Stage) -> &wgpu::ComputePipeline {
-        let (index, sources) = match stage {
-            Stage::Sample => (0, ["", include_str!("../../../shaders/gpu/sample.wgsl")]),
-            Stage::Gather => (1, ["", include_str!("../../../shaders/gpu/gather.wgsl")]),
-            Stage::Each(kernel) => {
-                (2 + kernel as usize, [kernel.source(), include_str!("../../../shaders/gpu/each.wgsl")])
-            }
+        let (index, entry) = match stage {
+            Stage::Sample => (0, include_str!("../../../shaders/gpu/sample.wgsl")),
+            Stage::Gather => (1, include_str!("../../../shaders/gpu/gather.wgsl")),
+            Stage::Each(kernel) => (2 + kernel as usize, include_str!("../../../shaders/gpu/each.wgsl")),
         };
         self.pipelines[index].get_or_init(|| {
             let device = &self.gpu.device;
-            let wgsl = [&self.program.wgsl, sources[0], sources[1], include_str!("../../../shaders/gpu/batch.wgsl")]
-                .join("\n");
+            let kernel = if let Stage::Each(kernel) = stage { kernel.source(&self.program) } else { String::new() };
+            let wgsl = [&self.program.wgsl, &kernel, entry, include_str!("../../../shaders/gpu/batch.wgsl")].join("\n");
             let source = wgpu::ShaderSource::Wgsl(wgsl.into());
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 bind_group_layouts: &self.gpu.layouts.each_ref().map(Some),
@@ -138,7 +136,7 @@ impl GpuField {
 
 impl Evaluator for GpuField {
     fn warm_up(&self) -> Result<()> {
-        let kernels = [Kernel::Probe, Kernel::Project, Kernel::Range].map(Stage::Each);
+        let kernels = [Kernel::Probe, Kernel::Project, Kernel::Range, Kernel::Paint].map(Stage::Each);
         kernels.into_par_iter().chain([Stage::Sample, Stage::Gather]).with_max_len(1).for_each(|stage| {
             self.pipeline(stage);
         });

@@ -6,14 +6,16 @@
 //! above for a positive reach, from below for a negative one.
 
 mod ground;
+mod look;
 mod relief;
 
 use glam::{DAffine3, DMat3, DVec3, IVec3, Vec3};
 
+pub(crate) use self::look::Look;
 use super::extent::{Extent, escape_radius};
 use super::{Lattice, Program, Purpose, UNBOUNDED, code, placement, prune, thin, unit, wide};
 use crate::error::{Place, Result};
-use crate::scene::{Code, Kind, Mandelbulb, Op, Scene, Shape};
+use crate::scene::{Code, Kind, Mandelbulb, Op, Scene, Shape, material};
 
 const FORMULAS: [&str; 6] = [
     include_str!("../../../shaders/data.wgsl"),
@@ -31,6 +33,7 @@ const HARDWARE_COARSENESS: f64 = 4.0;
 pub(super) fn program(scene: &Scene, lattice: Lattice, purpose: Purpose) -> Result<Program> {
     let mut composer = Composer::new(&lattice, scene, purpose);
     let field = composer.scene(&scene.shapes)?;
+    let look = composer.look(scene, &field);
     let Composer { formulas, mut numbers, tables, cells, shaders, user_code, points, heights, steps, .. } = composer;
 
     let index_row = |index: IVec3| index.extend(0).as_uvec4().to_array();
@@ -52,13 +55,15 @@ pub(super) fn program(scene: &Scene, lattice: Lattice, purpose: Purpose) -> Resu
     );
     let mut warnings = Vec::new();
     thin::warn(&scene.shapes, lattice.voxel.into(), &mut warnings);
-    Ok(Program { lattice, wgsl, numbers, tables, cells, is_bounded: field.slope < UNBOUNDED, warnings, shaders })
+    Ok(Program { lattice, wgsl, look, numbers, tables, cells, is_bounded: field.slope < UNBOUNDED, warnings, shaders })
 }
 
 /// A distance in the shader, and a bound on its slope.
 struct Distance {
     name: String,
     slope: f64,
+    /// How `weights_at` names the materials there.
+    weights: String,
 }
 
 /// The space that a shape stands in.
@@ -73,6 +78,8 @@ struct Frame {
     is_upright: bool,
     /// -1 where a greater distance here makes the whole field smaller.
     sense: f64,
+    /// The weights of a shape here that names no material.
+    material: String,
 }
 
 struct Composer<'a> {
@@ -80,6 +87,8 @@ struct Composer<'a> {
     spheres_in_scene: usize,
     purpose: Purpose,
     time: f32,
+    /// The names of the materials, in the order of their weights.
+    palette: Vec<&'a str>,
     /// The files of `shaders/` that the scene needs.
     formulas: Vec<&'static str>,
     numbers: Vec<[u32; 4]>,
@@ -93,15 +102,18 @@ struct Composer<'a> {
     heights: Vec<String>,
     /// Statements that fold the distances.
     steps: String,
+    /// Statements that mix the materials.
+    mixes: String,
 }
 
 impl<'a> Composer<'a> {
-    fn new(lattice: &'a Lattice, scene: &Scene, purpose: Purpose) -> Self {
+    fn new(lattice: &'a Lattice, scene: &'a Scene, purpose: Purpose) -> Self {
         Self {
             lattice,
             spheres_in_scene: count_spheres(&scene.shapes),
             purpose,
             time: scene.settings.time,
+            palette: scene.palette().into_keys().collect(),
             formulas: FORMULAS.into(),
             numbers: vec![[0; 4]; LATTICE_ROWS],
             // A binding cannot be empty.
@@ -112,12 +124,13 @@ impl<'a> Composer<'a> {
             points: String::new(),
             heights: Vec::new(),
             steps: String::new(),
+            mixes: String::new(),
         }
     }
 
     fn scene(&mut self, shapes: &[Shape]) -> Result<Distance> {
-        let world =
-            Frame { point: "world".into(), from_world: DAffine3::IDENTITY, unit: 1.0, is_upright: true, sense: 1.0 };
+        let (point, material) = ("world".into(), self.only(material::DEFAULT));
+        let world = Frame { point, from_world: DAffine3::IDENTITY, unit: 1.0, is_upright: true, sense: 1.0, material };
         if !self.lattice.is_capped {
             return self.fold(shapes, &world);
         }
@@ -126,7 +139,7 @@ impl<'a> Composer<'a> {
         let point = self.point(&format!("clamp(world, {min}.xyz, {max}.xyz)"));
         let solid = self.fold(shapes, &Frame { point, ..world })?;
         let walls = format!("walls(world, {min}.xyz, {max}.xyz) + reach");
-        Ok(self.step(&format!("max({}, {walls})", solid.name), solid.slope.max(1.0)))
+        Ok(self.step(&format!("max({}, {walls})", solid.name), solid.slope.max(1.0), &solid.weights))
     }
 
     fn fold(&mut self, shapes: &[Shape], parent: &Frame) -> Result<Distance> {
@@ -140,21 +153,24 @@ impl<'a> Composer<'a> {
                 (Kind::Trail(trail), Some(so_far)) => self.trail(&so_far, trail, &frame, &blend),
                 (Kind::Imprint { mask, depth }, Some(so_far)) => self.imprint(&so_far, mask, *depth, &frame, &blend),
                 (_, None) => self.distance(shape, &frame, &blend)?,
-                (_, Some(so_far)) => {
-                    let (operator, sense) = match shape.op {
-                        Op::Add => ("add", frame.sense),
-                        Op::Subtract => ("subtract", -frame.sense),
-                        Op::Intersect => ("intersect", frame.sense),
-                    };
-                    let next = self.distance(shape, &Frame { sense, ..frame }, &blend)?;
-                    self.step(
-                        &format!("{operator}({}, {}, {blend}.xy)", so_far.name, next.name),
-                        so_far.slope.max(next.slope),
-                    )
-                }
+                (_, Some(so_far)) => self.joined(&so_far, shape, frame, &blend)?,
             });
         }
         so_far.ok_or_else(|| Place::default().invalid("a fold has no shape"))
+    }
+
+    fn joined(&mut self, so_far: &Distance, shape: &Shape, frame: Frame, blend: &str) -> Result<Distance> {
+        let (operator, sense) = match shape.op {
+            Op::Add => ("add", frame.sense),
+            Op::Subtract => ("subtract", -frame.sense),
+            Op::Intersect => ("intersect", frame.sense),
+        };
+        let next = self.distance(shape, &Frame { sense, ..frame }, blend)?;
+        let (outer, inner) = signs(shape.op);
+        let share = format!("share_in_join({outer}{}, {inner}{}, {blend}.xy)", so_far.name, next.name);
+        let weights = self.mixed(so_far, if shape.keeps_material() { &so_far.weights } else { &next.weights }, &share);
+        let formula = format!("{operator}({}, {}, {blend}.xy)", so_far.name, next.name);
+        Ok(self.step(&formula, so_far.slope.max(next.slope), &weights))
     }
 
     fn enter(&mut self, shape: &Shape, parent: &Frame) -> Frame {
@@ -173,6 +189,7 @@ impl<'a> Composer<'a> {
             unit: parent.unit * unit(shape),
             is_upright: parent.is_upright && up.x == 0.0 && up.z == 0.0,
             sense: parent.sense,
+            material: shape.material.as_deref().map_or_else(|| parent.material.clone(), |name| self.only(name)),
         }
     }
 
@@ -205,7 +222,7 @@ impl<'a> Composer<'a> {
             &Kind::Ellipsoid { radius } => (self.sized("ellipsoid", p, radius), 1.0),
             Kind::Mandelbulb(bulb) => {
                 let formula = self.mandelbulb(bulb, frame);
-                return Ok(self.step(&format!("{formula} * {blend}.z"), UNBOUNDED));
+                return Ok(self.step(&format!("{formula} * {blend}.z"), UNBOUNDED, &frame.material));
             }
             Kind::Terrain { height, noise } => {
                 let height = self.terrain(*height, noise, frame);
@@ -226,11 +243,11 @@ impl<'a> Composer<'a> {
             | Kind::Trail(_)
             | Kind::Imprint { .. } => {
                 let inner = self.compound(&shape.kind, frame)?;
-                return Ok(self.step(&format!("{} * {blend}.z", inner.name), inner.slope));
+                return Ok(self.step(&format!("{} * {blend}.z", inner.name), inner.slope, &inner.weights));
             }
         };
         let shift = self.shift(slope, frame, unit(shape));
-        Ok(self.step(&format!("({formula}) * {blend}.z + {shift}"), slope))
+        Ok(self.step(&format!("({formula}) * {blend}.z + {shift}"), slope, &frame.material))
     }
 
     fn compound(&mut self, kind: &Kind, frame: &Frame) -> Result<Distance> {
@@ -242,7 +259,8 @@ impl<'a> Composer<'a> {
         let amount = self.scalars(amount, 0.0);
         let slope = a.slope * weights[0].abs() + b.slope * weights[1].abs();
         let slope = if a.slope.max(b.slope) < UNBOUNDED { slope } else { UNBOUNDED };
-        Ok(self.step(&format!("morph({}, {}, {amount}.x)", a.name, b.name), slope))
+        let weights = self.mixed(&a, &b.weights, &format!("saturate({amount}.x)"));
+        Ok(self.step(&format!("morph({}, {}, {amount}.x)", a.name, b.name), slope, &weights))
     }
 
     /// How far `reach` moves a distance with this slope, in the units of the shape's parent.
@@ -291,16 +309,17 @@ impl<'a> Composer<'a> {
         let skipped = usize::from(so_far.is_none());
         let octree = self.octree(shape, &spheres[skipped..], first_row + skipped as u32, frame);
         let so_far = so_far.unwrap_or_else(|| {
-            self.step(&format!("listed_sphere({p}, numbers[{octree}u + 1u].z - 1u, vec2f({blend}.z, {shift}))"), 1.0)
+            let first = format!("listed_sphere({p}, numbers[{octree}u + 1u].z - 1u, vec2f({blend}.z, {shift}))");
+            self.step(&first, 1.0, &frame.material)
         });
-        let (outer, inner) = match shape.op {
-            Op::Add => ("", ""),
-            Op::Subtract => ("-", ""),
-            Op::Intersect => ("-", "-"),
-        };
+        let (outer, inner) = signs(shape.op);
         let measure = format!("vec2f({inner}{blend}.z, {outer}{shift})");
-        let folded = format!("{outer}add_spheres({outer}{}, {p}, {octree}u, {measure}, {blend}.xy)", so_far.name);
-        self.step(&folded, so_far.slope.max(1.0))
+        let onto = |start: &str| format!("add_spheres({start}, {p}, {octree}u, {measure}, {blend}.xy)");
+        let start = format!("{outer}{}", so_far.name);
+        let share = format!("share_in_join({start}, {}, {blend}.xy)", onto("1e12"));
+        let weights =
+            self.mixed(&so_far, if shape.keeps_material() { &so_far.weights } else { &frame.material }, &share);
+        self.step(&format!("{outer}{}", onto(&start)), so_far.slope.max(1.0), &weights)
     }
 
     /// Prunes a list, and returns the first of three rows that describe its tree.
@@ -361,10 +380,19 @@ impl<'a> Composer<'a> {
         name
     }
 
-    fn step(&mut self, formula: &str, slope: f64) -> Distance {
+    fn step(&mut self, formula: &str, slope: f64, weights: &str) -> Distance {
         let name = format!("d{}", self.steps.len());
         self.steps += &format!("    let {name} = {formula};\n");
-        Distance { name, slope }
+        Distance { name, slope, weights: weights.to_owned() }
+    }
+}
+
+/// Every operator is `add`, with these signs before the field so far and the result, and before the shape.
+fn signs(op: Op) -> (&'static str, &'static str) {
+    match op {
+        Op::Add => ("", ""),
+        Op::Subtract => ("-", ""),
+        Op::Intersect => ("-", "-"),
     }
 }
 

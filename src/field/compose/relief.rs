@@ -31,7 +31,7 @@ impl Composer<'_> {
         let (row, is_warped) = (self.numbers.len(), layers.iter().any(Noise::is_warped));
         self.numbers.push([first, self.tables.len() as u32, 0, 0]);
         let bumps = format!("displacement({}, {row}u, {is_warped}, {})", frame.point, self.own_reach(frame));
-        self.step(&format!("{} - {bumps} * {blend}.z", plain.name), slope)
+        self.step(&format!("{} - {bumps} * {blend}.z", plain.name), slope, &plain.weights)
     }
 
     pub(super) fn trail(&mut self, so_far: &Distance, trail: &Trail, frame: &Frame, blend: &str) -> Distance {
@@ -56,7 +56,8 @@ impl Composer<'_> {
             false => format!("path_distance({}, {row}u)", frame.point),
         };
         let groove = format!("groove({away}, {}u, {is_from_above}, {})", row + 1, self.own_reach(frame));
-        self.step(&format!("{} + {groove} * {blend}.z", so_far.name), so_far.slope + wall_slope.max(1.5 * rim / bank))
+        let slope = so_far.slope + wall_slope.max(1.5 * rim / bank);
+        self.step(&format!("{} + {groove} * {blend}.z", so_far.name), slope, &so_far.weights)
     }
 
     pub(super) fn imprint(
@@ -71,6 +72,6 @@ impl Composer<'_> {
         let (sunk, reach) = (self.hoisted(dent.formula, frame), self.own_reach(frame));
         let limits = self.row([depth.min(0.0).into(), depth.max(0.0).into(), dent.steepness.min(UNBOUNDED), 0.0]);
         let sunk = format!("clamp({sunk} + {limits}.z * {reach}, {limits}.x, {limits}.y)");
-        self.step(&format!("{} + {sunk} * {blend}.z", so_far.name), so_far.slope + dent.steepness)
+        self.step(&format!("{} + {sunk} * {blend}.z", so_far.name), so_far.slope + dent.steepness, &so_far.weights)
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::gpu::{Gpu, INPUTS, WORDS};
 use super::stages::{Stage, Stages};
-use super::{FrameBuffers, Target};
+use super::{FrameBuffers, Target, Weather};
 use crate::error::Result;
 use crate::field::{Program, Purpose};
 use crate::preview::camera::Camera;
@@ -22,6 +22,7 @@ const SLOPE_MARGIN: f32 = 1.5;
 
 pub(in crate::preview) struct LoadedField {
     pub program: Program,
+    pub weather: Weather,
     /// What a ray divides the field by: its bound, or else an estimate.
     pub slope: f32,
     /// Points scattered over the surface.
@@ -41,15 +42,16 @@ impl LoadedField {
         let data = data.ok_or_else(|| {
             program.too_large(None, "has sphere lists, trails or images that do not fit this adapter")
         })?;
-        let kept = previous.map(|field| &field.stages).filter(|stages| stages.wgsl == program.wgsl);
-        let stages = kept.cloned().unwrap_or_else(|| Arc::new(Stages::new(program.wgsl.clone())));
+        let kept = previous.map(|field| &field.stages).filter(|stages| stages.suit(&program));
+        let stages = kept.cloned().unwrap_or_else(|| Arc::new(Stages::new(&program)));
         [Stage::Survey, Stage::Cone, Stage::March, Stage::Paint].into_par_iter().for_each(|stage| {
             stages.pipeline(gpu, stage);
         });
         gpu.check()?;
 
         let blank = Target::new(gpu, UVec2::ONE, WORDS);
-        let mut field = Self { slope: program.steepest_slope(), landmarks: Vec::new(), program, data, stages, blank };
+        let (slope, weather) = (program.steepest_slope(), Weather::of(scene));
+        let mut field = Self { program, weather, slope, landmarks: Vec::new(), data, stages, blank };
         field.survey(gpu).map(|()| field)
     }
 

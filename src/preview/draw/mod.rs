@@ -15,6 +15,7 @@ mod stages;
 mod tally;
 mod target;
 mod uniforms;
+mod weather;
 
 use glam::{UVec2, Vec2, Vec3};
 use wgpu::BufferUsages;
@@ -28,6 +29,7 @@ pub use self::tally::Difference;
 use self::tally::Tally;
 use self::target::Target;
 use self::uniforms::Uniforms;
+pub(super) use self::weather::Weather;
 use super::camera::Camera;
 use super::options::require;
 use super::{Options, View, framing};

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::gpu::{COLOUR, Gpu, WORDS};
+use crate::field::Program;
 
 pub(super) const FRAME: &str = include_str!("../../../shaders/preview/frame.wgsl");
 const TRACE: &str = include_str!("../../../shaders/preview/trace.wgsl");
@@ -26,7 +27,9 @@ impl Stage {
             Self::Upsample => include_str!("../../../shaders/preview/upsample.wgsl"),
             Self::Compare => include_str!("../../../shaders/preview/compare.wgsl"),
             Self::Paint => concat!(
-                include_str!("../../../shaders/preview/look.wgsl"),
+                include_str!("../../../shaders/preview/sky.wgsl"),
+                include_str!("../../../shaders/preview/light.wgsl"),
+                include_str!("../../../shaders/preview/storm.wgsl"),
                 include_str!("../../../shaders/preview/inspect.wgsl"),
                 include_str!("../../../shaders/preview/paint.wgsl"),
             ),
@@ -39,23 +42,29 @@ impl Stage {
 }
 
 pub(super) struct Stages {
-    pub wgsl: String,
+    field: String,
+    look: String,
     pipelines: [OnceLock<wgpu::ComputePipeline>; Stage::Paint as usize + 1],
 }
 
 impl Stages {
-    pub fn new(wgsl: String) -> Self {
-        Self { wgsl, pipelines: Default::default() }
+    pub fn new(program: &Program) -> Self {
+        Self { field: program.wgsl.clone(), look: program.look.wgsl.clone(), pipelines: Default::default() }
+    }
+
+    pub fn suit(&self, program: &Program) -> bool {
+        self.field == program.wgsl && self.look == program.look.wgsl
     }
 
     /// Compiles the stage on its first use.
     pub fn pipeline(&self, gpu: &Gpu, stage: Stage) -> &wgpu::ComputePipeline {
         self.pipelines[stage as usize].get_or_init(|| {
+            let look = if stage == Stage::Paint { &self.look } else { "" };
             let groups = [&gpu.data_layout, &gpu.frame_layout, gpu.stage_layout(stage.output())];
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: None,
                 layout: Some(&gpu.pipeline_layout(&groups.map(Some))),
-                module: &gpu.shader(&[&self.wgsl, FRAME, TRACE, stage.source()]),
+                module: &gpu.shader(&[&self.field, look, FRAME, TRACE, stage.source()]),
                 entry_point: Some("main"),
                 compilation_options: wgpu::PipelineCompilationOptions::default(),
                 cache: None,

@@ -5,6 +5,7 @@ use eframe::egui::Color32;
 use glam::{Vec2, Vec3};
 
 use super::Shot;
+use super::weather::{AirUniforms, StormUniforms};
 use crate::preview::{View, palette};
 
 /// In the hybrid view the mesh begins at this share of the rays' length, so that no gap opens between them.
@@ -42,6 +43,8 @@ pub(super) struct Uniforms {
     heat_colours: [[f32; 4]; 6],
     level_colours: [[f32; 4]; 6],
     uncovered_colour: [f32; 4],
+    air: AirUniforms,
+    storm: StormUniforms,
 }
 
 impl Uniforms {
@@ -83,6 +86,8 @@ impl Uniforms {
             heat_colours: palette::HEAT.map(Color32::to_normalized_gamma_f32),
             level_colours: palette::LEVELS.map(Color32::to_normalized_gamma_f32),
             uncovered_colour: palette::UNCOVERED.to_normalized_gamma_f32(),
+            air: field.weather.air(options),
+            storm: field.weather.storm(options),
         }
     }
 }

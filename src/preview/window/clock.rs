@@ -32,7 +32,7 @@ impl Clock {
         &self.moment
     }
 
-    /// Shows nothing where nothing swings. Playing loops over the longest period.
+    /// Shows nothing where nothing changes. Playing loops over the longest period, or the storm.
     pub fn show(&mut self, ui: &mut Ui, is_toggled: bool) {
         let Some(period) = longest_period(&self.source) else { return self.is_playing = false };
         let mut time = self.time.unwrap_or(self.source.scene.settings.time);
@@ -55,5 +55,5 @@ fn longest_period(draft: &Draft) -> Option<f32> {
         Kind::Mandelbulb(bulb) => bulb.power.motion,
         _ => None,
     });
-    motions.map(|motion| motion.period).reduce(f32::max)
+    motions.map(|motion| motion.period).chain(draft.scene.storm.settled_at()).reduce(f32::max)
 }

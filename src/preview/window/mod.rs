@@ -24,6 +24,7 @@ mod tests;
 mod toolbar;
 mod viewport;
 mod watch;
+mod weather;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
@@ -42,6 +43,7 @@ use self::navigate::Navigator;
 use self::roller::Roller;
 use self::screen::Screen;
 use self::selection::Selection;
+use self::weather::Forecast;
 use super::Options;
 use super::document::{Document, Draft};
 use super::draw::Gpu;
@@ -104,6 +106,7 @@ struct Preview {
     gizmo: Gizmo,
     roller: Roller,
     clock: Clock,
+    forecast: Forecast,
     title: String,
 }
 
@@ -117,6 +120,7 @@ impl Preview {
             loader,
             bakery: Bakery::new(baker, moment),
             clock,
+            forecast: Forecast::default(),
             files: Files::new(document),
             screen,
             draw_error: None,

@@ -69,6 +69,7 @@ impl Preview {
         if self.command(ui, "Frame all", FRAME_ALL, true) {
             self.frame_all();
         }
+        self.weather_controls(ui);
         self.clock.show(ui, self.is_pressed(&context, PLAY));
         if self.is_pressed(&context, QUIT) {
             context.send_viewport_cmd(ViewportCommand::Close);
@@ -94,7 +95,7 @@ impl Preview {
         is_enabled && (button.clicked() || self.is_pressed(ui.ctx(), keys))
     }
 
-    fn is_pressed(&self, context: &Context, keys: KeyboardShortcut) -> bool {
+    pub(super) fn is_pressed(&self, context: &Context, keys: KeyboardShortcut) -> bool {
         // Ctrl flies down, so the keys under the left hand are no shortcuts then.
         let is_steering = self.navigator.has_keys && matches!(keys.logical_key, Key::S | Key::D | Key::Q | Key::E);
         let is_typing = context.text_edit_focused() && keys != SAVE;

@@ -1,14 +1,16 @@
 //! The scene file's keys, and what each becomes.
 
+mod look;
+
 use std::path::{Path, PathBuf};
 
 use toml::de::DeTable;
 
 use super::table::{Lines, Table, Value};
-use super::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Settings, Shape, Swing, Tile, Trail, validate};
+use super::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Settings, Shape, Swing, Tile, Trail, material, validate};
 use crate::error::{Error, Place, Result};
 
-const SHARED_KEYS: [&str; 8] = ["type", "name", "op", "blend", "position", "rotation", "scale", "displace"];
+const SHARED_KEYS: [&str; 9] = ["type", "name", "material", "op", "blend", "position", "rotation", "scale", "displace"];
 const COUNT: std::ops::Range<i64> = 0..1 << 32;
 
 type ReadShape = fn(&Table<'_>, &Path) -> Result<Shape>;
@@ -40,13 +42,16 @@ pub(super) fn scene(text: &str, file: Option<&Path>) -> Result<Scene> {
     let lines = Lines::new(text, file);
     let document = DeTable::parse(text).map_err(|error| syntax_error(&error, text, file, &lines))?;
     let root = Table::root(document.get_ref(), &lines);
-    root.allow(&["bake", "shape"], "a scene")?;
+    root.allow(&["bake", "shape", "material", "sky", "storm"], "a scene")?;
 
     let mut settings = root.optional("bake", |bake| settings(&bake.table()?))?.unwrap_or_default();
     settings.origin.file = file.map(Into::into);
     let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
     let shapes = root.optional("shape", |list| shapes(list, folder))?.unwrap_or_default();
-    let scene = Scene { settings, shapes };
+    let sky = root.optional("sky", |sky| look::sky(&sky.table()?))?.unwrap_or_default();
+    let storm = root.optional("storm", |storm| look::storm(&storm.table()?))?.unwrap_or_default();
+    let mut scene = Scene { settings, shapes, sky, storm, ..Scene::new() };
+    root.optional("material", |all| look::materials(all, folder, &mut scene.materials))?;
     scene.validate()?;
     Ok(scene)
 }
@@ -69,7 +74,7 @@ fn syntax_error(error: &toml::de::Error, text: &str, file: Option<&Path>, lines:
 }
 
 fn settings(table: &Table<'_>) -> Result<Settings> {
-    table.allow(&["voxel", "tolerance", "lods", "tile", "bounds", "edges", "time"], "[bake]")?;
+    table.allow(&["voxel", "tolerance", "lods", "tile", "bounds", "edges", "time", "occlusion"], "[bake]")?;
     let tile = |size: Value<'_>| match size.is_list() {
         true => size.numbers().map(Tile::Boxes),
         false => size.number().map(Tile::Columns),
@@ -87,6 +92,7 @@ fn settings(table: &Table<'_>) -> Result<Settings> {
         bounds: table.optional("bounds", bounds)?,
         edges: table.optional("edges", edges)?.unwrap_or_default(),
         time: number_or_zero(table, "time")?,
+        occlusion: table.optional("occlusion", Value::number)?,
         origin: table.origin(),
     })
 }
@@ -110,6 +116,7 @@ fn shape(table: &Table<'_>, folder: &Path) -> Result<Shape> {
     let ops = [("add", Op::Add), ("subtract", Op::Subtract), ("intersect", Op::Intersect)];
     Ok(Shape {
         name: table.optional("name", Value::text)?.map(str::to_owned),
+        material: table.optional("material", Value::text)?.map(material::key),
         op: table.optional("op", |op| op.choice(&ops))?.unwrap_or(plain.op),
         blend: table.optional("blend", Value::number)?.unwrap_or(plain.blend),
         position: table.optional("position", Value::numbers)?.unwrap_or(plain.position),

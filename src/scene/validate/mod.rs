@@ -1,5 +1,7 @@
 //! The values that a scene may hold, however it was made.
 
+mod look;
+
 use super::image::MAX_PIXELS;
 use super::{Dunes, Image, Kind, Mandelbulb, Motion, Noise, Op, Origin, Scene, Settings, Shape, Swing, Tile, Trail};
 use crate::error::Result;
@@ -75,7 +77,8 @@ impl Scene {
         }
         let mut tally = Tally::default();
         starts_fold(&self.shapes[0])?;
-        self.shapes.iter().try_for_each(|top| shape(top, 0, &mut tally))
+        self.shapes.iter().try_for_each(|top| shape(top, 0, self, &mut tally))?;
+        look::look(self)
     }
 }
 
@@ -85,9 +88,10 @@ pub(super) fn sphere([x, y, z, radius]: [f32; 4]) -> std::result::Result<(), Str
 }
 
 fn settings(settings: &Settings) -> Result<()> {
-    let check = Checker { origin: &settings.origin, owner: String::new() };
+    let check = Checker::of(&settings.origin);
     check.numbers("voxel", Rule::Positive, settings.voxel)?;
     check.numbers("time", Rule::Any, [settings.time])?;
+    check.numbers("occlusion", Rule::NotNegative, settings.occlusion)?;
     if let Some(list) = &settings.tolerances {
         check.numbers("tolerance", Rule::Positive, list.iter().copied())?;
         let counted = (1..=MAX_LODS as usize).contains(&list.len());
@@ -124,7 +128,7 @@ fn starts_fold(first: &Shape) -> Result<()> {
     if first.kind.presses() { Err(first.origin.table().invalid(cause())) } else { Ok(()) }
 }
 
-fn shape(this: &Shape, depth: usize, tally: &mut Tally) -> Result<()> {
+fn shape(this: &Shape, depth: usize, scene: &Scene, tally: &mut Tally) -> Result<()> {
     tally.shapes += 1;
     if let Kind::Metaballs { spheres, .. } = &this.kind {
         tally.spheres += spheres.len();
@@ -151,12 +155,14 @@ fn shape(this: &Shape, depth: usize, tally: &mut Tally) -> Result<()> {
     if this.kind.presses() {
         check.that("op", this.op == Op::Add, "`op` does not apply")?;
         check.that("blend", this.blend == 0.0, "`blend` does not apply")?;
+        check.that("material", this.material.is_none(), "`material` does not apply")?;
     }
+    this.material.iter().try_for_each(|name| look::is_defined("material", name, scene, &check))?;
     let is_displaceable = this.displace.is_empty() || this.kind.is_displaceable();
     check.that("displace", is_displaceable, "`displace` needs one solid: give it to a group around the shapes")?;
     layers("displace", &this.displace, &check)?;
     kind(&this.kind, &check)?;
-    this.kind.children().iter().try_for_each(|child| shape(child, depth + 1, tally))
+    this.kind.children().iter().try_for_each(|child| shape(child, depth + 1, scene, tally))
 }
 
 fn kind(kind: &Kind, check: &Checker<'_>) -> Result<()> {

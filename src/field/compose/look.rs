@@ -1,0 +1,119 @@
+//! Writes which material is where, and the materials' numbers and maps.
+//!
+//! `weights_at(spot)` repeats the fold's statements and mixes weights beside them. That code is kept apart from the
+//! field's, so that meshing compiles none of it.
+
+use super::{Composer, Distance, bits};
+use crate::field::sine_and_cosine;
+use crate::scene::{Material, Scene, Texture};
+
+const FORMULAS: &str = concat!(
+    include_str!("../../../shaders/material/weights.wgsl"),
+    include_str!("../../../shaders/material/patterns.wgsl"),
+    include_str!("../../../shaders/material/maps.wgsl"),
+    include_str!("../../../shaders/material/finish.wgsl"),
+);
+/// For all of a scene's maps. Past it, the largest lose their finest levels.
+const MAX_TEXELS: usize = 24 << 20;
+/// In voxels.
+const OCCLUSION_REACH: f32 = 16.0;
+
+/// A scene's materials, ready for a backend.
+pub(crate) struct Look {
+    /// What a kernel needs beside the field's WGSL to call `weights_at`, `finish_at` and `outlook_from`.
+    pub wgsl: String,
+    /// Those that the surface can have, with their names, in the order of their weights.
+    pub materials: Vec<(String, Material)>,
+}
+
+impl Composer<'_> {
+    pub(super) fn only(&self, material: &str) -> String {
+        format!("only({}u)", self.palette.iter().position(|&name| name == material).unwrap_or(0))
+    }
+
+    /// The weights where `share`, a formula, goes from one distance's to another's.
+    pub(super) fn mixed(&mut self, from: &Distance, to: &str, share: &str) -> String {
+        if from.weights == to {
+            return to.to_owned();
+        }
+        let name = format!("w{}", self.mixes.len());
+        self.mixes += &format!("    let {name} = mixed({}, {to}, {share});\n", from.weights);
+        name
+    }
+
+    pub(super) fn look(&mut self, scene: &Scene, field: &Distance) -> Look {
+        let materials: Vec<(String, Material)> =
+            scene.palette().into_iter().map(|(name, material)| (name.to_owned(), material.clone())).collect();
+        let first_row = self.numbers.len();
+        self.scalars(scene.settings.occlusion.unwrap_or(OCCLUSION_REACH * self.lattice.voxel), 0.0);
+        let maps: Vec<&Texture> = materials.iter().flat_map(|(_, it)| it.maps.iter().flatten()).collect();
+        let most_texels = largest_level(&maps);
+        materials.iter().for_each(|(_, material)| self.material(material, most_texels));
+
+        let wgsl = format!(
+            "const LOOK_ROW = {first_row}u;\nconst MATERIALS = {count}u;\nconst PATTERNS = {patterns}u;\n\
+             const HAS_MAPS = {has_maps};\n{FORMULAS}\nfn weights_at(spot: Spot) -> Weights {{\n{fold}    \
+             return {weights};\n}}\n",
+            count = materials.len(),
+            patterns = materials.iter().fold(0, |all, (_, material)| all | material.pattern as u32),
+            has_maps = !maps.is_empty(),
+            fold = if self.mixes.is_empty() { String::new() } else { self.fold_with_weights() },
+            weights = self.with_covers(scene, &field.weights),
+        );
+        Look { wgsl, materials }
+    }
+
+    fn fold_with_weights(&self) -> String {
+        let start = "    let world = clamp(spot.position, lattice_low(), lattice_high());\n    \
+                     let heights = column(world);\n    let reach = 0.0;\n";
+        [start, &self.points, &self.steps, &self.mixes].concat()
+    }
+
+    /// What lies deepest is covered first, so that its cover can be covered in turn.
+    fn with_covers(&self, scene: &Scene, weights: &str) -> String {
+        let mut grounds: Vec<(usize, &str)> = self.palette.iter().copied().enumerate().collect();
+        grounds.sort_by_key(|&(_, name)| std::cmp::Reverse(scene.covers(name).count()));
+        grounds.into_iter().fold(weights.to_owned(), |weights, (ground, name)| {
+            match self.palette.iter().position(|&other| Some(other) == scene.covers(name).next()) {
+                Some(cover) => format!("settled({weights}, {ground}u, {cover}u, spot)"),
+                None => weights,
+            }
+        })
+    }
+
+    /// The rows of `shaders/material/finish.wgsl`.
+    fn material(&mut self, it: &Material, most_texels: usize) {
+        let [red, green, blue] = it.linear_tint().map(f32::to_bits);
+        let ((sine, cosine), [from, to]) = (sine_and_cosine(it.wind), it.cover_slope);
+        let maps = it.maps.each_ref().map(|map| map.as_ref().map_or(0, |map| self.map(map, most_texels)));
+        self.numbers.extend([
+            [red, green, blue, it.pattern as u32],
+            bits([it.tiling, it.sharpness, it.normal_scale, it.parallax]),
+            bits([it.smoothness, it.metallic, it.glitter, it.rim]),
+            bits(it.phong.map_or([0.0; 4], |[ambient, exponent]| [1.0, ambient, exponent, 0.0])),
+            bits([cosine as f32, -sine as f32, from, to]),
+            maps,
+        ]);
+    }
+
+    /// As in `shaders/material/maps.wgsl`.
+    fn map(&mut self, map: &Texture, most_texels: usize) -> u32 {
+        let levels = &map.levels[map.levels.partition_point(|level| level.texels.len() > most_texels)..];
+        let first = self.tables.len();
+        self.tables.resize(first + levels.len(), [0; 4]);
+        for (index, level) in levels.iter().enumerate() {
+            let header = [self.tables.len(), level.columns, level.rows(), levels.len() - 1 - index];
+            self.tables[first + index] = header.map(|number| number as u32);
+            let row = |four: &[[u8; 4]]| std::array::from_fn(|at| four.get(at).copied().map_or(0, u32::from_le_bytes));
+            self.tables.extend(level.texels.chunks(4).map(row));
+        }
+        first as u32
+    }
+}
+
+/// The most texels that one level may have, for all maps to fit.
+fn largest_level(maps: &[&Texture]) -> usize {
+    let sizes = || maps.iter().flat_map(|map| map.levels.iter().map(|level| level.texels.len()));
+    let fits = |&most: &usize| sizes().filter(|&size| size <= most).sum::<usize>() <= MAX_TEXELS;
+    sizes().filter(fits).max().unwrap_or(1)
+}

@@ -1,0 +1,73 @@
+//! A material's map, at every size down to one texel.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::decode::{self, Pixel};
+use super::{Map, colour};
+use crate::error::{Place, Result};
+
+const MAX_FILE_PIXELS: usize = 8192 * 8192;
+/// A larger image is halved until it fits.
+const MAX_KEPT_PIXELS: usize = 2048 * 2048;
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub(crate) struct Texture {
+    /// The largest first.
+    pub levels: Arc<[Level]>,
+    pub file: PathBuf,
+}
+
+pub(crate) struct Level {
+    pub columns: usize,
+    /// Row after row, from the top. An albedo's are sRGB. The fourth byte is padding.
+    pub texels: Vec<[u8; 4]>,
+}
+
+impl Texture {
+    pub(super) fn read(path: &Path, map: Map, named_at: Place) -> Result<Self> {
+        let is_colour = map == Map::Albedo;
+        let texel = |pixel: Pixel| {
+            let encoded = if is_colour && pixel.is_linear { pixel.colour.map(colour::srgb) } else { pixel.colour };
+            let [red, green, blue] = encoded.map(|channel| (channel * 255.0 + 0.5) as u8);
+            [red, green, blue, 0]
+        };
+        let (columns, texels) = decode::read(path, MAX_FILE_PIXELS, named_at, texel)?;
+        let levels = std::iter::successors(Some(Level { columns, texels }), |level| level.halved(is_colour));
+        let levels = levels.skip_while(|level| level.texels.len() > MAX_KEPT_PIXELS).collect();
+        Ok(Self { levels, file: path.to_owned() })
+    }
+}
+
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Texture").field("file", &self.file).finish_non_exhaustive()
+    }
+}
+
+impl Level {
+    pub fn rows(&self) -> usize {
+        self.texels.len() / self.columns
+    }
+
+    fn halved(&self, is_colour: bool) -> Option<Self> {
+        let [columns, rows] = [self.columns, self.rows()].map(|side| (side / 2).max(1));
+        let span = |index: usize, whole: usize, half: usize| index * whole / half..(index + 1) * whole / half;
+        let texel = |index: usize| {
+            let across = span(index % columns, self.columns, columns);
+            let lines = span(index / columns, self.rows(), rows).map(|row| &self.texels[row * self.columns..]);
+            mean(lines.flat_map(|line| &line[across.clone()]), is_colour)
+        };
+        (self.texels.len() > 1).then(|| Self { columns, texels: (0..columns * rows).map(texel).collect() })
+    }
+}
+
+/// Squares are near enough to linear light that a pattern keeps its brightness from afar.
+fn mean<'a>(texels: impl Iterator<Item = &'a [u8; 4]>, is_colour: bool) -> [u8; 4] {
+    let (sum, count) = texels.fold((glam::Vec4::ZERO, 0.0), |(sum, count), texel| {
+        let value = glam::Vec4::from(texel.map(f32::from));
+        (sum + if is_colour { value * value } else { value }, count + 1.0)
+    });
+    (sum / count).to_array().map(|mean| (if is_colour { mean.sqrt() } else { mean } + 0.5) as u8)
+}
