@@ -48,7 +48,7 @@ fn fractal(p: vec3f, longest: f32, octaves: u32, footprint: f32) -> vec4f {
     for (var seed = 0u; seed < octaves && visible(wavelength, footprint) > 0.0; seed++) {
         sum += weights * octave(p, wavelength, footprint, 20u + seed);
         wavelength *= 0.41;
-        weights *= vec4f(0.92, 0.92, 0.92, 0.62);
+        weights *= vec4f(0.98, 0.98, 0.98, 0.68);
     }
     return sum;
 }
@@ -92,7 +92,7 @@ fn rock(p: vec3f, normal: vec3f, footprint: f32) -> Detail {
     let stains = steep * smoothstep(0.05, 0.45, octave(p * vec3f(1.0, 0.08, 1.0), 2.3, footprint, 9u).w + 0.4 * rough.w);
 
     let bed = saturate(0.5 + (0.5 + 0.6 * steep) * (beds.w + 0.5 * seams.w));
-    let colour = mix(vec3f(0.52, 0.42, 0.4), vec3f(1.0, 1.12, 1.2), bed) * (0.88 + 0.3 * rough.w) * (1.0 - 0.3 * stains);
-    let ledges = vec3f(0.0, steep * (0.22 * beds.y + 0.2 * seams.y), 0.0);
-    return Detail(colour, saturate(1.0 + 0.5 * rough.w), 0.2 * rough.xyz + ledges);
+    let colour = mix(vec3f(0.52, 0.42, 0.4), vec3f(1.0, 1.12, 1.2), bed) * (0.88 + 0.3 * rough.w) * (1.0 - 0.22 * stains);
+    let ledges = vec3f(0.0, steep * (0.3 * beds.y + 0.34 * seams.y), 0.0);
+    return Detail(colour, saturate(1.0 + 0.5 * rough.w), 0.27 * rough.xyz + ledges);
 }

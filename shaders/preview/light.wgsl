@@ -14,21 +14,41 @@ fn daylight_at(p: vec3f, normal: vec3f, outlook: Outlook, pixel: f32) -> f32 {
     let ray = Ray(p + normal * (lift - outlook.value / slope), frame.air.to_light);
     let end = span_in_bounds(ray).y;
     var seen = 1.0;
-    var depth = 2.0 * lift;
-    for (var turn = 0u; turn < 160u && depth < end && seen > -1.0; turn++) {
+    // What is nearer than this would be too small for the bake.
+    var depth = max(2.0 * lift, 0.5 * voxel());
+    var before = Station();
+    var gap = depth;
+    var is_sure = true;
+    for (var turn = 0u; turn < 160u && before.depth + before.clearance < end && seen > -1.0; turn++) {
         let clearance = field(within_bounds(along(ray, depth))) / slope;
-        seen = min(seen, clearance / (PENUMBRA * depth));
-        depth += max(0.8 * clearance, 2.0 * PENUMBRA * depth + lift);
+        let here = Station(depth, clearance, max(0.9 * clearance, 0.0));
+        is_sure = !is_sure && !is_bridged(before, here, gap);
+        if is_sure {
+            depth = before.depth + before.clearance + gap;
+            continue;
+        }
+        seen = select(seen, min(seen, clearance / (PENUMBRA * depth)), depth < end);
+        gap = 1.5 * PENUMBRA * depth + lift;
+        depth += bold_step(before, here, gap);
+        before = here;
     }
     return smoothstep(-1.0, 1.0, seen);
 }
 
 fn skylight(normal: vec3f) -> vec3f {
     let air = frame.air;
-    let above = 0.5 * air.zenith + 0.2 * air.horizon;
+    let above = 0.8 * air.zenith + 0.2 * air.horizon;
     let below = GROUND * (above + 0.75 * air.light * air.to_light.y);
     let sunward = 0.5 + 0.5 * dot(normal, air.to_sun);
-    return mix(below, above, 0.42 + 0.42 * normal.y) + 0.22 * air.glow * sunward * sunward;
+    return mix(below, above, 0.45 + 0.45 * normal.y) + 0.22 * air.glow * sunward * sunward;
+}
+
+// The sky and the ground, as a surface of this roughness mirrors them.
+fn surroundings(direction: vec3f, roughness: f32) -> vec3f {
+    let blur = roughness * roughness + 0.01;
+    let above = air_colour(vec3f(direction.x, abs(direction.y), direction.z));
+    let sharp = mix(1.3 * skylight(vec3f(0.0, -1.0, 0.0)), above, smoothstep(-blur, blur, direction.y));
+    return mix(sharp, skylight(direction), saturate(blur));
 }
 
 // glTF's model, with GGX facets, Smith's masking and Schlick's Fresnel term. It includes the light's cosine.
@@ -57,7 +77,7 @@ fn glitter(p: vec3f, to_eye: vec3f, pixel: f32) -> f32 {
 // Light that grazes a crest scatters through its loose grains.
 fn rim(normal: vec3f, to_eye: vec3f) -> f32 {
     let against = saturate(0.3 - 0.7 * dot(to_eye, frame.air.to_light));
-    return 0.5 * pow(1.0 - saturate(dot(normal, to_eye)), 14.0) * against * against;
+    return 0.6 * pow(1.0 - saturate(dot(normal, to_eye)), 16.0) * against * against * against;
 }
 
 // `tint` replaces the albedo, by as much as its last number says.
@@ -71,7 +91,9 @@ fn lit(ray: Ray, surface: Surface, tint: vec4f) -> vec3f {
     let footprint = pixel * inverseSqrt(max(abs(dot(surface.normal, to_eye)), 0.05));
     let spot = Spot(along(ray, surface.depth), surface.normal, to_eye, footprint);
     var finish = finish_at(spot, weights_at(spot));
-    finish.colour = vec4f(mix(finish.colour.rgb, tint.rgb, tint.a), finish.colour.a);
+    let colour = mix(finish.colour.rgb, tint.rgb, tint.a);
+    // By night the eye sees little colour, so even sand takes the moon's blue.
+    finish.colour = vec4f(mix(colour, vec3f(dot(colour, vec3f(0.3, 0.5, 0.2))), 0.7 * night()), finish.colour.a);
     let normal = normalize(spot.normal * (1.0 + dot(spot.normal, finish.slope)) - finish.slope);
 
     let outlook = outlook_from(spot.position, spot.normal);
@@ -83,10 +105,9 @@ fn lit(ray: Ray, surface: Surface, tint: vec4f) -> vec3f {
     let occlusion = finish.colour.a * outlook.openness;
     let albedo = finish.colour.rgb;
 
-    // What is smooth mirrors the sky.
-    let mirrored = mix(skylight(normal), clear_sky(reflect(ray.direction, normal)), finish.gloss.x * finish.gloss.x);
     let sheen = mix(vec3f(0.04 * finish.gloss.x), albedo, finish.gloss.y);
-    let ambient = albedo * (1.0 - finish.gloss.y) * skylight(normal) + sheen * min(mirrored, vec3f(2.0));
+    let mirrored = surroundings(reflect(ray.direction, normal), 1.0 - finish.gloss.x);
+    let ambient = albedo * (1.0 - finish.gloss.y) * skylight(normal) + sheen * mirrored;
     var light = occlusion * ambient + sun * metallic_roughness(finish, normal, to_eye);
     if finish.phong.x > 0.0 {
         let terms = finish.phong.yz / finish.phong.x;

@@ -28,17 +28,26 @@ fn stars(direction: vec3f) -> f32 {
     return pow(fract(97.0 * random.x), 14.0) * exp(-off * off) * 0.012 / (width * width);
 }
 
+fn night() -> f32 {
+    return 1.0 - smoothstep(-0.25, -0.08, frame.air.to_sun.y);
+}
+
+// Mixed as roots, so that a bright horizon does not wash out the blue above it.
+fn air_colour(direction: vec3f) -> vec3f {
+    let root = mix(sqrt(frame.air.zenith), sqrt(frame.air.horizon), exp(-5.5 * direction.y));
+    // The glow also takes the place of some blue, or the two would make pink.
+    let sun = glow(direction);
+    return root * root * vec3f(1.0, 1.0, exp(-0.55 * sun.r)) + sun;
+}
+
 fn clear_sky(direction: vec3f) -> vec3f {
     let air = frame.air;
     if direction.y < 0.0 {
         // Past the bounds there is no ground: only fog, which darkens downward to set the scene off.
-        return fog_colour(direction) * mix(0.12, 1.0, exp(-14.0 * direction.y * direction.y));
+        return fog_colour(direction) * mix(vec3f(0.06, 0.07, 0.1), vec3f(1.0), exp(-14.0 * direction.y * direction.y));
     }
-    // Mixed as roots, so that a bright horizon does not wash out the blue above it.
-    let root = mix(sqrt(air.zenith), sqrt(air.horizon), exp(-5.5 * direction.y));
-    let night = smoothstep(-0.08, -0.25, air.to_sun.y);
-    var light = root * root + glow(direction);
-    light += night * (stars(direction) * saturate(5.0 * direction.y) + 1.2 * disc(direction, -air.to_sun, 0.014));
+    let lights = stars(direction) * saturate(5.0 * direction.y) + 1.2 * disc(direction, -air.to_sun, 0.014);
+    var light = air_colour(direction) + night() * lights;
     light = mix(light, fog_colour(direction), exp(-direction.y / (0.004 + 30.0 * air.fog)));
     return light + 6.0 * air.glow * disc(direction, air.to_sun, 0.016);
 }
@@ -68,7 +77,8 @@ fn behind_clouds(light: vec3f, ray: Ray, depth: f32) -> vec3f {
     }
     let xz = along(ray, away).xz;
     let width = pixel_size(away) / ray.direction.y;
-    let threshold = 0.75 - 1.6 * air.clouds;
+    // The noise is about normally distributed, so this share of it lies over the threshold.
+    let threshold = 0.15 * log((1.001 - air.clouds) / air.clouds) - 0.08;
     let thickness = cloud_noise(xz, width, 7u) - threshold;
     // A cloud's side is bright where it thins out toward the light.
     let sunward = cloud_noise(xz + 110.0 * air.to_light.xz, width, 4u) - threshold;
@@ -79,7 +89,7 @@ fn behind_clouds(light: vec3f, ray: Ray, depth: f32) -> vec3f {
 
 fn sky(ray: Ray) -> vec3f {
     let light = behind_clouds(clear_sky(ray.direction), ray, 1e30);
-    return mix(fog_colour(ray.direction), light, exp(-frame.air.dust * CLOUD_HEIGHT));
+    return mix(fog_colour(ray.direction), light, exp(-frame.air.dust * CLOUD_HEIGHT / (abs(ray.direction.y) + 0.05)));
 }
 
 // Fog fills the bounds alone, so that a view from far outside is still clear.

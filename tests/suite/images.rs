@@ -12,7 +12,7 @@ const GREYS: [u8; 6] = [0, 51, 102, 255, 204, 153];
 const PIXELS: [[f32; 2]; 6] = [[-2.0, -1.0], [0.0, -1.0], [2.0, -1.0], [-2.0, 1.0], [0.0, 1.0], [2.0, 1.0]];
 const SCENE: &str = "[bake]\nbounds = [[-2, -1, -1], [2, 11, 1]]\n[[shape]]\ntype = 'heightmap'\nfile = 'map'\nsize = [4, 2]\nheight = 10";
 
-fn png([width, height]: [u32; 2], colour: ColorType, depth: BitDepth, data: &[u8]) -> Vec<u8> {
+pub fn png([width, height]: [u32; 2], colour: ColorType, depth: BitDepth, data: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(colour);
@@ -27,7 +27,7 @@ fn png([width, height]: [u32; 2], colour: ColorType, depth: BitDepth, data: &[u8
     bytes
 }
 
-fn exr(names: &[&str], samples: &FlatSamples) -> Vec<u8> {
+pub fn exr(names: &[&str], samples: &FlatSamples) -> Vec<u8> {
     let channels = AnyChannels::sort(names.iter().map(|&name| AnyChannel::new(name, samples.clone())).collect());
     let mut bytes = std::io::Cursor::new(Vec::new());
     Image::from_channels((3, 2), channels).write().to_buffered(&mut bytes).unwrap();
@@ -143,8 +143,8 @@ fn missing_corrupt_and_oversized_images() {
     let window = good_exr.windows(10).position(|name| name == b"dataWindow").unwrap();
     wide_exr[window + 29..][..8].copy_from_slice([8999_i32; 2].map(i32::to_le_bytes).as_flattened());
     let cases: [(&[u8], &str); 7] = [
-        (b"", "neither a PNG nor an EXR"),
-        (b"\xff\xd8\xff\xe0 JFIF", "neither a PNG nor an EXR"),
+        (b"", "not a PNG, JPEG or EXR"),
+        (b"\xff\xd8\xff\xe0 JFIF", "cannot be decoded"),
         (&good_png[..50], "cannot be decoded"),
         (&good_exr[..good_exr.len() - 9], "cannot be decoded"),
         (&png([60_000; 2], ColorType::Grayscale, BitDepth::Eight, &[]), "60000 × 60000 pixels, over the limit"),

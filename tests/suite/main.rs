@@ -10,6 +10,9 @@ mod dunes;
 mod gltf;
 mod images;
 mod jobs;
+#[cfg(feature = "preview")]
+mod looks;
+mod materials;
 mod meshes;
 #[cfg(feature = "preview")]
 mod pictures;

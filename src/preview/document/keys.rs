@@ -23,6 +23,7 @@ pub(in crate::preview) enum Slot<'a> {
     PerAxis(&'a mut [f32], Limit),
     Whole(&'a mut u32, RangeInclusive<u32>),
     Choice(&'a mut dyn Choice),
+    Material(&'a mut Option<String>),
     OptionalNumber(&'a mut Option<f32>),
     /// With the value that stands in for it.
     Defaulted(&'a mut Option<f32>, f32, Limit),
@@ -142,6 +143,7 @@ impl Keys for Shape {
             Kind::Code(code) => vec![("lipschitz", Slot::OptionalNumber(&mut code.lipschitz))],
         };
         if !presses {
+            keys.push(("material", Slot::Material(&mut self.material)));
             keys.extend([("op", Slot::Choice(&mut self.op)), ("blend", Number(&mut self.blend, NotNegative))]);
         }
         keys.extend([

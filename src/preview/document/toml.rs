@@ -125,6 +125,7 @@ fn forms(slot: &Slot<'_>) -> Option<[Value; 2]> {
         Slot::PerAxis(list, _) => numbers(list),
         Slot::Whole(count, _) => i64::from(**count).into(),
         Slot::Choice(choice) => choice.words()[choice.index()].into(),
+        Slot::Material(name) => name.as_deref()?.into(),
         Slot::OptionalNumber(value) | Slot::Defaulted(value, ..) => number((**value)?),
         Slot::Swing(value) => swing(**value),
         Slot::Path(points) => path(points),

@@ -69,6 +69,9 @@ impl Weather {
         let to_sun = sky.to_sun(hour);
         let source = if to_sun.y > DUSK { to_sun } else { -to_sun };
         let fade = ((to_sun.y - DUSK) / DUSK).abs().min(1.0);
+        // A storm's dust is in its own shade, and no brighter than the air.
+        let (air, strength) = (colour(&sky.fog_colour), self.storm_strength(options));
+        let dust = Vec3::from(self.storm.colours[1].map(colour::linear)) * air.y;
         AirUniforms {
             to_sun,
             clouds: sky.clouds.at(hour).x,
@@ -76,10 +79,10 @@ impl Weather {
             cloud_drift: hour * CLOUD_METRES_AN_HOUR,
             light: colour(&sky.light) * SUNLIGHT * fade,
             has_shadows: sky.shadows.into(),
-            fog_colour: colour(&sky.fog_colour),
+            fog_colour: air.lerp(dust, (strength * self.storm.fog).min(1.0)),
             fog: sky.fog.at(hour).x / 1000.0,
             glow: colour(&sky.glow),
-            dust: self.storm_strength(options) * self.storm.fog / 1000.0,
+            dust: strength * self.storm.fog / 1000.0,
             zenith: colour(&sky.zenith).extend(0.0).into(),
             horizon: colour(&sky.horizon).extend(0.0).into(),
         }

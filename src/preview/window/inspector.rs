@@ -3,15 +3,17 @@
 use eframe::egui::{CollapsingHeader, ScrollArea, Ui};
 
 use super::selection::Selection;
-use super::{slots, spheres};
+use super::slots::{self, Offers};
+use super::spheres;
 use crate::field::Lattice;
 use crate::preview::document::{Draft, Layers};
 use crate::scene::{Kind, Noise, Op, Shape};
 
 /// True if it changed the draft.
 pub(super) fn show(ui: &mut Ui, draft: &mut Draft, selection: &mut Option<Selection>, lattice: &Lattice) -> bool {
+    let offers = &Offers { lattice, materials: draft.scene.materials.keys().cloned().collect() };
     let settings =
-        CollapsingHeader::new("Bake settings").show(ui, |ui| slots::table(ui, &mut draft.scene.settings, lattice));
+        CollapsingHeader::new("Bake settings").show(ui, |ui| slots::table(ui, &mut draft.scene.settings, offers));
     CollapsingHeader::new("Shapes").default_open(true).show(ui, |ui| {
         ScrollArea::vertical()
             .max_height(160.0)
@@ -20,7 +22,7 @@ pub(super) fn show(ui: &mut Ui, draft: &mut Draft, selection: &mut Option<Select
     });
     ui.separator();
     let edited = match selection {
-        Some(selection) => ui.push_id(selection.address.clone(), |ui| selected(ui, draft, selection, lattice)).inner,
+        Some(selection) => ui.push_id(selection.address.clone(), |ui| selected(ui, draft, selection, offers)).inner,
         None => {
             ui.weak("Click a shape, here or in the picture.");
             false
@@ -51,29 +53,29 @@ fn title(shape: &Shape) -> String {
     }
 }
 
-fn selected(ui: &mut Ui, draft: &mut Draft, selection: &mut Selection, lattice: &Lattice) -> bool {
+fn selected(ui: &mut Ui, draft: &mut Draft, selection: &mut Selection, offers: &Offers<'_>) -> bool {
     let Some(shape) = draft.shape_mut(&selection.address) else { return false };
-    let mut changed = slots::table(ui, shape, lattice);
+    let mut changed = slots::table(ui, shape, offers);
     if matches!(shape.kind, Kind::Metaballs { .. }) {
         changed |= spheres::show(ui, draft, selection);
     }
     Layers::BOTH
         .into_iter()
-        .fold(changed, |changed, list| layers(ui, draft, &selection.address, list, lattice) | changed)
+        .fold(changed, |changed, list| layers(ui, draft, &selection.address, list, offers) | changed)
 }
 
-fn layers(ui: &mut Ui, draft: &mut Draft, address: &[usize], list: Layers, lattice: &Lattice) -> bool {
+fn layers(ui: &mut Ui, draft: &mut Draft, address: &[usize], list: Layers, offers: &Offers<'_>) -> bool {
     let Some(noise) = draft.shape_mut(address).and_then(|shape| list.of(shape)) else { return false };
     let (title, noun) = if list == Layers::Noise { ("Noise layer", "layer") } else { ("Displacement", "displacement") };
     let (mut changed, mut removed) = (false, None);
     for (index, layer) in noise.iter_mut().enumerate() {
         CollapsingHeader::new(format!("{title} {}", index + 1)).default_open(true).show(ui, |ui| {
-            changed |= slots::table(ui, layer, lattice);
+            changed |= slots::table(ui, layer, offers);
             removed = ui.button(format!("Remove {noun}")).clicked().then_some(index).or(removed);
         });
     }
     if ui.button(format!("Add {noun}")).clicked() {
-        let (wavelength, seed) = (32.0 * lattice.voxel, noise.iter().map(|layer| layer.seed).max().unwrap_or(0));
+        let (wavelength, seed) = (32.0 * offers.lattice.voxel, noise.iter().map(|layer| layer.seed).max().unwrap_or(0));
         draft.add_layer(address, list, Noise::new(wavelength, wavelength / 16.0).seed(seed.wrapping_add(10)));
         changed = true;
     }

@@ -40,7 +40,7 @@ impl Selection {
             let local = to_world(draft, &address).inverse().transform_point3(point);
             let (distance, sphere) = match &shape.kind {
                 Kind::Metaballs { spheres, .. } => nearest_sphere(spheres, local),
-                _ => (own_distance(shape, local, draft.scene.settings.time, lattice)?, None),
+                _ => (own_distance(shape, local, &draft.scene, lattice)?, None),
             };
             let unit: f64 = draft.lineage(&address).map(field::unit).product();
             Ok((distance.abs() * unit as f32, Self { address, sphere }))
@@ -61,10 +61,11 @@ fn nearest_sphere(spheres: &[[f32; 4]], point: Vec3) -> (f32, Option<usize>) {
 }
 
 /// Runs the shape's own WGSL, at a point of its own space.
-fn own_distance(shape: &Shape, point: Vec3, time: f32, lattice: &Lattice) -> Result<f32> {
+fn own_distance(shape: &Shape, point: Vec3, whole: &Scene, lattice: &Lattice) -> Result<f32> {
     let unplaced = shape.clone().position([0.0; 3]).rotation([0.0; 3]).scale([1.0; 3]);
     let [min, max] = lattice.walls;
-    let scene = Scene::new().time(time).voxel(lattice.voxel).tolerance(lattice.voxel).bounds(min.into(), max.into());
+    let scene = Scene { materials: whole.materials.clone(), ..Scene::new() }.time(whole.settings.time);
+    let scene = scene.voxel(lattice.voxel).tolerance(lattice.voxel).bounds(min.into(), max.into());
     let evaluator =
         backend::open(Backend::Cpu)?.load(Arc::new(Program::new(&scene.shape(unplaced), Purpose::Editing)?))?;
     Ok(evaluator.ask(&[Ball { centre: point, radius: 0.0 }])?.first().map_or(f32::INFINITY, |range| range.least))

@@ -9,11 +9,18 @@ use crate::scene::{Motion, Swing, Tile, TrailPath};
 const NAME_WIDTH: f32 = 72.0;
 const AXES: [&str; 3] = ["x", "y", "z"];
 
-/// True if a value changed. A key that is switched on starts from what the `lattice` had in its place.
-pub(super) fn table(ui: &mut Ui, table: &mut impl Keys, lattice: &Lattice) -> bool {
+/// What the widgets can offer.
+pub(super) struct Offers<'a> {
+    /// A key that is switched on starts from what this had in its place.
+    pub lattice: &'a Lattice,
+    pub materials: Vec<String>,
+}
+
+/// True if a value changed.
+pub(super) fn table(ui: &mut Ui, table: &mut impl Keys, offers: &Offers<'_>) -> bool {
     let mut changed = false;
     for (key, slot) in table.keys() {
-        changed |= row(ui, key, |ui| widgets(ui, key, slot, lattice));
+        changed |= row(ui, key, |ui| widgets(ui, key, slot, offers));
     }
     changed
 }
@@ -30,7 +37,7 @@ pub(super) fn row<T>(ui: &mut Ui, name: &str, widgets: impl FnOnce(&mut Ui) -> T
     ui.horizontal_top(contents).inner
 }
 
-fn widgets(ui: &mut Ui, key: &str, slot: Slot<'_>, lattice: &Lattice) -> bool {
+fn widgets(ui: &mut Ui, key: &str, slot: Slot<'_>, Offers { lattice, materials }: &Offers<'_>) -> bool {
     let positive = |ui: &mut Ui, value: &mut f32| number(ui, key, value, Limit::Positive);
     match slot {
         Slot::Number(value, limit) => number(ui, key, value, limit),
@@ -44,6 +51,7 @@ fn widgets(ui: &mut Ui, key: &str, slot: Slot<'_>, lattice: &Lattice) -> bool {
             choice.choose(index);
             is_changed
         }
+        Slot::Material(name) => material(ui, name, materials),
         Slot::OptionalNumber(value) => {
             optional(ui, key, value, if key == "voxel" { lattice.voxel } else { 1.0 }, positive)
         }
@@ -64,6 +72,17 @@ fn widgets(ui: &mut Ui, key: &str, slot: Slot<'_>, lattice: &Lattice) -> bool {
             ui.vertical(|ui| corner(ui, "least", min) | corner(ui, "greatest", max)).inner
         }),
     }
+}
+
+fn material(ui: &mut Ui, chosen: &mut Option<String>, names: &[String]) -> bool {
+    let (before, shown) = (chosen.clone(), |name: &Option<String>| name.clone().unwrap_or("inherited".into()));
+    let menu = ComboBox::from_id_salt("material").selected_text(shown(chosen)).show_ui(ui, |ui| {
+        for name in std::iter::once(None).chain(names.iter().cloned().map(Some)) {
+            ui.selectable_value(chosen, name.clone(), shown(&name));
+        }
+    });
+    menu.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, "material"));
+    *chosen != before
 }
 
 fn swing(ui: &mut Ui, key: &str, Swing { from, motion }: &mut Swing) -> bool {

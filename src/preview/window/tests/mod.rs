@@ -4,6 +4,7 @@ mod camera;
 mod editing;
 mod files;
 mod sand;
+mod weather;
 
 use std::io::Write;
 use std::path::PathBuf;

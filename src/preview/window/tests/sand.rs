@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
 use eframe::egui::Key;
+use eframe::egui::accesskit::Role;
+use egui_kittest::kittest::Queryable;
 
 use super::Window;
 use crate::scene::{Kind, Scene};
@@ -53,4 +55,17 @@ fn time_plays_without_editing_or_compiling() {
     window.pick([3.0, 0.0, 0.0]);
     assert_eq!(window.preview().selection, None);
     assert!(window.preview().files.document.history.is_saved());
+}
+
+#[test]
+fn a_shape_of_any_material_is_picked_and_given_another() {
+    let text = "[bake]\nvoxel = 0.25\n[material.clay]\n[[shape]]\ntype = 'sphere'\nradius = 2\nmaterial = 'clay'\n";
+    let Some(mut window) = Window::open(&[("scene.toml", text)]) else { return };
+    window.settle();
+    window.pick([0.0, 0.0, 2.0]);
+    window.harness.get_by_role_and_label(Role::ComboBox, "material").click();
+    window.settle();
+    window.press("rock");
+    window.press("Save");
+    assert_eq!(window.read("scene.toml"), text.replace("'clay'", "\"rock\""));
 }
