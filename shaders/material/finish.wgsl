@@ -84,7 +84,9 @@ fn outlook_from(p: vec3f, normal: vec3f) -> Outlook {
     // One call in a loop, because drivers inline each call of the whole field.
     for (var tap = 0u; tap < select(2u, 5u, reach > 0.0); tap++) {
         let height = select(f32(tap) * first, reach * exp2(1.25 * (f32(tap) - 4.0)), tap > 1u);
-        let over = p + normal * height;
+        // The further taps lean uphill and downhill in turn, to find what a ray along a crevice would miss.
+        let lean = select(0.0, 0.9 - 1.8 * f32(tap & 1u), tap > 1u);
+        let over = p + (normal + lean * (vec3f(0.0, 1.0, 0.0) - normal * normal.y)) * height;
         // A user's shader may be undefined past the bounds, and nothing stands there.
         let within = clamp(over, lattice_low(), lattice_high());
         let value = field(within) + distance(over, within) * outlook.slope;
