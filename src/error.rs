@@ -146,6 +146,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn writing(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        |source| Self::Write { path: path.to_owned(), source }
+    }
+
     pub(crate) fn device(cause: impl fmt::Display) -> Self {
         Self::Device { cause: cause.to_string() }
     }

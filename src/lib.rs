@@ -29,6 +29,8 @@ mod scene;
 pub use backend::{Adapter, Backend, adapters};
 pub use bake::{Baked, Baker, Chunk, Estimate, Field, Hit, Job, LevelReport, Progress, Ray, Report};
 pub use error::{Error, Place, Warning};
-pub use export::Tile;
+#[cfg(feature = "shader")]
+pub use export::ShaderLanguage;
+pub use export::{Engine, Export, Tile};
 pub use mesh::Mesh;
 pub use scene::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Shape, Swing, Trail};

@@ -4,19 +4,19 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use glam::IVec3;
 use serde::Serialize;
 
+use super::recipe::{Made, Recipe};
 use crate::backend::Adapter;
 use crate::error::{Result, Warning};
-use crate::export::{self, Tile};
-use crate::field::Program;
-use crate::mesh::{Mesh, Meshed, Stage};
+use crate::export::{self, Format, Tile};
+use crate::mesh::Mesh;
 
 /// The meshes of a scene.
 #[derive(Clone, Debug)]
 pub struct Baked {
     tiles: Vec<Tile>,
+    format: Format,
     report: Report,
 }
 
@@ -35,6 +35,9 @@ pub struct Report {
     pub tiles: usize,
     /// The finest first.
     pub levels: Vec<LevelReport>,
+    /// Only with [`Export::collider`](crate::Export::collider).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collider: Option<LevelReport>,
     /// What the scene's author should know.
     pub warnings: Vec<Warning>,
 }
@@ -58,27 +61,34 @@ pub struct LevelReport {
 impl Baked {
     pub(super) fn new(
         adapter: &Adapter,
-        program: &Program,
-        meshed: Vec<(IVec3, Meshed)>,
+        recipe: &Recipe,
+        made: Vec<Made>,
         prepared: Duration,
         elapsed: Duration,
     ) -> Self {
-        let seconds = |stage: usize| meshed.iter().map(|(_, tile)| tile.times[stage].as_secs_f64()).sum();
-        let stages = (0..).zip(Stage::NAMES).map(|(stage, name)| (name.to_owned(), seconds(stage)));
-        let stages = stages.chain([("prepare".to_owned(), prepared.as_secs_f64())]).collect();
-        let tiles = meshed.into_iter().map(|(index, tile)| Tile { index: index.into(), levels: tile.levels });
-        let tiles: Vec<Tile> = tiles.filter(|tile| !tile.levels.is_empty()).collect();
-
-        let (mut levels, mut warnings) = (Vec::new(), program.warnings.clone());
-        for (level, &tolerance) in program.lattice.tolerances.iter().enumerate() {
-            let meshes: Vec<&Mesh> = tiles.iter().map(|tile| &tile.levels[level]).collect();
-            let report = LevelReport::new(&meshes, tolerance);
-            let message = report.complaint(level, &meshes);
-            warnings.extend(message.map(|message| Warning { place: program.lattice.origin.file(), message }));
-            levels.push(report);
+        let mut stages = BTreeMap::from([("prepare".to_owned(), prepared.as_secs_f64())]);
+        for &(stage, time) in made.iter().flat_map(|made| &made.times) {
+            *stages.entry(stage.to_owned()).or_default() += time.as_secs_f64();
         }
+        let tiles: Vec<Tile> = made.into_iter().map(|made| made.tile).filter(|tile| !tile.levels.is_empty()).collect();
+
+        let (program, mut warnings) = (&recipe.field.program, recipe.warnings.clone());
+        let mut sum_up = |name: &str, meshes: Vec<&Mesh>, tolerance| {
+            let report = LevelReport::new(&meshes, tolerance);
+            let message = report.complaint(name, &meshes);
+            warnings.extend(message.map(|message| Warning { place: program.lattice.origin.file(), message }));
+            report
+        };
+        let levels = program.lattice.tolerances.iter().enumerate().map(|(level, &tolerance)| {
+            sum_up(&format!("level {level}"), tiles.iter().map(|tile| &tile.levels[level]).collect(), tolerance)
+        });
+        let levels = levels.collect();
+        let collider = recipe.format.export.collider.tolerance().map(|tolerance| {
+            sum_up("the collider", tiles.iter().filter_map(|tile| tile.collider.as_ref()).collect(), tolerance)
+        });
         let (adapter, seconds) = (adapter.clone(), elapsed.as_secs_f64());
-        Self { report: Report { adapter, seconds, stages, tiles: tiles.len(), levels, warnings }, tiles }
+        let report = Report { adapter, seconds, stages, tiles: tiles.len(), levels, collider, warnings };
+        Self { tiles, format: recipe.format.clone(), report }
     }
 
     /// The tiles that have surface, in the order of their indices.
@@ -101,7 +111,16 @@ impl Baked {
 
     /// Writes all tiles and levels as binary glTF. If that fails, an existing file stays as it was.
     pub fn write_glb(&self, path: impl AsRef<Path>) -> Result<()> {
-        export::write_glb(path.as_ref(), &self.tiles)
+        export::write_glb(path.as_ref(), &self.tiles, &self.format)
+    }
+
+    /// Writes a .glb, or a .gltf and a .bin of the same name, as the path's ending asks. If that
+    /// fails, existing files stay as they were.
+    ///
+    /// Then it adds the [engine](crate::Export::engine)'s companion files beside it, but never
+    /// replaces one. Returns what is left for the user to set by hand.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
+        export::write(path.as_ref(), &self.tiles, &self.format)
     }
 }
 
@@ -126,13 +145,13 @@ impl LevelReport {
         }
     }
 
-    fn complaint(&self, level: usize, meshes: &[&Mesh]) -> Option<String> {
+    fn complaint(&self, name: &str, meshes: &[&Mesh]) -> Option<String> {
         let worst =
             meshes.iter().filter(|mesh| !mesh.unresolved.is_empty()).max_by(|a, b| a.error.total_cmp(&b.error))?;
         let Self { unresolved, error, tolerance, .. } = self;
         let plural = if *unresolved == 1 { "" } else { "s" };
         Some(format!(
-            "level {level} has {unresolved} unresolved place{plural}, such as {:.3?}: a gap, a wall or an edge is \
+            "{name} has {unresolved} unresolved place{plural}, such as {:.3?}: a gap, a wall or an edge is \
              too fine for the voxel. The mesh is closed there too, and its error is {error:.2e} m against {tolerance:?} m",
             worst.unresolved[0]
         ))

@@ -8,10 +8,12 @@ use std::time::Instant;
 
 use glam::IVec3;
 
+use super::recipe::{Made, Recipe};
 use super::{Baked, Baker, Field};
 use crate::error::{Error, Result};
+use crate::export::Export;
 use crate::field::Region;
-use crate::mesh::{self, Meshed, Survey, Watcher};
+use crate::mesh::{self, Survey, Watcher};
 use crate::scene::Scene;
 
 /// How far a bake has come.
@@ -41,13 +43,19 @@ type Listener<'a> = Box<dyn FnMut(Progress) + Send + 'a>;
 pub struct Job<'a> {
     baker: &'a Baker,
     scene: &'a Scene,
+    export: Export,
     on_progress: Listener<'a>,
     is_cancelled: Box<dyn Fn() -> bool + Send + Sync + 'a>,
 }
 
 impl<'a> Job<'a> {
     pub(super) fn new(baker: &'a Baker, scene: &'a Scene) -> Self {
-        Self { baker, scene, on_progress: Box::new(|_| {}), is_cancelled: Box::new(|| false) }
+        Self { baker, scene, export: Export::new(), on_progress: Box::new(|_| {}), is_cancelled: Box::new(|| false) }
+    }
+
+    /// Bakes for an engine, with colliders or with textures. [`Baked::write`] then writes it so.
+    pub fn export(self, export: Export) -> Self {
+        Self { export, ..self }
     }
 
     /// Has the worker threads call this, one at a time, as the bake advances.
@@ -63,8 +71,10 @@ impl<'a> Job<'a> {
     /// Bakes, and returns when that is done.
     pub fn run(self) -> Result<Baked> {
         let start = Instant::now();
-        let field = self.baker.field(self.scene)?;
-        let tiles = field.pool.install(|| candidates(&field))?;
+        let recipe = Recipe::new(self.baker, self.scene, self.export)?;
+        let field = &recipe.field;
+        let tiles = field.pool.install(|| candidates(field))?;
+        recipe.check_limits(tiles.len())?;
         let prepared = start.elapsed();
         let watch = Watch {
             progress: Mutex::new((0.0, self.on_progress)),
@@ -72,14 +82,14 @@ impl<'a> Job<'a> {
             is_cancelled: self.is_cancelled,
             failure: OnceLock::new(),
         };
-        let meshed = mesh_all(&field, &tiles, watch)?;
-        if meshed.iter().all(|(_, tile)| tile.levels.is_empty()) {
+        let made = make_all(&recipe, &tiles, watch)?;
+        if made.iter().all(|made| made.tile.levels.is_empty()) {
             return Err(Error::NoSurface { place: field.program.lattice.origin.file() });
         }
-        if meshed.iter().map(|(_, tile)| tile.seam_sum).sum::<Wrapping<u64>>() != Wrapping(0) {
+        if made.iter().map(|made| made.seam_sum).sum::<Wrapping<u64>>() != Wrapping(0) {
             return Err(Error::device("it gave two answers about the same point, so the tiles' seams do not match"));
         }
-        Ok(Baked::new(self.baker.adapter(), &field.program, meshed, prepared, start.elapsed()))
+        Ok(Baked::new(self.baker.adapter(), &recipe, made, prepared, start.elapsed()))
     }
 }
 
@@ -102,13 +112,13 @@ fn candidates(field: &Field) -> Result<Vec<(IVec3, Region)>> {
 }
 
 /// Each thread has one tile at a time, which bounds the memory. One that finds no more helps the others.
-fn mesh_all(field: &Field, tiles: &[(IVec3, Region)], watch: Watch<'_>) -> Result<Vec<(IVec3, Meshed)>> {
+fn make_all(recipe: &Recipe, tiles: &[(IVec3, Region)], watch: Watch<'_>) -> Result<Vec<Made>> {
     let next = AtomicUsize::new(0);
-    let by_thread = field.pool.broadcast(|_| {
+    let by_thread = recipe.field.pool.broadcast(|_| {
         let mut done = Vec::new();
         while let Some(&(index, region)) = tiles.get(next.fetch_add(1, Ordering::Relaxed)) {
-            match mesh::tile(&field.program.lattice, region, &*field.evaluator, &watch) {
-                Ok(meshed) => done.push((index, meshed)),
+            match recipe.make(index, region, &watch) {
+                Ok(made) => done.push(made),
                 Err(error) => {
                     watch.failure.get_or_init(|| error);
                     break;
@@ -117,9 +127,9 @@ fn mesh_all(field: &Field, tiles: &[(IVec3, Region)], watch: Watch<'_>) -> Resul
         }
         done
     });
-    let mut meshed: Vec<(IVec3, Meshed)> = by_thread.into_iter().flatten().collect();
-    meshed.sort_unstable_by_key(|(index, _)| index.to_array());
-    watch.failure.into_inner().map_or(Ok(meshed), Err)
+    let mut made: Vec<Made> = by_thread.into_iter().flatten().collect();
+    made.sort_unstable_by_key(|made| made.tile.index);
+    watch.failure.into_inner().map_or(Ok(made), Err)
 }
 
 struct Watch<'a> {

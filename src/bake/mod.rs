@@ -5,6 +5,7 @@ mod estimate;
 mod field;
 mod job;
 mod ray;
+mod recipe;
 mod voxels;
 
 use std::fmt;

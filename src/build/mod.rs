@@ -32,7 +32,7 @@ use std::sync::{Mutex, PoisonError};
 
 use self::stamp::Stamp;
 use crate::error::{Error, Place, Result};
-use crate::{Backend, Baker, Scene};
+use crate::{Backend, Baker, Export, Scene};
 
 /// Bakes a scene into `OUT_DIR` on the CPU, and returns the path of the .glb.
 pub fn bake(scene: impl AsRef<Path>) -> Result<PathBuf> {
@@ -51,12 +51,13 @@ pub struct Bake {
     scene: PathBuf,
     folder: Option<PathBuf>,
     backend: Backend,
+    export: Export,
 }
 
 impl Bake {
     /// A build script's relative paths start at its package's root.
     pub fn new(scene: impl AsRef<Path>) -> Self {
-        Self { scene: scene.as_ref().to_owned(), folder: None, backend: Backend::Cpu }
+        Self { scene: scene.as_ref().to_owned(), folder: None, backend: Backend::Cpu, export: Export::new() }
     }
 
     /// Writes here instead of `OUT_DIR`. The folder is made if it is missing.
@@ -69,6 +70,11 @@ impl Bake {
         Self { backend, ..self }
     }
 
+    /// Bakes for an engine, with colliders or with textures.
+    pub fn export(self, export: Export) -> Self {
+        Self { export, ..self }
+    }
+
     /// Bakes unless that is needless, and returns the path of the .glb, which is named after the scene.
     pub fn run(self) -> Result<PathBuf> {
         let scene = Scene::load(&self.scene)?;
@@ -76,7 +82,7 @@ impl Bake {
         inputs.iter().for_each(|input| cargo::watch(input));
         cargo::watch(&output);
 
-        let recipe = stamp::recipe(&inputs, self.backend)?;
+        let recipe = stamp::recipe(&inputs, self.backend, &self.export)?;
         let stamp = match Stamp::of(&output).filter(|stamp| stamp.recipe == recipe) {
             Some(stamp) => stamp,
             None => Stamp::put(&output, recipe, self.bake_to(&output)?)?,
@@ -90,12 +96,12 @@ impl Bake {
     fn bake_to(&self, output: &Path) -> Result<Vec<String>> {
         // Read anew, so that an edit since the recipe was taken cannot hide behind it.
         let scene = Scene::load(&self.scene)?;
-        let baked = Baker::new(self.backend)?.threads(cargo::jobs()).bake(&scene)?;
-        baked.write_glb(output)?;
+        let baked = Baker::new(self.backend)?.threads(cargo::jobs()).job(&scene).export(self.export.clone()).run()?;
+        let left_to_do = baked.write(output)?;
         let report = baked.report();
         cargo::warn_if_needlessly_slow(report.seconds);
         let choice = format!("{} was baked on {}", self.scene.display(), report.adapter);
-        let warnings = report.warnings.iter().map(ToString::to_string);
+        let warnings = report.warnings.iter().chain(&left_to_do).map(ToString::to_string);
         Ok(warnings.chain((self.backend == Backend::Auto).then_some(choice)).collect())
     }
 

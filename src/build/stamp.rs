@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Backend;
 use crate::error::{Error, Place, Result};
+use crate::{Backend, Export};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stamp {
@@ -21,8 +21,8 @@ pub(super) struct Stamp {
 }
 
 /// A hash of everything that decides a bake.
-pub(super) fn recipe(inputs: &[&Path], backend: Backend) -> Result<u64> {
-    hash(&[env!("DUNEBAKE_SOURCE_HASH"), &format!("{backend:?}")], inputs)
+pub(super) fn recipe(inputs: &[&Path], backend: Backend, export: &Export) -> Result<u64> {
+    hash(&[env!("DUNEBAKE_SOURCE_HASH"), &format!("{backend:?} {export:?}")], inputs)
 }
 
 impl Stamp {

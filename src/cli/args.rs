@@ -8,7 +8,7 @@ use dunebake::{Backend, Baker, Scene};
 #[derive(clap::Parser)]
 #[command(name = "dunebake", version)]
 pub enum Command {
-    /// Mesh a scene and write it as a .glb
+    /// Mesh a scene and write it as glTF
     Bake(BakeArgs),
     /// Validate a scene, and estimate its triangles, memory and file size without baking it
     Check(SceneArgs),
@@ -18,6 +18,8 @@ pub enum Command {
     /// Draw a scene's field, its bake or their difference as a .png, with no window
     #[cfg(feature = "preview")]
     Render(crate::render::RenderArgs),
+    /// Write a scene's field as an include file, for an engine to raymarch
+    Shader(crate::shader::ShaderArgs),
     /// Write a commented starter scene
     New {
         /// The file to create. An existing one is left alone
@@ -30,7 +32,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct BakeArgs {
-    /// The .glb to write [default: the scene's name, in the working directory]
+    /// The .glb to write, or a .gltf with its .bin [default: the scene's name, in the working directory]
     #[arg(short, long, value_name = "OUT.glb")]
     pub output: Option<PathBuf>,
     /// Also write the summary as JSON, with the time in each stage
@@ -38,6 +40,8 @@ pub struct BakeArgs {
     pub report: Option<PathBuf>,
     #[command(flatten)]
     pub scene: SceneArgs,
+    #[command(flatten)]
+    pub export: crate::export::ExportArgs,
 }
 
 #[derive(clap::Args)]

@@ -3,6 +3,7 @@
 mod args;
 mod bake;
 mod check;
+mod export;
 mod new;
 #[cfg(feature = "preview")]
 mod picture;
@@ -10,6 +11,7 @@ mod picture;
 mod preview;
 #[cfg(feature = "preview")]
 mod render;
+mod shader;
 mod words;
 
 use std::process::ExitCode;
@@ -41,6 +43,7 @@ fn main() -> ExitCode {
         Command::Preview(args) => preview::run(&args),
         #[cfg(feature = "preview")]
         Command::Render(args) => render::run(&args),
+        Command::Shader(args) => shader::run(&args),
         Command::New { scene } => new::run(&scene),
         Command::Adapters => {
             adapters();

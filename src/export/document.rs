@@ -1,134 +1,185 @@
-//! The JSON that describes a bake.
+//! The JSON that describes a bake. Names follow from a tile's index alone, so a re-import keeps a user's overrides.
 
-use glam::Vec3;
-use gltf_json::accessor::{ComponentType, GenericComponentType, Type};
-use gltf_json::buffer::{Target, View};
-use gltf_json::material::{PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor};
+use std::io;
+
 use gltf_json::mesh::{Mode, Primitive, Semantic};
 use gltf_json::validation::Checked::Valid;
-use gltf_json::{Accessor, Buffer, Index, Material, Node, Root, Scene};
+use gltf_json::{Index, Material, Node, Root, Scene};
+use serde::Serialize;
 use serde_json::json;
 
-use super::Tile;
-use super::glb::{array_bytes, has_short_indices};
+use super::arrays::{self, Frame};
+use super::buffer::{Buffer, MESHOPT};
+use super::options::Collider;
+use super::profile::{Home, Profile};
+use super::switch::{Switches, bounds};
+use super::{Engine, Format, Tile, material};
 use crate::mesh::Mesh;
 
-/// Linear RGBA.
-const SAND: [f32; 4] = [0.72, 0.5, 0.26, 1.0];
+const LOD: &str = "MSFT_lod";
+const QUANTIZATION: &str = "KHR_mesh_quantization";
+const COLLIDERS: &str = "colliders";
 
-#[derive(serde::Serialize)]
-struct NodeExtras {
+#[derive(Default, Serialize)]
+struct Extras {
     tile: [i32; 3],
-    lod: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lod: Option<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    collider: bool,
     error: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    near: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    far: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bounds: Option<[[f32; 3]; 2]>,
+    #[serde(rename = "MSFT_screencoverage", skip_serializing_if = "Option::is_none")]
+    coverages: Option<Vec<f32>>,
 }
 
-#[derive(Default)]
-struct Document {
+/// A mesh, before it has its place in the file.
+struct Item {
+    name: String,
+    primitive: Primitive,
+    extras: Extras,
+    frame: Option<Frame>,
+}
+
+struct Document<'a> {
     root: Root,
-    buffer_bytes: u64,
+    buffer: Buffer<'a>,
+    format: &'a Format,
+    profile: Profile,
 }
 
-pub(super) fn describe(tiles: &[Tile]) -> serde_json::Result<Root> {
-    let mut document = Document::default();
-    let nodes = tiles.iter().map(|tile| document.tile(tile)).collect::<Result<_, _>>()?;
-    let Document { mut root, buffer_bytes } = document;
+/// Without a `uri`, the buffer is that of a .glb.
+pub(super) fn describe<'a>(
+    tiles: &'a [Tile],
+    format: &'a Format,
+    uri: Option<String>,
+) -> io::Result<(Vec<u8>, Buffer<'a>)> {
+    let (buffer, profile) = (Buffer::new(format.step.is_some()), Profile::of(format.export.engine));
+    let mut document = Document { root: Root::default(), buffer, format, profile };
+    document.root.scene = Some(document.root.push(scene(None)));
+    tiles.iter().try_for_each(|tile| document.levels(tile))?;
+
+    let Document { mut root, mut buffer, .. } = document;
     root.asset.generator = Some(concat!("dunebake ", env!("CARGO_PKG_VERSION")).into());
-    root.scene = Some(root.push(Scene { nodes, name: None, extensions: None, extras: None }));
-    root.push(Buffer { byte_length: buffer_bytes.into(), name: None, uri: None, extensions: None, extras: None });
-    root.push(Material {
-        name: Some("sand".into()),
-        pbr_metallic_roughness: PbrMetallicRoughness {
-            base_color_factor: PbrBaseColorFactor(SAND),
-            metallic_factor: StrengthFactor(0.0),
-            roughness_factor: StrengthFactor(0.9),
-            ..PbrMetallicRoughness::default()
-        },
-        ..Material::default()
-    });
-    if tiles.iter().any(|tile| tile.levels.len() > 1) {
-        root.extensions_used.push("MSFT_lod".into());
+    if format.step.is_some() {
+        root.extensions_required = vec![QUANTIZATION.into(), MESHOPT.into()];
     }
-    Ok(root)
+    let is_linked = root.nodes.iter().any(|node| node.extensions.is_some());
+    root.extensions_used = root.extensions_required.iter().cloned().chain(is_linked.then(|| LOD.into())).collect();
+    buffer.finish(&mut root, uri)?;
+    Ok((root.to_vec()?, buffer))
 }
 
-impl Document {
-    /// Returns the node of level 0. The other levels follow it, and hang on it.
-    fn tile(&mut self, tile: &Tile) -> serde_json::Result<Index<Node>> {
-        let (first, [i, j, k]) = (self.root.nodes.len(), tile.index);
-        let lower: Vec<usize> = (first + 1..first + tile.levels.len()).collect();
+impl<'a> Document<'a> {
+    fn levels(&mut self, tile: &'a Tile) -> io::Result<()> {
+        let (export, [i, j, k]) = (&self.format.export, tile.index);
+        let switches = (tile.levels.len() > 1).then(|| Switches::new(tile, export));
+        let frame = self.format.step.map(|step| {
+            let meshes = tile.levels.iter().chain(&tile.collider);
+            Frame { corner: bounds(meshes.flat_map(|mesh| &mesh.positions))[0], step }
+        });
+        let (first_mesh, mut nodes) = (self.root.meshes.len(), Vec::new());
         for (lod, mesh) in tile.levels.iter().enumerate() {
-            let name = Some(format!("tile_{i}_{j}_{k}_lod{lod}"));
-            let extras =
-                Some(serde_json::value::to_raw_value(&NodeExtras { tile: tile.index, lod, error: mesh.error })?);
-            let extensions = (lod == 0 && !lower.is_empty()).then(|| json!({ "MSFT_lod": { "ids": lower } }));
-            let extensions = extensions.map(serde_json::from_value).transpose()?;
-            let mesh = Some(self.mesh(mesh, name.clone()));
-            self.root.push(Node { name, mesh, extras, extensions, ..Node::default() });
+            let name = format!("tile_{i}_{j}_{k}_lod{lod}");
+            let mut extras = Extras { tile: tile.index, lod: Some(lod), error: mesh.error, ..Extras::default() };
+            if let Some(switches) = &switches {
+                (extras.near, extras.far) = (Some(switches.distances[lod]), switches.distances.get(lod + 1).copied());
+                extras.bounds = (lod == 0).then(|| switches.bounds.map(Into::into));
+                extras.coverages = (lod == 0 && export.engine == Some(Engine::Unity)).then(|| switches.coverages());
+            }
+            let home = if lod == 0 { Home::DefaultScene } else { self.profile.coarser_levels };
+            let primitive = self.drawn(&name, mesh, frame);
+            nodes.extend(self.place(Item { name, primitive, extras, frame }, home, &format!("lod{lod}"))?);
         }
-        Ok(Index::new(first as u32))
+        if let (Home::Linked, [first, coarser @ ..], Some(_)) = (self.profile.coarser_levels, &nodes[..], switches) {
+            self.root.nodes[first.value()].extensions =
+                Some(serde_json::from_value(json!({ LOD: { "ids": coarser } }))?);
+        }
+
+        let (mut primitive, error) = match &tile.collider {
+            Some(mesh) => (self.shape(mesh, frame), mesh.error),
+            None if export.collider == Collider::Usual && self.profile.has_physics => {
+                (self.root.meshes[first_mesh].primitives[0].clone(), tile.levels[0].error)
+            }
+            None => return Ok(()),
+        };
+        primitive.attributes.retain(|semantic, _| *semantic == Valid(Semantic::Positions));
+        primitive.material = Some(self.shared(material::invisible()));
+        let name = format!("tile_{i}_{j}_{k}_collider{}", self.profile.collider_suffix);
+        let extras = Extras { tile: tile.index, collider: true, error, ..Extras::default() };
+        self.place(Item { name, primitive, extras, frame }, self.profile.colliders, COLLIDERS).map(drop)
     }
 
-    fn mesh(&mut self, mesh: &Mesh, name: Option<String>) -> Index<gltf_json::Mesh> {
-        let (vertices, corners) = (mesh.positions.len(), mesh.indices.len());
-        let [positions, normals, uvs, indices] = array_bytes(vertices, corners);
-        let positions = self.accessor(positions, vertices, Type::Vec3, ComponentType::F32);
-        let normals = self.accessor(normals, vertices, Type::Vec3, ComponentType::F32);
-        let uvs = self.accessor(uvs, vertices, Type::Vec2, ComponentType::F32);
-        let width = if has_short_indices(vertices) { ComponentType::U16 } else { ComponentType::U32 };
-        let indices = self.accessor(indices, corners, Type::Scalar, width);
-
-        let widen = |[low, high]: [Vec3; 2], &point: &[f32; 3]| [low.min(point.into()), high.max(point.into())];
-        let [min, max] = mesh.positions.iter().fold([Vec3::INFINITY, Vec3::NEG_INFINITY], widen);
-        let accessor = &mut self.root.accessors[positions.value()];
-        (accessor.min, accessor.max) = (Some(json!(min.to_array())), Some(json!(max.to_array())));
-
-        let attributes =
-            [(Semantic::Positions, positions), (Semantic::Normals, normals), (Semantic::TexCoords(0), uvs)];
-        let primitive = Primitive {
-            attributes: attributes.map(|(semantic, accessor)| (Valid(semantic), accessor)).into(),
-            indices: Some(indices),
-            material: Some(Index::new(0)),
+    fn shape(&mut self, mesh: &'a Mesh, frame: Option<Frame>) -> Primitive {
+        let positions = self.buffer.accessor(&mut self.root, Some(Semantic::Positions), arrays::positions(mesh, frame));
+        Primitive {
+            attributes: [(Valid(Semantic::Positions), positions)].into(),
+            indices: Some(self.buffer.accessor(&mut self.root, None, arrays::indices(mesh))),
+            material: None,
             mode: Valid(Mode::Triangles),
             targets: None,
             extensions: None,
             extras: None,
+        }
+    }
+
+    fn drawn(&mut self, name: &str, mesh: &'a Mesh, frame: Option<Frame>) -> Primitive {
+        let mut primitive = self.shape(mesh, frame);
+        for (semantic, array) in arrays::shading(mesh, frame.is_some()) {
+            let accessor = self.buffer.accessor(&mut self.root, Some(semantic.clone()), array);
+            primitive.attributes.insert(Valid(semantic), accessor);
+        }
+        let material = match &mesh.atlas {
+            Some(atlas) => {
+                let own = material::textured(name, atlas, &mut self.root, &mut self.buffer);
+                self.root.push(own)
+            }
+            None => self.shared(material::plain()),
         };
-        self.root.push(gltf_json::Mesh {
-            name,
-            primitives: vec![primitive],
+        Primitive { material: Some(material), ..primitive }
+    }
+
+    /// Adds the material unless its name is there.
+    fn shared(&mut self, material: Material) -> Index<Material> {
+        let known = self.root.materials.iter().position(|known| known.name == material.name);
+        known.map_or_else(|| self.root.push(material), |index| Index::new(index as u32))
+    }
+
+    /// Returns the node, if the mesh gets one.
+    fn place(&mut self, item: Item, home: Home, own_scene: &str) -> io::Result<Option<Index<Node>>> {
+        let (name, extras) = (Some(item.name), Some(serde_json::value::to_raw_value(&item.extras)?));
+        let mesh = gltf_json::Mesh {
+            name: name.clone(),
+            primitives: vec![item.primitive],
             weights: None,
             extensions: None,
             extras: None,
-        })
+        };
+        if home == Home::Loose {
+            self.root.push(gltf_json::Mesh { extras, ..mesh });
+            return Ok(None);
+        }
+        let (translation, scale) = item.frame.map(|frame| (frame.corner.into(), [frame.step; 3])).unzip();
+        let mesh = Some(self.root.push(mesh));
+        let node = self.root.push(Node { name, mesh, extras, translation, scale, ..Node::default() });
+        match home {
+            Home::DefaultScene => self.root.scenes[0].nodes.push(node),
+            Home::OwnScene => {
+                let known = self.root.scenes.iter().position(|scene| scene.name.as_deref() == Some(own_scene));
+                let index = known.unwrap_or_else(|| self.root.push(scene(Some(own_scene))).value());
+                self.root.scenes[index].nodes.push(node);
+            }
+            Home::Linked | Home::Loose => {}
+        }
+        Ok(Some(node))
     }
+}
 
-    /// Describes the next array in the buffer.
-    fn accessor(&mut self, bytes: u64, count: usize, shape: Type, component: ComponentType) -> Index<Accessor> {
-        let view = self.root.push(View {
-            buffer: Index::new(0),
-            byte_length: bytes.into(),
-            byte_offset: Some(self.buffer_bytes.into()),
-            byte_stride: None,
-            target: Some(Valid(if shape == Type::Scalar { Target::ElementArrayBuffer } else { Target::ArrayBuffer })),
-            name: None,
-            extensions: None,
-            extras: None,
-        });
-        self.buffer_bytes += bytes.next_multiple_of(4);
-        self.root.push(Accessor {
-            buffer_view: Some(view),
-            byte_offset: None,
-            count: count.into(),
-            component_type: Valid(GenericComponentType(component)),
-            type_: Valid(shape),
-            min: None,
-            max: None,
-            normalized: false,
-            sparse: None,
-            name: None,
-            extensions: None,
-            extras: None,
-        })
-    }
+fn scene(name: Option<&str>) -> Scene {
+    Scene { nodes: Vec::new(), name: name.map(Into::into), extensions: None, extras: None }
 }

@@ -1,12 +1,28 @@
-//! Writes meshes to files.
+//! Writes meshes, and the field itself, in the forms that engines read.
 
+mod arrays;
+mod buffer;
+mod companions;
+mod container;
 mod document;
 mod file;
-mod glb;
+mod material;
+mod options;
+mod profile;
+#[cfg(feature = "shader")]
+mod shader;
+mod switch;
 
+use std::path::Path;
+
+pub(crate) use arrays::mesh_bytes;
+pub(crate) use container::{MAX_BYTES, write_glb};
 pub(crate) use file::replace;
-pub(crate) use glb::{MAX_BYTES, mesh_bytes, write_glb};
+pub use options::{Engine, Export};
+#[cfg(feature = "shader")]
+pub use shader::ShaderLanguage;
 
+use crate::error::{Place, Result, Warning};
 use crate::mesh::Mesh;
 
 /// One part of the world, at every level of detail.
@@ -17,4 +33,24 @@ pub struct Tile {
     pub index: [i32; 3],
     /// The finest first.
     pub levels: Vec<Mesh>,
+    /// Only with [`Export::collider`]. It meets the neighbours' colliders, not their levels.
+    pub collider: Option<Mesh>,
+}
+
+/// What all tiles of a bake are written with.
+#[derive(Clone, Debug)]
+pub(crate) struct Format {
+    pub export: Export,
+    /// Every coordinate is a whole multiple of this power of two, and the file is to be compressed.
+    pub step: Option<f32>,
+}
+
+/// Writes the tiles as the path's ending asks, and then the engine's companions.
+pub(crate) fn write(path: &Path, tiles: &[Tile], format: &Format) -> Result<Vec<Warning>> {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("glb") => write_glb(path, tiles, format)?,
+        Some("gltf") => container::write_gltf(path, tiles, format)?,
+        _ => return Err(Place::new(Some(path), None).invalid("this file's name must end in .glb or .gltf")),
+    }
+    companions::write(path, format.export.engine)
 }

@@ -17,10 +17,13 @@ mod fit;
 mod flaw;
 mod geometry;
 mod level;
+mod reorder;
 mod shade;
 mod simplify;
+mod snap;
 mod surface;
 mod survey;
+mod texture;
 mod tile;
 mod verify;
 
@@ -34,8 +37,10 @@ pub(crate) use self::context::{Stage, Times, Watcher};
 pub(crate) use self::cull::may_have_surface;
 use self::fit::Fitted;
 use self::flaw::Places;
+pub(crate) use self::snap::Grid;
 use self::surface::{Surface, edges, key};
 pub(crate) use self::survey::Survey;
+pub(crate) use self::texture::{Atlas, texture};
 use self::tile::Tile;
 use crate::backend::Evaluator;
 use crate::error::Result;
@@ -56,6 +61,7 @@ pub struct Mesh {
     /// Where the mesh misses its tolerance or faces inward, or the surface has a gap or a wall
     /// thinner than a voxel. At most one point is listed for each cube of eight voxels.
     pub unresolved: Vec<[f32; 3]>,
+    pub(crate) atlas: Option<Atlas>,
 }
 
 /// What became of one tile.

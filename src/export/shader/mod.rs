@@ -1,0 +1,56 @@
+//! Writes a scene's field as an include file, so that an engine can raymarch what it bakes.
+
+mod inline;
+mod translate;
+
+use std::path::Path;
+
+use super::replace;
+use crate::error::{Place, Result};
+use crate::scene::Scene;
+
+const FIRST_WORDS: &str = "// Written by dunebake";
+const LEGEND: &str = "\
+// Space is glTF's: metres, right-handed, +Y up.
+//   dunebake_field(p)    the field, negative inside the solid
+//   dunebake_normal(p)   its unit gradient
+//   dunebake_slope()     the most that it changes in a metre, or 1e24 if that is unknown. A ray can step field / slope.
+";
+
+/// What [`Scene::to_shader`] can write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ShaderLanguage {
+    /// For shader model 5 and later.
+    Hlsl,
+    /// For version 330 or 300 es and later, unless a `code` shape needs more. It has no `#version` line.
+    Glsl,
+    /// For WebGPU and Bevy.
+    Wgsl,
+}
+
+impl Scene {
+    /// The field as an include file with no bindings. It defines `dunebake_field(p)`,
+    /// `dunebake_normal(p)` and `dunebake_slope()`, and all its other names start with `dunebake_` too.
+    ///
+    /// Refuses images, and more than 256 spheres in lists.
+    pub fn to_shader(&self, language: ShaderLanguage) -> Result<String> {
+        let wgsl = inline::wgsl(self)?;
+        let code = translate::translate(&wgsl, language).map_err(|cause| {
+            self.settings.origin.file().invalid(format!("the scene cannot be written as {language:?}: {cause}"))
+        })?;
+        Ok(format!("{FIRST_WORDS} {}.\n{LEGEND}\n{}\n", env!("CARGO_PKG_VERSION"), code.trim()))
+    }
+
+    /// Writes [`to_shader`](Self::to_shader) to a file. It replaces only one that it has written before.
+    pub fn write_shader(&self, language: ShaderLanguage, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        if path.is_file()
+            && std::fs::read(path).is_ok_and(|old| !old.is_empty() && !old.starts_with(FIRST_WORDS.as_bytes()))
+        {
+            return Err(Place::new(Some(path), None).invalid("dunebake did not write this file, and left it alone"));
+        }
+        let shader = self.to_shader(language)?;
+        replace(path, |out| out.write_all(shader.as_bytes()))
+    }
+}

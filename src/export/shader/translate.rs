@@ -1,0 +1,94 @@
+//! Has naga keep what the field needs, under names that cannot clash with an engine's, and write it out.
+
+use std::error::Error;
+
+use naga::back::{glsl, hlsl, wgsl};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Module, TypeInner};
+
+use super::ShaderLanguage;
+
+const PREFIX: &str = "dunebake_";
+/// The entry point is what keeps the others from being dropped.
+const INTERFACE: &str = "
+fn normal(p: vec3f) -> vec3f { return tangent(p, true).normal; }
+fn slope() -> f32 { return steepest_slope(); }
+@fragment fn main() { _ = normal(vec3f(slope())); }
+";
+/// How the functions and types start that naga's writers add.
+const HELPERS: [&str; 5] = ["naga_", "_naga_", "Construct", "ZeroValue", "ret_"];
+/// naga recurses as deep as a user's code nests.
+const STACK_BYTES: usize = 256 << 20;
+
+type Outcome = Result<String, Box<dyn Error + Send + Sync>>;
+
+pub(super) fn translate(wgsl: &str, language: ShaderLanguage) -> Outcome {
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || rewrite(wgsl, language));
+        thread?.join().unwrap_or_else(|_| Err("naga failed on it".into()))
+    })
+}
+
+fn rewrite(wgsl: &str, language: ShaderLanguage) -> Outcome {
+    let mut module = naga::front::wgsl::parse_str(&format!("{wgsl}{INTERFACE}"))?;
+    validate(&module)?;
+    naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+    rename(&mut module);
+    if language != ShaderLanguage::Glsl {
+        module.entry_points.clear();
+    }
+    let info = validate(&module)?;
+    let code = match language {
+        ShaderLanguage::Wgsl => wgsl::write_string(&module, &info, wgsl::WriterFlags::empty())?,
+        ShaderLanguage::Hlsl => to_hlsl(&module, &info)?,
+        ShaderLanguage::Glsl => to_glsl(&module, &info, 330).or_else(|_| to_glsl(&module, &info, 450))?,
+    };
+    let words = code.split_inclusive(|letter: char| letter != '_' && !letter.is_alphanumeric());
+    let is_helper = |word: &str| HELPERS.iter().any(|start| word.starts_with(start));
+    Ok(words
+        .flat_map(|word| if is_helper(word) { [PREFIX, word.trim_start_matches('_')] } else { ["", word] })
+        .collect())
+}
+
+fn validate(module: &Module) -> Result<ModuleInfo, Box<dyn Error + Send + Sync>> {
+    Ok(Validator::new(ValidationFlags::all(), Capabilities::default()).validate(module)?)
+}
+
+fn rename(module: &mut Module) {
+    let prefixed = |name: &Option<String>| name.as_ref().map(|name| format!("{PREFIX}{name}"));
+    module.functions.iter_mut().for_each(|(_, function)| function.name = prefixed(&function.name));
+    module.constants.iter_mut().for_each(|(_, constant)| constant.name = prefixed(&constant.name));
+    module.global_variables.iter_mut().for_each(|(_, global)| global.name = prefixed(&global.name));
+    let is_built_in = |handle| module.special_types.predeclared_types.values().any(|&special| special == handle);
+    let structs =
+        module.types.iter().filter(|&(at, ty)| matches!(ty.inner, TypeInner::Struct { .. }) && !is_built_in(at));
+    let renamed: Vec<_> = structs.map(|(at, ty)| (at, naga::Type { name: prefixed(&ty.name), ..ty.clone() })).collect();
+    renamed.into_iter().for_each(|(handle, ty)| module.types.replace(handle, ty));
+}
+
+fn to_hlsl(module: &Module, info: &ModuleInfo) -> Outcome {
+    let options = hlsl::Options {
+        shader_model: hlsl::ShaderModel::V5_0,
+        restrict_indexing: false,
+        force_loop_bounding: false,
+        ..hlsl::Options::default()
+    };
+    let mut code = String::new();
+    hlsl::Writer::new(&mut code, &options, &hlsl::PipelineOptions::default()).write(module, info, None)?;
+    Ok(code)
+}
+
+/// The writer makes a whole shader, so its first line and its `main` are cut off.
+fn to_glsl(module: &Module, info: &ModuleInfo, version: u16) -> Outcome {
+    let options = glsl::Options { version: glsl::Version::Desktop(version), ..glsl::Options::default() };
+    let stage = glsl::PipelineOptions {
+        shader_stage: naga::ShaderStage::Fragment,
+        entry_point: "main".into(),
+        multiview: None,
+    };
+    let mut code = String::new();
+    glsl::Writer::new(&mut code, module, info, &options, &stage, Default::default())?.write()?;
+    let body = code.split_once('\n').and_then(|(_, rest)| rest.rsplit_once("void main()"));
+    Ok(body.ok_or("naga wrote no `main`")?.0.to_owned())
+}

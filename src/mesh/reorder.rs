@@ -1,0 +1,32 @@
+//! Lists a mesh's vertices anew, with all that they carry.
+
+use super::{Atlas, Mesh};
+
+impl Mesh {
+    /// `sources` names the old vertex for each new one, and `indices` count the new ones.
+    pub(super) fn gathered(&self, sources: &[u32], indices: Vec<u32>) -> Self {
+        Self {
+            positions: gather(&self.positions, sources),
+            normals: gather(&self.normals, sources),
+            indices,
+            error: self.error,
+            unresolved: self.unresolved.clone(),
+            atlas: self.atlas.as_ref().map(|atlas| Atlas {
+                uvs: gather(&atlas.uvs, sources),
+                tangents: gather(&atlas.tangents, sources),
+                maps: atlas.maps.clone(),
+            }),
+        }
+    }
+
+    /// Triangles in strips, and vertices by first use, so that each differs little from the one before.
+    pub(crate) fn in_compressible_order(&self) -> Self {
+        let mut indices = meshopt::optimize_vertex_cache_strip(&self.indices, self.positions.len());
+        let sources = meshopt::optimize_vertex_fetch(&mut indices, &Vec::from_iter(0..self.positions.len() as u32));
+        self.gathered(&sources, indices)
+    }
+}
+
+pub(super) fn gather<T: Copy>(items: &[T], sources: &[u32]) -> Vec<T> {
+    sources.iter().map(|&source| items[source as usize]).collect()
+}

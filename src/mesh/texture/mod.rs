@@ -1,0 +1,92 @@
+//! Bakes a mesh's maps. Each texel shows the nearest point of the true surface, so a coarse level
+//! shades like the field.
+
+mod raster;
+mod unwrap;
+
+use glam::{Mat3, Vec3, Vec4, Vec4Swizzles};
+use rayon::prelude::*;
+
+use self::raster::Texel;
+use super::{Mesh, Watcher};
+use crate::backend::{Evaluator, Project};
+use crate::error::{Error, Place, Result};
+
+/// Bounds the wait between two looks at the cancel callback.
+const TEXELS_AT_ONCE: usize = 1 << 16;
+/// Engines that store two channels of a normal take the third to be positive.
+const LEAST_RISE: f32 = 0.02;
+
+/// What a textured mesh has besides.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Atlas {
+    pub uvs: Vec<[f32; 2]>,
+    pub tangents: Vec<[f32; 4]>,
+    /// PNG files: albedo; occlusion and roughness, in red and green; and normals.
+    pub maps: [Vec<u8>; 3],
+}
+
+/// One texel of each map.
+type Colors = [[u8; 3]; 3];
+
+pub(crate) fn texture(
+    mesh: &Mesh,
+    size: u32,
+    evaluator: &dyn Evaluator,
+    watcher: &(dyn Watcher + Sync),
+) -> Result<Mesh> {
+    let (mesh, mut atlas, size) = unwrap::unwrap(mesh, size, watcher)?;
+    let texels = raster::texels(&atlas.uvs, &mesh.indices, size);
+    let batches = texels.par_chunks(TEXELS_AT_ONCE).map(|texels| match watcher.is_cancelled() {
+        true => Err(Error::Cancelled),
+        false => colors(&mesh, &atlas, texels, evaluator),
+    });
+    let colors = batches.collect::<Result<Vec<_>>>()?.concat();
+    let nearest = raster::nearest_listed(&texels, size);
+    for (map, png) in atlas.maps.iter_mut().enumerate() {
+        let pixel = |&number: &u32| colors.get(number as usize).map_or([0; 3], |colors| colors[map]);
+        encode(nearest.iter().map(pixel).collect::<Vec<_>>().as_flattened(), size, png)
+            .map_err(|cause| Place::default().invalid(format!("a texture cannot be encoded: {cause}")))?;
+    }
+    Ok(Mesh { atlas: Some(atlas), ..mesh })
+}
+
+fn colors(mesh: &Mesh, atlas: &Atlas, texels: &[Texel], evaluator: &dyn Evaluator) -> Result<Vec<Colors>> {
+    let project = |texel: &Texel| Project { start: mixed(&mesh.positions, mesh, texel), stride: mesh.error, pinned: 0 };
+    let feet = evaluator.ask(&texels.iter().map(project).collect::<Vec<_>>())?;
+    let colors = texels.iter().zip(feet).map(|(texel, foot)| {
+        let normal = in_tangent_space(foot.normal, mesh, atlas, texel);
+        [[200, 160, 100], [255, 230, 0], bytes(normal * 0.5 + 0.5)]
+    });
+    Ok(colors.collect())
+}
+
+fn corners(mesh: &Mesh, texel: &Texel) -> [usize; 3] {
+    mesh.indices.as_chunks::<3>().0[texel.triangle as usize].map(|index| index as usize)
+}
+
+fn mixed(values: &[[f32; 3]], mesh: &Mesh, texel: &Texel) -> Vec3 {
+    Mat3::from_cols_array_2d(&corners(mesh, texel).map(|corner| values[corner])) * texel.weights
+}
+
+/// Undoes what a renderer does with the interpolated normal and tangent.
+fn in_tangent_space(direction: Vec3, mesh: &Mesh, atlas: &Atlas, texel: &Texel) -> Vec3 {
+    let [a, b, c] = corners(mesh, texel).map(|corner| Vec4::from(atlas.tangents[corner]));
+    let normal = mixed(&mesh.normals, mesh, texel).normalize_or_zero();
+    let tangent = (Mat3::from_cols(a.xyz(), b.xyz(), c.xyz()) * texel.weights).normalize_or_zero();
+    let frame = Mat3::from_cols(tangent, normal.cross(tangent).normalize_or_zero() * a.w, normal);
+    let local = (frame.inverse_or_zero() * direction).normalize_or(Vec3::Z);
+    local.with_z(local.z.max(LEAST_RISE)).normalize()
+}
+
+fn bytes(color: Vec3) -> [u8; 3] {
+    (color * 255.0).round().as_u8vec3().into()
+}
+
+fn encode(pixels: &[u8], size: u32, png: &mut Vec<u8>) -> std::result::Result<(), png::EncodingError> {
+    let mut encoder = png::Encoder::new(png, size, size);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(pixels)?;
+    writer.finish()
+}
