@@ -33,4 +33,4 @@ pub use error::{Error, Place, Warning};
 pub use export::ShaderLanguage;
 pub use export::{Engine, Export, Tile};
 pub use mesh::Mesh;
-pub use scene::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Shape, Swing, Trail};
+pub use scene::{Dunes, Edges, Mandelbulb, Map, Material, Noise, Op, Scene, Shape, Swing, Trail};

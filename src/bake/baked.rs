@@ -103,6 +103,11 @@ impl Baked {
         self.tiles
     }
 
+    /// The names of the materials that the surface can have, in alphabetical order, which is that of [`Mesh::weights`].
+    pub fn materials(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.format.materials.iter().map(|(name, _)| name.as_str())
+    }
+
     /// Triangles, errors, times and warnings.
     #[must_use]
     pub fn report(&self) -> &Report {

@@ -48,7 +48,9 @@ impl Recipe {
         let collision = collision.transpose().map_err(about_the_collider)?;
         let lattices = std::iter::once(&field).chain(&collision).map(|field| &field.program.lattice);
         let grid = (export.engine == Some(Engine::Web)).then(|| Grid::new(lattices)).transpose()?;
-        Ok(Self { field, collision, grid, format: Format { export, step: grid.map(|grid| grid.step) }, warnings })
+        let format =
+            Format { export, step: grid.map(|grid| grid.step), materials: field.program.look.materials.clone() };
+        Ok(Self { field, collision, grid, format, warnings })
     }
 
     pub fn check_limits(&self, tiles: usize) -> Result<()> {
@@ -92,9 +94,9 @@ impl Recipe {
     }
 
     fn mesh(&self, field: &Field, index: IVec3, region: Region, watcher: &dyn Watcher) -> Result<Meshed> {
-        let (lattice, evaluator) = (&field.program.lattice, &*field.evaluator);
-        let Some(grid) = self.grid else { return mesh::tile(lattice, region, evaluator, watcher) };
-        let mut meshed = mesh::tile(&grid.with_room_to_snap(lattice), region, evaluator, watcher)?;
+        let (lattice, look, evaluator) = (&field.program.lattice, &field.program.look, &*field.evaluator);
+        let Some(grid) = self.grid else { return mesh::tile(lattice, look, region, evaluator, watcher) };
+        let mut meshed = mesh::tile(&grid.with_room_to_snap(lattice), look, region, evaluator, watcher)?;
         meshed.levels.iter_mut().for_each(|mesh| grid.snap(mesh, lattice, index, region));
         Ok(meshed)
     }

@@ -1,17 +1,18 @@
 //! A mesh's arrays in the file's number formats: float32, or as narrow as `KHR_mesh_quantization` allows.
 
 use glam::Vec3;
-use gltf_json::accessor::ComponentType::{F32, I8, U16, U32};
+use gltf_json::accessor::ComponentType::{F32, I8, U8, U16, U32};
 use gltf_json::accessor::Type::{Scalar, Vec2, Vec3 as Triple, Vec4};
 use gltf_json::mesh::Semantic;
 use serde_json::json;
 
 use super::buffer::Array;
 use super::switch::bounds;
+use super::{Engine, Format};
 use crate::mesh::Mesh;
 
-/// Of a position, a normal and a UV.
-const VERTEX_BYTES: u64 = 32;
+/// Of a position, a normal, a UV and a colour.
+const VERTEX_BYTES: u64 = 48;
 
 /// Counts positions in whole steps from a corner of their tile. The step is a power of two, so no reader rounds them.
 #[derive(Clone, Copy)]
@@ -26,9 +27,10 @@ fn has_short_indices(vertices: usize) -> bool {
 }
 
 /// In a plain file.
-pub(crate) fn mesh_bytes(vertices: usize, indices: usize) -> u64 {
+pub(crate) fn mesh_bytes(vertices: usize, indices: usize, materials: usize) -> u64 {
+    let weight_bytes = if materials > 1 { 8 * materials.div_ceil(2) as u64 } else { 0 };
     let index_bytes = if has_short_indices(vertices) { 2 } else { 4 };
-    VERTEX_BYTES * vertices as u64 + (index_bytes * indices as u64).next_multiple_of(4)
+    (VERTEX_BYTES + weight_bytes) * vertices as u64 + (index_bytes * indices as u64).next_multiple_of(4)
 }
 
 pub(super) fn indices(mesh: &Mesh) -> Array<'_> {
@@ -51,7 +53,7 @@ pub(super) fn positions(mesh: &Mesh, frame: Option<Frame>) -> Array<'_> {
     }
 }
 
-/// All that only drawing needs.
+/// Normals, UVs and tangents.
 pub(super) fn shading(mesh: &Mesh, is_packed: bool) -> Vec<(Semantic, Array<'_>)> {
     let mut arrays = Vec::new();
     if is_packed {
@@ -79,6 +81,47 @@ pub(super) fn shading(mesh: &Mesh, is_packed: bool) -> Vec<(Semantic, Array<'_>)
     arrays
 }
 
+/// Colours, unless textures hold them, and the weights of several materials.
+pub(super) fn paint<'a>(mesh: &'a Mesh, format: &Format) -> Vec<(Semantic, Array<'a>)> {
+    let (materials, is_packed) = (format.materials.len(), format.step.is_some());
+    // Darkened for plain viewers. An engine's shader can divide by alpha, and light the two apart.
+    let darkened =
+        |(&colour, &occlusion): (&[f32; 3], &f32)| (Vec3::from(colour) * occlusion).extend(occlusion).to_array();
+    let colours = (Semantic::Colors(0), shares(mesh.colours.iter().zip(&mesh.occlusion).map(darkened), is_packed));
+    let sets = |width| (0..).zip((0..materials).step_by(width)).filter(move |_| materials > 1);
+    let weights: Vec<_> = match format.export.engine {
+        Some(Engine::Blender | Engine::Web) => sets(4)
+            .map(|(set, first)| {
+                (Semantic::Extras(format!("WEIGHTS_{set}")), shares(weights(mesh, materials, first), is_packed))
+            })
+            .collect(),
+        // The other importers drop attributes that they do not know, or refuse them.
+        _ => sets(2)
+            .map(|(set, first)| {
+                (Semantic::TexCoords(1 + set), Array::new(Vec2, F32, weights::<2>(mesh, materials, first)))
+            })
+            .collect(),
+    };
+    mesh.atlas.is_none().then_some(colours).into_iter().chain(weights).collect()
+}
+
+/// For each vertex, the weights of the materials from `first` on, and zeros past the last.
+fn weights<const N: usize>(
+    mesh: &Mesh,
+    materials: usize,
+    first: usize,
+) -> impl ExactSizeIterator<Item = [f32; N]> + Clone {
+    mesh.weights.chunks(materials).map(move |all| std::array::from_fn(|at| all.get(first + at).copied().unwrap_or(0.0)))
+}
+
+/// Of numbers from 0 to 1.
+fn shares<'a>(items: impl ExactSizeIterator<Item = [f32; 4]> + Clone + 'a, is_packed: bool) -> Array<'a> {
+    match is_packed {
+        true => Array::new(Vec4, U8, items.map(|item| item.map(|share| (share * 255.0).round() as u8))).normalized(),
+        false => Array::new(Vec4, F32, items),
+    }
+}
+
 fn octahedral<'a>(shape: gltf_json::accessor::Type, vectors: impl Iterator<Item = [f32; 4]>) -> Array<'a> {
     let folded: Vec<[i8; 4]> = meshopt::encode_filter_oct(&vectors.collect::<Vec<_>>(), 8);
     Array::new(shape, I8, folded.into_iter()).normalized().octahedral()
@@ -90,8 +133,8 @@ mod tests {
 
     #[test]
     fn short_indices_stop_below_the_restart_value() {
-        assert_eq!(mesh_bytes(65_535, 6) - 65_535 * VERTEX_BYTES, 12);
-        assert_eq!(mesh_bytes(65_536, 6) - 65_536 * VERTEX_BYTES, 24);
-        assert_eq!(mesh_bytes(3, 3), 3 * VERTEX_BYTES + 8);
+        assert_eq!(mesh_bytes(65_535, 6, 1) - 65_535 * VERTEX_BYTES, 12);
+        assert_eq!(mesh_bytes(65_536, 6, 1) - 65_536 * VERTEX_BYTES, 24);
+        assert_eq!(mesh_bytes(3, 3, 1), 3 * VERTEX_BYTES + 8);
     }
 }

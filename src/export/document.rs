@@ -61,8 +61,10 @@ pub(super) fn describe<'a>(
 ) -> io::Result<(Vec<u8>, Buffer<'a>)> {
     let (buffer, profile) = (Buffer::new(format.step.is_some()), Profile::of(format.export.engine));
     let mut document = Document { root: Root::default(), buffer, format, profile };
-    document.root.scene = Some(document.root.push(scene(None)));
-    tiles.iter().try_for_each(|tile| document.levels(tile))?;
+    let names: Vec<&str> = format.materials.iter().map(|(name, _)| name.as_str()).collect();
+    let extras = Some(serde_json::value::to_raw_value(&json!({ "materials": names }))?);
+    document.root.scene = Some(document.root.push(Scene { extras, ..scene(None) }));
+    tiles.iter().try_for_each(|tile| document.tile(tile))?;
 
     let Document { mut root, mut buffer, .. } = document;
     root.asset.generator = Some(concat!("dunebake ", env!("CARGO_PKG_VERSION")).into());
@@ -76,7 +78,7 @@ pub(super) fn describe<'a>(
 }
 
 impl<'a> Document<'a> {
-    fn levels(&mut self, tile: &'a Tile) -> io::Result<()> {
+    fn tile(&mut self, tile: &'a Tile) -> io::Result<()> {
         let (export, [i, j, k]) = (&self.format.export, tile.index);
         let switches = (tile.levels.len() > 1).then(|| Switches::new(tile, export));
         let frame = self.format.step.map(|step| {
@@ -130,7 +132,9 @@ impl<'a> Document<'a> {
 
     fn drawn(&mut self, name: &str, mesh: &'a Mesh, frame: Option<Frame>) -> Primitive {
         let mut primitive = self.shape(mesh, frame);
-        for (semantic, array) in arrays::shading(mesh, frame.is_some()) {
+        for (semantic, array) in
+            arrays::shading(mesh, frame.is_some()).into_iter().chain(arrays::paint(mesh, self.format))
+        {
             let accessor = self.buffer.accessor(&mut self.root, Some(semantic.clone()), array);
             primitive.attributes.insert(Valid(semantic), accessor);
         }
@@ -139,7 +143,7 @@ impl<'a> Document<'a> {
                 let own = material::textured(name, atlas, &mut self.root, &mut self.buffer);
                 self.root.push(own)
             }
-            None => self.shared(material::plain()),
+            None => self.shared(material::plain(self.format)),
         };
         Primitive { material: Some(material), ..primitive }
     }

@@ -8,31 +8,30 @@ use gltf_json::texture::{Info, MagFilter, MinFilter, Sampler, WrappingMode};
 use gltf_json::validation::Checked::Valid;
 use gltf_json::{Image, Index, Material, Root, Texture};
 
+use super::Format;
 use super::buffer::Buffer;
 use crate::mesh::Atlas;
 
-/// Linear RGBA.
-const SAND: [f32; 4] = [0.72, 0.5, 0.26, 1.0];
-
-pub(super) fn plain() -> Material {
-    matte(
-        "sand",
-        PbrMetallicRoughness {
-            base_color_factor: PbrBaseColorFactor(SAND),
-            roughness_factor: StrengthFactor(0.9),
-            ..PbrMetallicRoughness::default()
-        },
-    )
+/// Its colour is the vertices'. glTF has no other property for each vertex, so the scene's materials share the rest.
+pub(super) fn plain(format: &Format) -> Material {
+    let materials = || format.materials.iter().map(|(_, material)| material);
+    let smoothness = materials().map(|it| it.smoothness).sum::<f32>() / materials().len() as f32;
+    let pbr = PbrMetallicRoughness {
+        roughness_factor: StrengthFactor(1.0 - smoothness),
+        metallic_factor: StrengthFactor(materials().map(|it| it.metallic).fold(1.0, f32::min)),
+        ..PbrMetallicRoughness::default()
+    };
+    named("sand", pbr)
 }
 
 /// For an importer that takes a collider for a mesh to draw.
 pub(super) fn invisible() -> Material {
     let clear = PbrMetallicRoughness { base_color_factor: PbrBaseColorFactor([0.0; 4]), ..Default::default() };
-    Material { alpha_mode: Valid(AlphaMode::Mask), ..matte("collider", clear) }
+    Material { alpha_mode: Valid(AlphaMode::Mask), ..named("collider", clear) }
 }
 
 pub(super) fn textured<'a>(name: &str, atlas: &'a Atlas, root: &mut Root, buffer: &mut Buffer<'a>) -> Material {
-    let [albedo, surface, normal] = [(0, "albedo"), (1, "occlusion"), (2, "normal")]
+    let [albedo, surface, normal] = [(0, "albedo"), (1, "orm"), (2, "normal")]
         .map(|(map, kind)| texture(format!("{name}_{kind}"), &atlas.maps[map], root, buffer));
     let info = |index| Some(Info { index, tex_coord: 0, extensions: None, extras: None });
     let pbr = PbrMetallicRoughness {
@@ -50,12 +49,11 @@ pub(super) fn textured<'a>(name: &str, atlas: &'a Atlas, root: &mut Root, buffer
             extensions: None,
             extras: None,
         }),
-        ..matte(name, pbr)
+        ..named(name, pbr)
     }
 }
 
-fn matte(name: &str, pbr: PbrMetallicRoughness) -> Material {
-    let pbr_metallic_roughness = PbrMetallicRoughness { metallic_factor: StrengthFactor(0.0), ..pbr };
+fn named(name: &str, pbr_metallic_roughness: PbrMetallicRoughness) -> Material {
     Material { name: Some(name.into()), pbr_metallic_roughness, ..Material::default() }
 }
 

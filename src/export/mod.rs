@@ -24,6 +24,7 @@ pub use shader::ShaderLanguage;
 
 use crate::error::{Place, Result, Warning};
 use crate::mesh::Mesh;
+use crate::scene::Material;
 
 /// One part of the world, at every level of detail.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +44,8 @@ pub(crate) struct Format {
     pub export: Export,
     /// Every coordinate is a whole multiple of this power of two, and the file is to be compressed.
     pub step: Option<f32>,
+    /// With their names, in the order of the meshes' weights.
+    pub materials: Vec<(String, Material)>,
 }
 
 /// Writes the tiles as the path's ending asks, and then the engine's companions.

@@ -5,9 +5,14 @@ use super::{Atlas, Mesh};
 impl Mesh {
     /// `sources` names the old vertex for each new one, and `indices` count the new ones.
     pub(super) fn gathered(&self, sources: &[u32], indices: Vec<u32>) -> Self {
+        let materials = self.weights.len() / self.positions.len().max(1);
+        let weights = sources.iter().flat_map(|&source| &self.weights[source as usize * materials..][..materials]);
         Self {
             positions: gather(&self.positions, sources),
             normals: gather(&self.normals, sources),
+            colours: gather(&self.colours, sources),
+            occlusion: gather(&self.occlusion, sources),
+            weights: weights.copied().collect(),
             indices,
             error: self.error,
             unresolved: self.unresolved.clone(),

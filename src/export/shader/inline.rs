@@ -14,6 +14,7 @@ pub(super) fn wgsl(scene: &Scene) -> Result<String> {
     scene.validate()?;
     let (mut scene, mut spheres) = (scene.clone(), 0);
     scene.shapes = spelled_out(&scene.shapes, &mut spheres)?;
+    scene.materials.values_mut().for_each(|material| material.maps = Default::default());
     let program = Program::new(&scene, Purpose::BakingInHardware)?;
     if program.numbers.len() + program.tables.len() > MAX_ROWS {
         return Err(scene.settings.origin.file().too_large(format!(

@@ -33,6 +33,8 @@ pub(super) fn translate(wgsl: &str, language: ShaderLanguage) -> Outcome {
 fn rewrite(wgsl: &str, language: ShaderLanguage) -> Outcome {
     let mut module = naga::front::wgsl::parse_str(&format!("{wgsl}{INTERFACE}"))?;
     validate(&module)?;
+    // A constant that has a name is kept even if nothing reads it.
+    module.constants.iter_mut().for_each(|(_, constant)| constant.name = None);
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     rename(&mut module);
     if language != ShaderLanguage::Glsl {
@@ -58,7 +60,7 @@ fn validate(module: &Module) -> Result<ModuleInfo, Box<dyn Error + Send + Sync>>
 fn rename(module: &mut Module) {
     let prefixed = |name: &Option<String>| name.as_ref().map(|name| format!("{PREFIX}{name}"));
     module.functions.iter_mut().for_each(|(_, function)| function.name = prefixed(&function.name));
-    module.constants.iter_mut().for_each(|(_, constant)| constant.name = prefixed(&constant.name));
+    module.constants.iter_mut().for_each(|(at, constant)| constant.name = Some(format!("{PREFIX}{}c", at.index())));
     module.global_variables.iter_mut().for_each(|(_, global)| global.name = prefixed(&global.name));
     let is_built_in = |handle| module.special_types.predeclared_types.values().any(|&special| special == handle);
     let structs =
@@ -76,7 +78,25 @@ fn to_hlsl(module: &Module, info: &ModuleInfo) -> Outcome {
     };
     let mut code = String::new();
     hlsl::Writer::new(&mut code, &options, &hlsl::PipelineOptions::default()).write(module, info, None)?;
-    Ok(code)
+    Ok(with_plain_arrays(&code))
+}
+
+/// The writer fills a constant array by a call with an argument for each item, which every pixel might have to make.
+fn with_plain_arrays(code: &str) -> String {
+    let plain = |line: &str| {
+        let (declaration, call) = line.strip_prefix("static const ")?.split_once(" = Constructarray")?;
+        let items = call.split_once('(')?.1.strip_suffix(");")?;
+        Some(format!("static const {declaration} = {{ {items} }};"))
+    };
+    let code = code.lines().map(|line| plain(line).unwrap_or_else(|| line.to_owned())).collect::<Vec<_>>().join("\n");
+    let is_idle = |paragraph: &str| {
+        let name = paragraph
+            .trim_start()
+            .strip_prefix("typedef ")
+            .and_then(|rest| rest.split_once(" ret_")?.1.split_once('['));
+        name.is_some_and(|(name, _)| name.starts_with("Construct") && code.matches(&format!("{name}(")).count() == 1)
+    };
+    code.split_inclusive("\n\n").filter(|paragraph| !is_idle(paragraph)).collect()
 }
 
 /// The writer makes a whole shader, so its first line and its `main` are cut off.

@@ -8,8 +8,9 @@ use glam::{Mat3, Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use self::raster::Texel;
+use self::unwrap::Page;
 use super::{Mesh, Watcher};
-use crate::backend::{Evaluator, Project};
+use crate::backend::{Evaluator, Paint, Project};
 use crate::error::{Error, Place, Result};
 
 /// Bounds the wait between two looks at the cancel callback.
@@ -22,12 +23,12 @@ const LEAST_RISE: f32 = 0.02;
 pub(crate) struct Atlas {
     pub uvs: Vec<[f32; 2]>,
     pub tangents: Vec<[f32; 4]>,
-    /// PNG files: albedo; occlusion and roughness, in red and green; and normals.
+    /// PNG files: albedo in sRGB; occlusion, roughness and metallic; and normals.
     pub maps: [Vec<u8>; 3],
 }
 
 /// One texel of each map.
-type Colors = [[u8; 3]; 3];
+type Colours = [[u8; 3]; 3];
 
 pub(crate) fn texture(
     mesh: &Mesh,
@@ -35,30 +36,45 @@ pub(crate) fn texture(
     evaluator: &dyn Evaluator,
     watcher: &(dyn Watcher + Sync),
 ) -> Result<Mesh> {
-    let (mesh, mut atlas, size) = unwrap::unwrap(mesh, size, watcher)?;
+    let Page { mesh, mut atlas, size, texel_metres } = unwrap::unwrap(mesh, size, watcher)?;
     let texels = raster::texels(&atlas.uvs, &mesh.indices, size);
     let batches = texels.par_chunks(TEXELS_AT_ONCE).map(|texels| match watcher.is_cancelled() {
         true => Err(Error::Cancelled),
-        false => colors(&mesh, &atlas, texels, evaluator),
+        false => colours(&mesh, &atlas, texels, texel_metres, evaluator),
     });
-    let colors = batches.collect::<Result<Vec<_>>>()?.concat();
+    let colours = batches.collect::<Result<Vec<_>>>()?.concat();
     let nearest = raster::nearest_listed(&texels, size);
     for (map, png) in atlas.maps.iter_mut().enumerate() {
-        let pixel = |&number: &u32| colors.get(number as usize).map_or([0; 3], |colors| colors[map]);
+        let pixel = |&number: &u32| colours.get(number as usize).map_or([0; 3], |colours| colours[map]);
         encode(nearest.iter().map(pixel).collect::<Vec<_>>().as_flattened(), size, png)
             .map_err(|cause| Place::default().invalid(format!("a texture cannot be encoded: {cause}")))?;
     }
     Ok(Mesh { atlas: Some(atlas), ..mesh })
 }
 
-fn colors(mesh: &Mesh, atlas: &Atlas, texels: &[Texel], evaluator: &dyn Evaluator) -> Result<Vec<Colors>> {
+fn colours(
+    mesh: &Mesh,
+    atlas: &Atlas,
+    texels: &[Texel],
+    footprint: f32,
+    evaluator: &dyn Evaluator,
+) -> Result<Vec<Colours>> {
     let project = |texel: &Texel| Project { start: mixed(&mesh.positions, mesh, texel), stride: mesh.error, pinned: 0 };
     let feet = evaluator.ask(&texels.iter().map(project).collect::<Vec<_>>())?;
-    let colors = texels.iter().zip(feet).map(|(texel, foot)| {
+    let paints = feet.iter().map(|foot| Paint { position: foot.position, normal: foot.normal, footprint });
+    let coats = evaluator.ask(&paints.collect::<Vec<_>>())?;
+    let colours = texels.iter().zip(feet).zip(coats).map(|((texel, foot), coat)| {
+        let [smoothness, metallic] =
+            [coat.smoothness, coat.metallic].map(|share| f32::from(share) / f32::from(u16::MAX));
         let normal = in_tangent_space(foot.normal, mesh, atlas, texel);
-        [[200, 160, 100], [255, 230, 0], bytes(normal * 0.5 + 0.5)]
+        [coat.albedo().map(srgb).into(), Vec3::new(coat.occlusion(), 1.0 - smoothness, metallic), normal * 0.5 + 0.5]
+            .map(bytes)
     });
-    Ok(colors.collect())
+    Ok(colours.collect())
+}
+
+fn srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 }
 }
 
 fn corners(mesh: &Mesh, texel: &Texel) -> [usize; 3] {
@@ -79,8 +95,8 @@ fn in_tangent_space(direction: Vec3, mesh: &Mesh, atlas: &Atlas, texel: &Texel) 
     local.with_z(local.z.max(LEAST_RISE)).normalize()
 }
 
-fn bytes(color: Vec3) -> [u8; 3] {
-    (color * 255.0).round().as_u8vec3().into()
+fn bytes(colour: Vec3) -> [u8; 3] {
+    (colour * 255.0).round().as_u8vec3().into()
 }
 
 fn encode(pixels: &[u8], size: u32, png: &mut Vec<u8>) -> std::result::Result<(), png::EncodingError> {

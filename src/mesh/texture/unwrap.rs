@@ -13,8 +13,16 @@ const PADDING: u32 = 2;
 /// Every engine takes a texture of this size.
 const MAX_SIZE: u32 = 8192;
 
-/// The atlas has no maps yet. Also returns the page's size, which grows if the charts need it to.
-pub(super) fn unwrap(mesh: &Mesh, size: u32, watcher: &(dyn Watcher + Sync)) -> Result<(Mesh, Atlas, u32)> {
+pub(super) struct Page {
+    pub mesh: Mesh,
+    /// With no maps yet.
+    pub atlas: Atlas,
+    /// More than was asked for, if the charts need it.
+    pub size: u32,
+    pub texel_metres: f32,
+}
+
+pub(super) fn unwrap(mesh: &Mesh, size: u32, watcher: &(dyn Watcher + Sync)) -> Result<Page> {
     let options = Options {
         density: Density::Auto { page_size: size },
         padding: PADDING,
@@ -41,7 +49,7 @@ pub(super) fn unwrap(mesh: &Mesh, size: u32, watcher: &(dyn Watcher + Sync)) -> 
     let uvs: Vec<[f32; 2]> =
         charted.vertices.iter().map(|vertex| [vertex.uv[0] * used[0], vertex.uv[1] * used[1]]).collect();
     let (mesh, atlas) = with_tangents(&mesh.gathered(&sources, charted.indices.clone()), &uvs);
-    Ok((mesh, atlas, size))
+    Ok(Page { mesh, atlas, size, texel_metres: page.texels_per_unit.recip() })
 }
 
 /// MikkTSpace's, since some importers compute those anew. A vertex whose corners get different ones is split.
