@@ -17,7 +17,7 @@ const PART_CELLS: i32 = 128;
 const BYTES_PER_BRICK: f64 = 3500.0;
 const BYTES_PER_NET_TRIANGLE: f64 = 120.0;
 /// What a mesh needs until it is written: half a vertex and three indices.
-const BYTES_PER_TRIANGLE: f64 = 26.0;
+const BYTES_PER_TRIANGLE: f64 = 38.0;
 /// The program itself, and the sphere lists' octrees while they grow.
 const BASE_BYTES: f64 = 16e6;
 const BYTES_PER_CELL: f64 = 5.0;
@@ -83,9 +83,10 @@ impl Field {
         let at_seams = TRIANGLES_PER_SEAM_STEP * finest.sqrt() * (across - 1.0);
         let levels = 0..self.program.lattice.tolerances.len();
         let triangles: Vec<u64> = levels.map(|level| (at_level(level) + at_seams).min(finest) as u64).collect();
+        let materials = self.program.look.materials.len();
         let per_tile = triangles.iter().map(|&count| count as usize / tiles);
-        let file_bytes =
-            per_tile.map(|count| export::mesh_bytes(count.div_ceil(2), 3 * count)).sum::<u64>() * tiles as u64;
+        let file_bytes = per_tile.map(|count| export::mesh_bytes(count.div_ceil(2), 3 * count, materials)).sum::<u64>()
+            * tiles as u64;
 
         let all_at_once =
             survey.crossed_bricks * BYTES_PER_BRICK + total(&|part| part.net_triangles) * BYTES_PER_NET_TRIANGLE;
