@@ -1,4 +1,4 @@
-// Folds the spheres of a list that can matter at a point. `field/prune.rs` builds the octree.
+// Folds the spheres of a list that can matter at a point. `field/prune` builds the octree.
 
 const LEAF: u32 = 0x80000000u;
 const END_OF_LIST: u32 = 0x80000000u;
@@ -10,7 +10,8 @@ fn sphere_list_at(p: vec3f, octree: u32) -> u32 {
     let levels_below = numbers[octree + 1u].y;
     let size = numbers[octree + 2u].xyz;
 
-    let finest = vec3u(vec3i((p - frame.xyz) * frame.w));
+    // Nothing rounds here, so a point's cell does not depend on where the grid starts.
+    let finest = vec3u(vec3i(floor(p * frame.w) - frame.xyz));
     let coarse = finest >> vec3u(levels_below);
     // The word before the grid stands for all that lies outside it.
     let place = select(0u, 1u + coarse.y + size.y * (coarse.x + size.x * coarse.z), all(coarse < size));
@@ -33,6 +34,10 @@ fn add_spheres(so_far: f32, p: vec3f, octree: u32, measure: vec2f, blend: vec2f)
     var d = so_far;
     // A list holds rows of `tables` in fours, which hides the loads. Software Vulkan allows only so many turns, too.
     var at = sphere_list_at(p, octree);
+    // No member is nearer than the word before the list, so ground far from the spheres folds none.
+    if d + blend.x < bitcast<f32>(cells[at - 1u]) * abs(measure.x) + measure.y {
+        return d;
+    }
     loop {
         let rows = vec4u(cells[at], cells[at + 1u], cells[at + 2u], cells[at + 3u]);
         d = add(d, listed_sphere(p, rows.x, measure), blend);

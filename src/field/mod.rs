@@ -7,6 +7,7 @@ mod code;
 mod compose;
 mod extent;
 mod lattice;
+mod lists;
 mod path;
 mod prune;
 mod thin;
@@ -41,6 +42,7 @@ pub(crate) struct Program {
     pub numbers: Vec<[u32; 4]>,
     pub tables: Vec<[u32; 4]>,
     pub cells: Vec<u32>,
+    lists: Vec<lists::PlacedList>,
     /// Whether the slope has a bound, without which little can be culled.
     pub is_bounded: bool,
     pub warnings: Vec<Warning>,

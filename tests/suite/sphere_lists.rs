@@ -69,16 +69,47 @@ fn pruning_keeps_the_fold_in_any_order() {
     sorted.sort_by(|a, b| a.x.total_cmp(&b.x));
     let points: Vec<[f32; 3]> = (0..1000).map(|_| (random_point(rng, 9.0) * flat.with_y(0.2)).into()).collect();
 
-    for (spheres, op, sign) in [(&shuffled, Op::Add, 1.0), (&sorted, Op::Add, 1.0), (&sorted, Op::Subtract, -1.0)] {
+    // The signs of the field and of a sphere's distance in the fold.
+    let cases = [
+        (&shuffled, Op::Add, [1.0, 1.0]),
+        (&sorted, Op::Add, [1.0, 1.0]),
+        (&sorted, Op::Subtract, [-1.0, 1.0]),
+        (&shuffled, Op::Intersect, [-1.0, -1.0]),
+    ];
+    for (spheres, op, [sign, inner]) in cases {
         let list = Shape::metaballs(spheres.iter().map(Vec4::to_array)).blend(blend).op(op);
         let scene = Scene::new().voxel(0.05).bounds([-8.0; 3], [8.0; 3]).shape(Shape::plane()).shape(list);
         for baker in bakers() {
             for (found, &point) in baker.field(&scene).unwrap().distances(&points).unwrap().iter().zip(&points) {
-                let distances = spheres.iter().map(|sphere| sphere.truncate().distance(point.into()) - sphere.w);
+                let distances =
+                    spheres.iter().map(|sphere| inner * (sphere.truncate().distance(point.into()) - sphere.w));
                 let smin = |a: f32, b: f32| a.min(b) - (blend - (a - b).abs()).max(0.0).powi(2) / (4.0 * blend);
                 let expected = sign * distances.fold(sign * point[1], smin);
                 assert!((found - expected).abs() < 1e-5, "{found} is not {expected} at {point:?}");
             }
         }
+    }
+}
+
+#[test]
+fn an_edit_changes_no_bit_of_the_surface_far_from_it() {
+    let rng = &mut Rng::with_seed(6);
+    let mut before: Vec<Vec4> =
+        (0..1500).map(|_| (random_point(rng, 1.0) * Vec3::new(40.0, 0.5, 4.0)).extend(0.3 + 0.3 * rng.f32())).collect();
+    // In this order the horizon drops the most.
+    before.sort_by(|a, b| a.x.total_cmp(&b.x));
+    let on_spheres = before.iter().filter(|sphere| sphere.x.abs() < 10.0).cycle().take(20_000);
+    let points: Vec<[f32; 3]> =
+        on_spheres.map(|at| (at.truncate() + random_point(rng, 1.0).normalize() * at.w).into()).collect();
+    let mut after = before[1..1400].to_vec();
+    after[5].y += 1.0;
+    after.insert(700, Vec4::new(150.0, 0.0, 0.0, 1.0));
+
+    for baker in bakers() {
+        let [before, after] = [&before, &after].map(|spheres| {
+            let scene = Scene::new().voxel(0.03).shape(Shape::metaballs(spheres.iter().map(Vec4::to_array)));
+            baker.field(&scene).unwrap().distances(&points).unwrap()
+        });
+        assert!(before.iter().zip(&after).all(|(a, b)| a.to_bits() == b.to_bits()));
     }
 }

@@ -11,6 +11,7 @@ mod relief;
 use glam::{DAffine3, DMat3, DVec3, IVec3, Vec3};
 
 use super::extent::{Extent, escape_radius};
+use super::lists::PlacedList;
 use super::{Lattice, Program, Purpose, UNBOUNDED, code, placement, prune, thin, unit, wide};
 use crate::error::{Place, Result};
 use crate::scene::{Code, Kind, Mandelbulb, Op, Scene, Shape};
@@ -31,7 +32,8 @@ const HARDWARE_COARSENESS: f64 = 4.0;
 pub(super) fn program(scene: &Scene, lattice: Lattice, purpose: Purpose) -> Result<Program> {
     let mut composer = Composer::new(&lattice, scene, purpose);
     let field = composer.scene(&scene.shapes)?;
-    let Composer { formulas, mut numbers, tables, cells, shaders, user_code, points, heights, steps, .. } = composer;
+    let Composer { formulas, mut numbers, tables, cells, lists, shaders, user_code, points, heights, steps, .. } =
+        composer;
 
     let index_row = |index: IVec3| index.extend(0).as_uvec4().to_array();
     numbers[..LATTICE_ROWS].copy_from_slice(&[
@@ -52,7 +54,7 @@ pub(super) fn program(scene: &Scene, lattice: Lattice, purpose: Purpose) -> Resu
     );
     let mut warnings = Vec::new();
     thin::warn(&scene.shapes, lattice.voxel.into(), &mut warnings);
-    Ok(Program { lattice, wgsl, numbers, tables, cells, is_bounded: field.slope < UNBOUNDED, warnings, shaders })
+    Ok(Program { lattice, wgsl, numbers, tables, cells, lists, is_bounded: field.slope < UNBOUNDED, warnings, shaders })
 }
 
 /// A distance in the shader, and a bound on its slope.
@@ -85,6 +87,7 @@ struct Composer<'a> {
     numbers: Vec<[u32; 4]>,
     tables: Vec<[u32; 4]>,
     cells: Vec<u32>,
+    lists: Vec<PlacedList>,
     shaders: Vec<(Place, String)>,
     user_code: String,
     /// Statements that find each shape's point.
@@ -107,6 +110,7 @@ impl<'a> Composer<'a> {
             // A binding cannot be empty.
             tables: vec![[0; 4]],
             cells: vec![0],
+            lists: Vec::new(),
             shaders: Vec::new(),
             user_code: String::new(),
             points: String::new(),
@@ -287,9 +291,11 @@ impl<'a> Composer<'a> {
         let first_row = self.tables.len() as u32;
         self.tables.extend(spheres.iter().copied().chain([prune::padding(shape.op)]).map(bits));
 
-        // Where the list starts the fold, its first sphere does, whatever the operator.
+        // Where the list starts the fold, its first sphere does, whatever the operator. Adding it to nothing is the
+        // same, and lets it be pruned.
+        let so_far = so_far.or_else(|| (shape.op == Op::Add).then(|| self.step("1e24", 1.0)));
         let skipped = usize::from(so_far.is_none());
-        let octree = self.octree(shape, &spheres[skipped..], first_row + skipped as u32, frame);
+        let octree = self.octree(shape, spheres, skipped, first_row, frame);
         let so_far = so_far.unwrap_or_else(|| {
             self.step(&format!("listed_sphere({p}, numbers[{octree}u + 1u].z - 1u, vec2f({blend}.z, {shift}))"), 1.0)
         });
@@ -304,7 +310,8 @@ impl<'a> Composer<'a> {
     }
 
     /// Prunes a list, and returns the first of three rows that describe its tree.
-    fn octree(&mut self, shape: &Shape, spheres: &[[f32; 4]], first_row: u32, frame: &Frame) -> usize {
+    fn octree(&mut self, shape: &Shape, spheres: &[[f32; 4]], skipped: usize, row: u32, frame: &Frame) -> usize {
+        let (spheres, first_row) = (&spheres[skipped..], row + skipped as u32);
         let [low, high] = self.lattice.walls.map(|wall| wall.as_dvec3());
         let coarseness = if self.purpose == Purpose::BakingInSoftware { 1.0 } else { HARDWARE_COARSENESS };
         let list = prune::List {
@@ -325,6 +332,8 @@ impl<'a> Composer<'a> {
         self.numbers.push(bits(Vec3::extend(tree.corner, tree.finest_cells_per_metre).into()));
         self.numbers.push([tree.grid, tree.levels_below_grid, first_row, 0]);
         self.numbers.push(tree.grid_size.extend(0).into());
+        let starter = (skipped > 0).then_some(row);
+        self.lists.push(PlacedList { tree, from_world: frame.from_world, unit: frame.unit, starter });
         self.numbers.len() - 3
     }
 

@@ -1,0 +1,69 @@
+use std::collections::HashMap;
+
+use fastrand::Rng;
+
+use super::*;
+
+const VOXEL: f32 = 0.0625;
+const BLEND: f32 = 0.25;
+
+/// Two spheres to the square metre, in a sheet.
+fn sheet(half_side: f32) -> Vec<[f32; 4]> {
+    let mut rng = Rng::with_seed(1);
+    let sphere = |_| {
+        let [x, y, z] = [half_side, 1.0, half_side].map(|reach| (2.0 * rng.f32() - 1.0) * reach);
+        [x, y, z, 0.4 + 0.4 * rng.f32()]
+    };
+    (0..(8.0 * half_side * half_side) as usize).map(sphere).collect()
+}
+
+fn build(spheres: &[[f32; 4]], reach: DVec3, budget: usize) -> (Octree, Vec<u32>) {
+    let (domain, mut cells) = (Extent { min: -reach, max: reach }, Vec::new());
+    let list = List { spheres, first_row: 0, blend: BLEND, sign: 1.0, voxel: VOXEL, domain, budget };
+    (list.build(&mut cells), cells)
+}
+
+/// The spheres of each leaf in a box that holds some of their surface, by its corner and side.
+fn lists(spheres: &[[f32; 4]], reach: DVec3, within: Extent) -> HashMap<[u32; 4], Vec<[f32; 4]>> {
+    let ((tree, cells), mut lists) = (build(spheres, reach, usize::MAX), HashMap::new());
+    tree.leaves(&cells, within, |Leaf { cube, rows, .. }| {
+        let list: Vec<_> = rows.iter().map(|&row| spheres[row as usize]).collect();
+        let distances = list.iter().map(|sphere| cube.centre().distance(Vec3::from_slice(sphere)) - sphere[3]);
+        if distances.fold(f32::INFINITY, f32::min).abs() < cube.side / 2.0 {
+            lists.insert(cube.corner.extend(cube.side).to_array().map(f32::to_bits), list);
+        }
+    });
+    lists
+}
+
+#[test]
+fn lists_depend_on_neither_far_spheres_nor_the_bounds() {
+    let (all, within) = (sheet(24.0), Extent { min: DVec3::splat(-1.9), max: DVec3::splat(1.9) });
+    let expected = lists(&all, DVec3::new(25.0, 3.0, 25.0), within);
+    assert!(expected.len() > 100);
+
+    let keeping = |reach: f32| -> Vec<_> {
+        all.iter().copied().filter(|sphere| sphere[0].abs().max(sphere[2].abs()) - sphere[3] < reach).collect()
+    };
+    let near = keeping(2.0 + 8.0 * 16.0 * VOXEL + 8.0 * BLEND);
+    assert!(near.len() < all.len() / 3);
+    assert!(lists(&near, DVec3::new(3.0, 70.0, 130.0), within) == expected);
+    assert!(lists(&keeping(2.0), DVec3::new(25.0, 3.0, 25.0), within) != expected);
+}
+
+#[test]
+fn a_tree_grows_with_its_list_and_no_faster() {
+    let words_per_sphere = |half_side: f32| {
+        let spheres = sheet(half_side);
+        build(&spheres, DVec3::new(half_side.into(), 3.0, half_side.into()), usize::MAX).1.len() / spheres.len()
+    };
+    assert!(words_per_sphere(48.0) < words_per_sphere(12.0) * 5 / 4);
+}
+
+#[test]
+fn a_tree_keeps_to_its_budget() {
+    let (spheres, reach) = (sheet(12.0), DVec3::new(12.0, 3.0, 12.0));
+    let budget = WORDS_PER_SPHERE[0] * spheres.len();
+    assert!(build(&spheres, reach, usize::MAX).1.len() > 2 * budget);
+    assert!(build(&spheres, reach, budget).1.len() < budget * 3 / 2);
+}
