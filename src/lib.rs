@@ -18,6 +18,7 @@
 mod backend;
 mod bake;
 pub mod build;
+mod digest;
 mod error;
 mod export;
 mod field;
@@ -27,10 +28,10 @@ pub mod preview;
 mod scene;
 
 pub use backend::{Adapter, Backend, adapters};
-pub use bake::{Baked, Baker, Chunk, Estimate, Field, Hit, Job, LevelReport, Progress, Ray, Report};
+pub use bake::{Baked, Baker, Cache, Chunk, Estimate, Field, Hit, Job, LevelReport, Progress, Ray, Report};
 pub use error::{Error, Place, Warning};
 #[cfg(feature = "shader")]
 pub use export::ShaderLanguage;
-pub use export::{Engine, Export, Tile};
+pub use export::{Engine, Export, Tile, merge};
 pub use mesh::Mesh;
 pub use scene::{Dunes, Edges, Mandelbulb, Map, Material, Noise, Op, Scene, Shape, Swing, Trail};

@@ -14,6 +14,7 @@ struct Answer {
     // The worst point's weights for b and c, as two 16-bit fractions.
     worst: u32,
     // The normal at the centroid, and the mean over the samples that have one, each as signed bytes.
+    // The first's last byte is how far any search went, as a share of the furthest that it can.
     centre_normal: u32,
     mean_normal: u32,
 }
@@ -25,18 +26,22 @@ struct Gap {
     side: f32,
     // The gradient's length.
     slope: f32,
+    // How far the search went, in its longest steps.
+    roam: f32,
 }
 
 // The distance to a point of the surface that is found by Newton's method. `slope` is the greatest
 // that was seen nearby, or zero for the first sample.
 fn gap(start: vec3f, tolerance: f32, slope: f32) -> Gap {
-    var found = Gap(1e30, vec3f(), 0.0, 0.0);
-    var stride = max(tolerance, 0.5 * voxel());
+    var found = Gap(1e30, vec3f(), 0.0, 0.0, 0.0);
+    let longest = max(tolerance, 0.5 * voxel());
+    var stride = longest;
     var settled = min(0.6 * tolerance, 0.25 * voxel());
     var p = start;
     var side = 0.0;
     var estimate = 0.0;
     for (var turn = 0u; turn < 8u; turn++) {
+        found.roam = max(found.roam, distance(start, p) / longest);
         var here = tangent(p, slope == 0.0);
         // Right on a sharp edge, one-sided differences can all be zero.
         here.distance = select(here.distance, 0.0, abs(here.distance) * here.slope < 0.125 * close_enough() * slope);
@@ -97,7 +102,8 @@ fn answer(job: Job) -> Answer {
     let grid = select(13u, 4u, small);
     var climb = select(0.125, 0.25, small);
 
-    var worst = Gap(-1.0, vec3f(), 0.0, 0.0);
+    var worst = Gap(-1.0, vec3f(), 0.0, 0.0, 0.0);
+    var roam = 0.0;
     var worst_at = vec3f();
     var centre_normal = vec3f();
     var normals = vec4f();
@@ -120,6 +126,7 @@ fn answer(job: Job) -> Answer {
             }
         }
         let here = gap(p, job.tolerance, greatest_slope);
+        roam = max(roam, here.roam);
         centre_normal = select(centre_normal, here.normal, index == 0u);
         normals += select(vec4f(), vec4f(here.normal, 1.0), index < select(grid, 4u, is_even));
         least_slope = min(least_slope, here.slope);
@@ -133,7 +140,7 @@ fn answer(job: Job) -> Answer {
     return Answer(
         worst.distance,
         pack2x16unorm(worst_at.yz),
-        pack4x8snorm(vec4f(centre_normal, 0.0)),
+        pack4x8snorm(vec4f(centre_normal, roam / 8.0)),
         pack4x8snorm(vec4f(normals.xyz / normals.w, 0.0)),
     );
 }

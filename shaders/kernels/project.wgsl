@@ -8,7 +8,8 @@ struct Job {
     pinned: u32,
 }
 
-struct Answer { position: array<f32, 3>, normal: array<f32, 3>, bend: f32 }
+// `roam` is how far from the start the search went.
+struct Answer { position: array<f32, 3>, normal: array<f32, 3>, bend: f32, roam: f32 }
 
 fn answer(job: Job) -> Answer {
     let free = (vec3u(job.pinned) & vec3u(1u, 2u, 4u)) == vec3u();
@@ -16,7 +17,9 @@ fn answer(job: Job) -> Answer {
     var p = vector(job.start);
     var best = p;
     var plane = Tangent();
+    var roam = 0.0;
     for (var turn = 0u; turn < 12u; turn++) {
+        roam = max(roam, distance(p, vector(job.start)));
         let here = tangent(p, true);
         if turn == 0u || abs(here.distance) < abs(plane.distance) {
             best = p;
@@ -36,5 +39,5 @@ fn answer(job: Job) -> Answer {
             break;
         }
     }
-    return Answer(triple(best), triple(plane.normal), plane.bend);
+    return Answer(triple(best), triple(plane.normal), plane.bend, roam);
 }

@@ -95,6 +95,8 @@ pub(crate) struct Foot {
     pub normal: Vec3,
     /// Roughly the angle by which the normal turns within one gradient step.
     pub bend: f32,
+    /// How far from the start the search went.
+    pub roam: f32,
 }
 
 impl Job for Project {
@@ -124,6 +126,11 @@ impl Gap {
     pub fn worst_point(&self, [a, b, c]: [Vec3; 3]) -> Vec3 {
         let [u, v] = self.worst.map(|weight| f32::from(weight) / 65535.0);
         a + ((b - a) * u + (c - a) * v)
+    }
+
+    /// How far from the triangle the search went, rounded up.
+    pub fn roam(&self, tolerance: f32, voxel: f32) -> f32 {
+        (f32::from(self.centre_normal[3]) + 1.0) / 127.0 * 8.0 * tolerance.max(0.5 * voxel)
     }
 
     pub fn centre_normal(&self) -> Vec3 {

@@ -16,6 +16,7 @@ const PART_CELLS: i32 = 128;
 /// What a tile needs while it is being meshed.
 const BYTES_PER_BRICK: f64 = 3500.0;
 const BYTES_PER_NET_TRIANGLE: f64 = 120.0;
+const BYTES_PER_TEXEL: f64 = 64.0;
 /// What a mesh needs until it is written: half a vertex and three indices.
 const BYTES_PER_TRIANGLE: f64 = 38.0;
 /// The program itself, and the sphere lists' octrees while they grow.
@@ -52,6 +53,18 @@ impl Field {
             let tiles = mesh::may_have_surface(lattice, evaluator, &regions)?.into_iter().filter(|&may| may).count();
             Ok(self.extrapolate(&self.mesh_parts(&survey)?, &survey, tiles.max(1)))
         })
+    }
+
+    /// What a bake holds from its start to its end.
+    pub(super) fn fixed_bytes(&self) -> f64 {
+        BASE_BYTES + self.program.cells.len() as f64 * BYTES_PER_CELL + size_of_val(&self.program.tables[..]) as f64
+    }
+
+    /// The most that one tile needs while it is baked, which is when none of its net can be thinned.
+    pub(super) fn working_bytes(&self, tile: Region, texture_size: Option<u32>) -> Result<f64> {
+        let survey = Survey::new(&self.program.lattice.part(tile), &*self.evaluator)?;
+        let meshing = survey.crossed_bricks * BYTES_PER_BRICK + 2.0 * survey.surface_cells * BYTES_PER_NET_TRIANGLE;
+        Ok(meshing + f64::from(texture_size.unwrap_or(0)).powi(2) * BYTES_PER_TEXEL)
     }
 
     /// Meshes the parts that hold some example bricks. Each comes with the share of all bricks that it stands for.
@@ -91,8 +104,8 @@ impl Field {
         let all_at_once =
             survey.crossed_bricks * BYTES_PER_BRICK + total(&|part| part.net_triangles) * BYTES_PER_NET_TRIANGLE;
         let working = all_at_once * (self.pool.current_num_threads() as f64 / tiles as f64).min(1.0);
-        let fixed = BASE_BYTES + self.program.cells.len() as f64 * BYTES_PER_CELL;
-        let memory_bytes = (fixed + working + triangles.iter().sum::<u64>() as f64 * BYTES_PER_TRIANGLE) as u64;
+        let memory_bytes =
+            (self.fixed_bytes() + working + triangles.iter().sum::<u64>() as f64 * BYTES_PER_TRIANGLE) as u64;
         Estimate { triangles, memory_bytes, file_bytes, fits_glb: file_bytes <= export::MAX_BYTES }
     }
 }

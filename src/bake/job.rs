@@ -1,19 +1,21 @@
-//! One bake: shares the tiles among the threads, and gathers their meshes.
+//! One bake, into memory or into a folder.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::num::Wrapping;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use glam::IVec3;
-
+use super::cache::Kept;
+use super::crew::{Crew, Owner};
+use super::keys::Keys;
+use super::plan::{Plan, Scope, Site};
 use super::recipe::{Made, Recipe};
-use super::{Baked, Baker, Field};
+use super::{Baked, Baker, Cache, Report, stream};
 use crate::error::{Error, Result};
-use crate::export::Export;
-use crate::field::Region;
-use crate::mesh::{self, Survey, Watcher};
+use crate::export::{Export, Figures};
+use crate::mesh::{self, Watcher};
 use crate::scene::Scene;
 
 /// How far a bake has come.
@@ -23,8 +25,6 @@ pub struct Progress {
     /// From 0 to 1. It never goes down.
     pub fraction: f32,
 }
-
-type Listener<'a> = Box<dyn FnMut(Progress) + Send + 'a>;
 
 /// A bake that has not started yet.
 ///
@@ -44,13 +44,15 @@ pub struct Job<'a> {
     baker: &'a Baker,
     scene: &'a Scene,
     export: Export,
-    on_progress: Listener<'a>,
-    is_cancelled: Box<dyn Fn() -> bool + Send + Sync + 'a>,
+    scope: Scope,
+    cache: Option<&'a mut Cache>,
+    owner: Owner<'a>,
 }
 
 impl<'a> Job<'a> {
     pub(super) fn new(baker: &'a Baker, scene: &'a Scene) -> Self {
-        Self { baker, scene, export: Export::new(), on_progress: Box::new(|_| {}), is_cancelled: Box::new(|| false) }
+        let owner = Owner { on_progress: Box::new(|_| {}), is_cancelled: Box::new(|| false) };
+        Self { baker, scene, export: Export::new(), scope: Scope::default(), cache: None, owner }
     }
 
     /// Bakes for an engine, with colliders or with textures. [`Baked::write`] then writes it so.
@@ -58,38 +60,85 @@ impl<'a> Job<'a> {
         Self { export, ..self }
     }
 
+    /// Bakes only the tiles that meet this box. They are those of the whole bake, to the byte.
+    pub fn region(self, min: [f32; 3], max: [f32; 3]) -> Self {
+        Self { scope: Scope { region: Some([min, max]), ..self.scope }, ..self }
+    }
+
+    /// Bakes only one of `count` shares of the tiles, numbered from 1. [`merge`](crate::merge) joins their folders.
+    pub fn shard(self, number: u32, count: u32) -> Self {
+        Self { scope: Scope { shard: Some([number, count]), ..self.scope }, ..self }
+    }
+
+    /// Bakes fewer tiles at once, to work within about this many bytes. The finished tiles of [`run`](Self::run) are extra.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { scope: Scope { memory: Some(bytes), ..self.scope }, ..self }
+    }
+
+    /// Has [`run`](Self::run) take from the cache each tile that would come out the same, and put the others into it.
+    pub fn cache(self, cache: &'a mut Cache) -> Self {
+        Self { cache: Some(cache), ..self }
+    }
+
     /// Has the worker threads call this, one at a time, as the bake advances.
     pub fn on_progress(self, callback: impl FnMut(Progress) + Send + 'a) -> Self {
-        Self { on_progress: Box::new(callback), ..self }
+        Self { owner: Owner { on_progress: Box::new(callback), ..self.owner }, ..self }
     }
 
     /// Has the worker threads ask this often. Once it says yes, the bake ends with [`Error::Cancelled`].
     pub fn cancel_when(self, is_cancelled: impl Fn() -> bool + Send + Sync + 'a) -> Self {
-        Self { is_cancelled: Box::new(is_cancelled), ..self }
+        Self { owner: Owner { is_cancelled: Box::new(is_cancelled), ..self.owner }, ..self }
     }
 
     /// Bakes, and returns when that is done.
     pub fn run(self) -> Result<Baked> {
+        let (start, recipe, plan) = self.prepare()?;
+        let (sites, adapter) = (Vec::from_iter(plan.chosen()), self.baker.adapter());
+        recipe.check_limits(sites.len())?;
+        let mut report = Report::prepared(adapter, start, plan.warnings.clone());
+        let cached = self.cache.map(|cache| (Keys::new(&recipe, self.scene, adapter), Mutex::new(&mut cache.tiles)));
+        let made =
+            self.owner.share_out(&recipe.field.pool, &sites, plan.tiles_at_once, |site, crew| match &cached {
+                Some((keys, kept)) => reuse_or_make(site, keys, kept, crew),
+                None => recipe.make(site.index, site.region, crew, None),
+            })?;
+
+        let is_matched = !plan.is_whole() || made.iter().map(|made| made.seam_sum).sum::<Wrapping<u64>>().0 == 0;
+        if let Some(kept) = cached.and_then(|(_, kept)| kept.into_inner().ok()).filter(|_| plan.is_whole()) {
+            kept.retain(|index, _| is_matched && made.binary_search_by_key(index, |made| made.tile.index).is_ok());
+        }
+        made.iter().for_each(|made| report.book(&made.times));
+        let made = Vec::from_iter(made.into_iter().filter(|made| !made.tile.levels.is_empty()));
+        report.reused = made.iter().filter(|made| made.times.is_empty()).count();
+        report.missing = plan.sites.len() - sites.len();
+        let tiles = Vec::from_iter(made.into_iter().map(|made| made.tile));
+        if tiles.is_empty() {
+            return Err(Error::NoSurface { place: recipe.field.program.lattice.origin.file() });
+        }
+        if !is_matched {
+            return Err(mesh::mismatched_seams());
+        }
+        let report = report.finished(&recipe, &Vec::from_iter(tiles.iter().map(Figures::of)), start);
+        Ok(Baked { tiles, format: recipe.format, report })
+    }
+
+    /// Bakes into a folder, with a .glb for each tile and a `manifest.json`. No finished tile stays in memory.
+    ///
+    /// Tiles that are already there, whole and up to date, are kept. So this also finishes a bake that was interrupted.
+    pub fn write_tiles(self, folder: impl AsRef<Path>) -> Result<Report> {
+        let (start, recipe, plan) = self.prepare()?;
+        let keys = Keys::new(&recipe, self.scene, self.baker.adapter());
+        let mut report = Report::prepared(self.baker.adapter(), start, plan.warnings.clone());
+        let tiles = stream::write(folder.as_ref(), (&recipe, &keys, &plan), self.owner, &mut report)?;
+        Ok(report.finished(&recipe, &tiles, start))
+    }
+
+    fn prepare(&self) -> Result<(Instant, Recipe, Plan)> {
         let start = Instant::now();
-        let recipe = Recipe::new(self.baker, self.scene, self.export)?;
-        let field = &recipe.field;
-        let tiles = field.pool.install(|| candidates(field))?;
-        recipe.check_limits(tiles.len())?;
-        let prepared = start.elapsed();
-        let watch = Watch {
-            progress: Mutex::new((0.0, self.on_progress)),
-            tiles: tiles.len(),
-            is_cancelled: self.is_cancelled,
-            failure: OnceLock::new(),
-        };
-        let made = make_all(&recipe, &tiles, watch)?;
-        if made.iter().all(|made| made.tile.levels.is_empty()) {
-            return Err(Error::NoSurface { place: field.program.lattice.origin.file() });
-        }
-        if made.iter().map(|made| made.seam_sum).sum::<Wrapping<u64>>() != Wrapping(0) {
-            return Err(Error::device("it gave two answers about the same point, so the tiles' seams do not match"));
-        }
-        Ok(Baked::new(self.baker.adapter(), &recipe, made, prepared, start.elapsed()))
+        self.scope.validate()?;
+        let (recipe, scope) = (Recipe::new(self.baker, self.scene, self.export.clone())?, &self.scope);
+        let plan = recipe.field.pool.install(|| Plan::new(&recipe, scope))?;
+        Ok((start, recipe, plan))
     }
 }
 
@@ -99,56 +148,22 @@ impl fmt::Debug for Job<'_> {
     }
 }
 
-/// The tiles that may have surface, unless the job is too large.
-fn candidates(field: &Field) -> Result<Vec<(IVec3, Region)>> {
-    let (lattice, evaluator) = (&field.program.lattice, &*field.evaluator);
-    evaluator.warm_up()?;
-    if !Survey::is_needless(lattice) {
-        Survey::new(lattice, evaluator)?.check_limits(lattice, field.program.is_bounded)?;
+/// A tile that is reused has taken no time.
+fn reuse_or_make(
+    site: Site,
+    keys: &Keys<'_>,
+    kept: &Mutex<&mut BTreeMap<[i32; 3], Kept>>,
+    crew: &Crew<'_>,
+) -> Result<Made> {
+    let (index, kept) = (site.index.to_array(), || kept.lock().unwrap_or_else(PoisonError::into_inner));
+    let earlier = kept().get(&index).cloned();
+    if let Some(Kept { stamp, tile, seam_sum }) = earlier
+        && keys.still_holds(&stamp, site.region)?
+    {
+        crew.advance(1.0);
+        return Ok(Made { tile, seam_sum, times: Vec::new() });
     }
-    let regions: Vec<Region> = lattice.tiles().map(|(_, region)| region).collect();
-    let verdicts = mesh::may_have_surface(lattice, evaluator, &regions)?;
-    Ok(lattice.tiles().zip(verdicts).filter_map(|(tile, may)| may.then_some(tile)).collect())
-}
-
-/// Each thread has one tile at a time, which bounds the memory. One that finds no more helps the others.
-fn make_all(recipe: &Recipe, tiles: &[(IVec3, Region)], watch: Watch<'_>) -> Result<Vec<Made>> {
-    let next = AtomicUsize::new(0);
-    let by_thread = recipe.field.pool.broadcast(|_| {
-        let mut done = Vec::new();
-        while let Some(&(index, region)) = tiles.get(next.fetch_add(1, Ordering::Relaxed)) {
-            match recipe.make(index, region, &watch) {
-                Ok(made) => done.push(made),
-                Err(error) => {
-                    watch.failure.get_or_init(|| error);
-                    break;
-                }
-            }
-        }
-        done
-    });
-    let mut made: Vec<Made> = by_thread.into_iter().flatten().collect();
-    made.sort_unstable_by_key(|made| made.tile.index);
-    watch.failure.into_inner().map_or(Ok(made), Err)
-}
-
-struct Watch<'a> {
-    /// How many tiles' worth of work is done, and whom to tell.
-    progress: Mutex<(f64, Listener<'a>)>,
-    tiles: usize,
-    is_cancelled: Box<dyn Fn() -> bool + Send + Sync + 'a>,
-    /// The first error, which stops the other threads.
-    failure: OnceLock<Error>,
-}
-
-impl Watcher for Watch<'_> {
-    fn is_cancelled(&self) -> bool {
-        self.failure.get().is_some() || (self.is_cancelled)()
-    }
-
-    fn advance(&self, share: f32) {
-        let (done, tell) = &mut *self.progress.lock().unwrap_or_else(PoisonError::into_inner);
-        *done += f64::from(share);
-        tell(Progress { fraction: (*done / self.tiles as f64) as f32 });
-    }
+    let (stamp, made) = keys.make(site.index, site.region, crew)?;
+    kept().insert(index, Kept { stamp, tile: made.tile.clone(), seam_sum: made.seam_sum });
+    Ok(made)
 }

@@ -1,21 +1,30 @@
 //! Drives the other modules, and is what users of the library hold.
 
 mod baked;
+mod cache;
+mod crew;
 mod estimate;
 mod field;
 mod job;
+mod keys;
+mod plan;
 mod ray;
 mod recipe;
+mod report;
+mod sight;
+mod stream;
 mod voxels;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use baked::{Baked, LevelReport, Report};
+pub use baked::Baked;
+pub use cache::Cache;
 pub use estimate::Estimate;
 pub use field::Field;
 pub use job::{Job, Progress};
 pub use ray::{Hit, Ray};
+pub use report::{LevelReport, Report};
 pub use voxels::Chunk;
 
 use crate::backend::{self, Adapter, Backend, Device};

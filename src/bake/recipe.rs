@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use glam::IVec3;
 
+use super::sight::{Sight, Watched};
 use super::{Baker, Field};
 use crate::error::{Error, Place, Result, Warning};
 use crate::export::{Engine, Export, Format, Tile};
@@ -65,24 +66,31 @@ impl Recipe {
         }
     }
 
-    pub fn make(&self, index: IVec3, region: Region, watcher: &(dyn Watcher + Sync)) -> Result<Made> {
+    pub fn make(
+        &self,
+        index: IVec3,
+        region: Region,
+        watcher: &(dyn Watcher + Sync),
+        sight: Option<&Sight>,
+    ) -> Result<Made> {
+        let evaluator = Watched { field: &self.field, sight };
         let texture_size = self.format.export.texture_size;
         let texturing = if texture_size.is_some() { TEXTURING_SHARE } else { 0.0 };
         let meshing = Part { watcher, share: (1.0 - texturing) / if self.collision.is_some() { 2.0 } else { 1.0 } };
-        let Meshed { mut levels, mut seam_sum, times, .. } = self.mesh(&self.field, index, region, &meshing)?;
+        let Meshed { mut levels, mut seam_sum, times, .. } = self.mesh(&evaluator, index, region, &meshing)?;
         let mut times: Vec<_> = Stage::NAMES.into_iter().zip(times).collect();
 
         let mut collider = None;
         if let Some(collision) = &self.collision {
             let start = Instant::now();
-            let mut meshed = self.mesh(collision, index, region, &meshing)?;
+            let mut meshed = self.mesh(&Watched { field: collision, sight }, index, region, &meshing)?;
             (collider, seam_sum) = (meshed.levels.pop(), seam_sum + meshed.seam_sum);
             times.push(("collider", start.elapsed()));
         }
         if let Some(size) = texture_size {
             let start = Instant::now();
             for (level, mesh) in levels.iter_mut().enumerate() {
-                *mesh = mesh::texture(mesh, size >> level.min(2), &*self.field.evaluator, watcher)?;
+                *mesh = mesh::texture(mesh, size >> level.min(2), &evaluator, watcher)?;
             }
             watcher.advance(texturing);
             times.push(("texture", start.elapsed()));
@@ -93,8 +101,8 @@ impl Recipe {
         Ok(Made { tile: Tile { index: index.into(), levels, collider }, seam_sum, times })
     }
 
-    fn mesh(&self, field: &Field, index: IVec3, region: Region, watcher: &dyn Watcher) -> Result<Meshed> {
-        let (lattice, look, evaluator) = (&field.program.lattice, &field.program.look, &*field.evaluator);
+    fn mesh(&self, evaluator: &Watched<'_>, index: IVec3, region: Region, watcher: &dyn Watcher) -> Result<Meshed> {
+        let (lattice, look) = (&evaluator.field.program.lattice, &evaluator.field.program.look);
         let Some(grid) = self.grid else { return mesh::tile(lattice, look, region, evaluator, watcher) };
         let mut meshed = mesh::tile(&grid.with_room_to_snap(lattice), look, region, evaluator, watcher)?;
         meshed.levels.iter_mut().for_each(|mesh| grid.snap(mesh, lattice, index, region));

@@ -8,8 +8,8 @@
 //! ```
 //!
 //! The crate then has the file at `concat!(env!("OUT_DIR"), "/desert.glb")`. Cargo runs the script
-//! again when the scene or a file that it names changes, and the bake is skipped if their contents
-//! and the baker are the same as last time.
+//! again when the scene or a file that it names changes, and then only the tiles
+//! that the change can affect are baked.
 //!
 //! Cargo does not optimise build scripts. Ask for that in the workspace's `Cargo.toml`, and do the
 //! same under `[profile.release.package]`:
@@ -31,8 +31,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use self::stamp::Stamp;
+use crate::digest::Digest;
 use crate::error::{Error, Place, Result};
-use crate::{Backend, Baker, Export, Scene};
+use crate::{Backend, Baker, Cache, Export, Report, Scene, Warning};
 
 /// Bakes a scene into `OUT_DIR` on the CPU, and returns the path of the .glb.
 pub fn bake(scene: impl AsRef<Path>) -> Result<PathBuf> {
@@ -52,12 +53,14 @@ pub struct Bake {
     folder: Option<PathBuf>,
     backend: Backend,
     export: Export,
+    is_tile_set: bool,
 }
 
 impl Bake {
     /// A build script's relative paths start at its package's root.
     pub fn new(scene: impl AsRef<Path>) -> Self {
-        Self { scene: scene.as_ref().to_owned(), folder: None, backend: Backend::Cpu, export: Export::new() }
+        let scene = scene.as_ref().to_owned();
+        Self { scene, folder: None, backend: Backend::Cpu, export: Export::new(), is_tile_set: false }
     }
 
     /// Writes here instead of `OUT_DIR`. The folder is made if it is missing.
@@ -75,11 +78,19 @@ impl Bake {
         Self { export, ..self }
     }
 
-    /// Bakes unless that is needless, and returns the path of the .glb, which is named after the scene.
+    /// Writes a [folder of tiles](crate::Job::write_tiles) instead of one .glb.
+    pub fn tiles(self) -> Self {
+        Self { is_tile_set: true, ..self }
+    }
+
+    /// Bakes the tiles that can have changed. Returns the path of the .glb or the folder, which is named after the scene.
     pub fn run(self) -> Result<PathBuf> {
         let scene = Scene::load(&self.scene)?;
         let (inputs, output) = (scene.files(), self.output()?);
         inputs.iter().for_each(|input| cargo::watch(input));
+        if self.is_tile_set {
+            return self.bake_tiles(&scene, &output).map(|()| output);
+        }
         cargo::watch(&output);
 
         let recipe = stamp::recipe(&inputs, self.backend, &self.export)?;
@@ -96,13 +107,35 @@ impl Bake {
     fn bake_to(&self, output: &Path) -> Result<Vec<String>> {
         // Read anew, so that an edit since the recipe was taken cannot hide behind it.
         let scene = Scene::load(&self.scene)?;
-        let baked = Baker::new(self.backend)?.threads(cargo::jobs()).job(&scene).export(self.export.clone()).run()?;
+        let (baker, cache_file) = (self.baker()?, cache_file(output));
+        let mut cache = Cache::load(&cache_file);
+        let baked = baker.job(&scene).export(self.export.clone()).cache(&mut cache).run()?;
         let left_to_do = baked.write(output)?;
-        let report = baked.report();
+        cache.save(&cache_file)?;
+        Ok(self.warnings(baked.report(), &left_to_do))
+    }
+
+    /// The folder's manifest is both stamp and cache.
+    fn bake_tiles(&self, scene: &Scene, folder: &Path) -> Result<()> {
+        let report = self.baker()?.job(scene).export(self.export.clone()).write_tiles(folder)?;
+        let files = std::fs::read_dir(folder).map_err(Error::writing(folder))?.flatten().map(|entry| entry.path());
+        for file in files.filter(|file| file.extension().is_some_and(|ending| ending == "glb" || ending == "json")) {
+            cargo::watch(&file);
+            cargo::backdate(&file, &scene.files());
+        }
+        self.warnings(&report, &[]).iter().for_each(cargo::warn);
+        Ok(())
+    }
+
+    fn baker(&self) -> Result<Baker> {
+        Ok(Baker::new(self.backend)?.threads(cargo::jobs()))
+    }
+
+    fn warnings(&self, report: &Report, left_to_do: &[Warning]) -> Vec<String> {
         cargo::warn_if_needlessly_slow(report.seconds);
         let choice = format!("{} was baked on {}", self.scene.display(), report.adapter);
-        let warnings = report.warnings.iter().chain(&left_to_do).map(ToString::to_string);
-        Ok(warnings.chain((self.backend == Backend::Auto).then_some(choice)).collect())
+        let warnings = report.warnings.iter().chain(left_to_do).map(ToString::to_string);
+        warnings.chain((self.backend == Backend::Auto).then_some(choice)).collect()
     }
 
     fn output(&self) -> Result<PathBuf> {
@@ -114,7 +147,8 @@ impl Bake {
             folder.ok_or_else(|| refuse("OUT_DIR is not set: bake from a build script, or choose a folder".into()))?;
         let made = std::fs::create_dir_all(&folder).and_then(|()| std::path::absolute(&folder));
         let folder = made.map_err(|source| Error::Write { path: folder, source })?;
-        let output = folder.join(self.scene.file_name().unwrap_or_default()).with_extension("glb");
+        let ending = if self.is_tile_set { "" } else { "glb" };
+        let output = folder.join(self.scene.file_name().unwrap_or_default()).with_extension(ending);
 
         let mut scenes = SCENES_BY_OUTPUT.lock().unwrap_or_else(PoisonError::into_inner);
         match scenes.entry(output.clone()).or_insert_with(|| self.scene.clone()) {
@@ -126,4 +160,11 @@ impl Bake {
             ))),
         }
     }
+}
+
+/// It is as large as the bake, so it stays out of a folder of assets where it can.
+fn cache_file(output: &Path) -> PathBuf {
+    let name =
+        format!(".{}.{:.8}.cache", output.file_name().unwrap_or_default().display(), Digest::of(output).to_string());
+    cargo::out_dir().map_or_else(|| output.with_file_name(&name), |folder| folder.join(&name))
 }

@@ -10,6 +10,8 @@ use dunebake::{Backend, Baker, Scene};
 pub enum Command {
     /// Mesh a scene and write it as glTF
     Bake(BakeArgs),
+    /// Join the shards of a world into one folder of tiles
+    Merge(crate::world::MergeArgs),
     /// Validate a scene, and estimate its triangles, memory and file size without baking it
     Check(SceneArgs),
     /// Open a window to edit a scene, with its field beside its bake
@@ -32,7 +34,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct BakeArgs {
-    /// The .glb to write, or a .gltf with its .bin [default: the scene's name, in the working directory]
+    /// The .glb to write, a .gltf with its .bin, or a FOLDER/ of tiles [default: the scene's name, in the working directory]
     #[arg(short, long, value_name = "OUT.glb")]
     pub output: Option<PathBuf>,
     /// Also write the summary as JSON, with the time in each stage
@@ -42,6 +44,8 @@ pub struct BakeArgs {
     pub scene: SceneArgs,
     #[command(flatten)]
     pub export: crate::export::ExportArgs,
+    #[command(flatten)]
+    pub world: crate::world::WorldArgs,
 }
 
 #[derive(clap::Args)]

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use dunebake::{Baked, Baker, Error, Job, LevelReport, Report, Scene};
+use dunebake::{Baked, Baker, Cache, Error, Job, LevelReport, Report, Scene};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use crate::Failure;
 use crate::args::BakeArgs;
 use crate::words::{counted, metres, say};
+use crate::{Failure, watch};
 
 /// The exit code that shells give a program which Ctrl-C has ended.
 pub const INTERRUPTED: u8 = 130;
@@ -19,30 +19,63 @@ static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(args: &BakeArgs) -> Result<(), Failure> {
     let start = Instant::now();
-    let scene = args.scene.scene()?;
     let named_after_scene = || Path::new(args.scene.path.file_name().unwrap_or_default()).with_extension("glb");
     let output: PathBuf = args.output.clone().unwrap_or_else(named_after_scene);
-    check_output(&output)?;
+    let (scene, baker) = std::thread::scope(|scope| {
+        let baker = scope.spawn(|| args.scene.baker());
+        (args.scene.scene(), baker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let scene = if args.world.watch && args.scene.path.exists() { None } else { Some(scene?) };
+    if !is_tile_set(&output) {
+        check_output(&output)?;
+        if args.world.shard.is_some() {
+            return Err(Failure::file(&output, "a shard is baked into a folder: give one that ends in /"));
+        }
+    }
     args.report.as_deref().map(|report| check_target(report, "json")).transpose()?;
+    let baker = baker?;
 
-    let loaded = start.elapsed();
-    let baker = args.scene.baker()?;
-    let started = start.elapsed();
-    let baked = watch(baker.job(&scene).export(args.export.export()))?;
-    let meshed = start.elapsed();
-    let left_to_do = baked.write(&output)?;
+    catch_interrupt();
+    let Some(scene) = scene else {
+        let mut cache = Cache::new();
+        watch::run(&args.scene, |scene, files| {
+            once(baker.job(scene).cache(&mut cache), args, &output, Instant::now(), || files.is_outdated())
+        });
+        return Ok(());
+    };
+    once(baker.job(&scene), args, &output, start, || false)
+}
 
-    let mut report = baked.report().clone();
-    report.warnings.extend(left_to_do);
+fn once(
+    job: Job<'_>,
+    args: &BakeArgs,
+    output: &Path,
+    start: Instant,
+    is_stale: impl Fn() -> bool + Sync,
+) -> Result<(), Failure> {
+    let (job, started) = (args.world.limit(job.export(args.export.export())), start.elapsed());
+    let mut report = if is_tile_set(output) {
+        with_bar(job, &is_stale, |job| job.write_tiles(output))?
+    } else {
+        let baked = with_bar(job, &is_stale, |job| job.run())?;
+        let (mut report, meshed) = (baked.report().clone(), Instant::now());
+        report.warnings.extend(baked.write(output)?);
+        report.stages.insert("write".into(), meshed.elapsed().as_secs_f64());
+        report
+    };
     report.seconds = start.elapsed().as_secs_f64();
-    let stages = [("load", loaded), ("device", started - loaded), ("write", start.elapsed() - meshed)];
-    report.stages.extend(stages.map(|(name, time)| (name.to_owned(), time.as_secs_f64())));
-    summarise(&report, &output);
+    report.stages.insert("device".into(), started.as_secs_f64());
+    summarise(&report, output);
     if report.levels.len() > 1 && args.export.engine.is_none() {
         say("note: the coarser levels hang on MSFT_lod. Godot and Blender drop them, or draw all levels at once: \
              choose an --engine");
     }
     Ok(args.report.as_ref().map_or(Ok(()), |path| report.write_json(path))?)
+}
+
+/// A name that ends in a slash, or a folder that is there and is not named like a file.
+fn is_tile_set(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(std::path::is_separator) || (path.is_dir() && path.extension().is_none())
 }
 
 fn check_output(path: &Path) -> Result<(), Failure> {
@@ -52,7 +85,7 @@ fn check_output(path: &Path) -> Result<(), Failure> {
             Err(Failure::file(&bin, format!("it is no part of {}, and would be overwritten", path.display())))
         }
         Some(ending @ ("glb" | "gltf")) => check_target(path, ending),
-        _ => Err(Failure::file(path, "this file's name must end in .glb or .gltf")),
+        _ => Err(Failure::file(path, "this file's name must end in .glb or .gltf, or in / for a folder of tiles")),
     }
 }
 
@@ -70,25 +103,32 @@ pub fn check_target(path: &Path, ending: &str) -> Result<(), Failure> {
 
 #[cfg_attr(not(feature = "preview"), allow(dead_code))]
 pub fn bake(baker: &Baker, scene: &Scene) -> Result<Baked, Error> {
-    watch(baker.job(scene))
+    catch_interrupt();
+    with_bar(baker.job(scene), &|| false, |job| job.run())
 }
 
-/// Runs a job with a progress bar, until Ctrl-C.
-fn watch(job: Job<'_>) -> Result<Baked, Error> {
-    // Without the handler Ctrl-C still spares the output, and only leaves a temporary file.
+/// Without the handler Ctrl-C still spares the output, and only leaves a temporary file.
+fn catch_interrupt() {
     let _ = ctrlc::set_handler(|| {
         if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
             std::process::exit(INTERRUPTED.into());
         }
     });
-    let is_interrupted = || IS_INTERRUPTED.load(Ordering::Relaxed);
+}
+
+/// Runs a job with a progress bar, until Ctrl-C or until it is stale.
+fn with_bar<T>(
+    job: Job<'_>,
+    is_stale: &(impl Fn() -> bool + Sync),
+    run: impl FnOnce(Job<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
     let style = ProgressStyle::with_template("baking {wide_bar} {percent:>3}% {elapsed}");
     let bar = ProgressBar::new(BAR_STEPS).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.tick();
     let job = job.on_progress(|progress| bar.set_position((progress.fraction * BAR_STEPS as f32) as u64));
-    let baked = job.cancel_when(is_interrupted).run();
+    let outcome = run(job.cancel_when(|| IS_INTERRUPTED.load(Ordering::Relaxed) || is_stale()));
     bar.finish_and_clear();
-    check_interrupt().and(baked)
+    check_interrupt().and(outcome)
 }
 
 /// Once a bake has begun, the first Ctrl-C only leaves word here.
@@ -99,9 +139,14 @@ pub fn check_interrupt() -> Result<(), Error> {
 fn summarise(report: &Report, output: &Path) {
     report.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
     let Report { adapter, seconds, .. } = report;
-    say(format_args!("{}: {} in {seconds:.2} s on {adapter}", output.display(), counted(report.tiles, "tile")));
+    let unchanged = if report.reused > 0 { format!(", {} unchanged,", report.reused) } else { String::new() };
+    let tiles = counted(report.tiles, "tile");
+    say(format_args!("{}: {tiles}{unchanged} in {seconds:.2} s on {adapter}", output.display()));
     report.levels.iter().enumerate().for_each(|(index, level)| say(line(&format!("level {index}:"), level)));
     report.collider.iter().for_each(|collider| say(line("collider:", collider)));
+    if report.missing > 0 {
+        say(format_args!("  incomplete: up to {} more to bake", counted(report.missing, "tile")));
+    }
 }
 
 fn line(name: &str, level: &LevelReport) -> String {

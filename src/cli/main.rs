@@ -12,7 +12,9 @@ mod preview;
 #[cfg(feature = "preview")]
 mod render;
 mod shader;
+mod watch;
 mod words;
+mod world;
 
 use std::process::ExitCode;
 
@@ -38,6 +40,7 @@ impl Failure {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Bake(args) => bake::run(&args),
+        Command::Merge(args) => world::merge(&args),
         Command::Check(args) => check::run(&args),
         #[cfg(feature = "preview")]
         Command::Preview(args) => preview::run(&args),

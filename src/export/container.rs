@@ -1,5 +1,6 @@
 //! The two forms of a glTF file: one .glb, or a .gltf with its .bin.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
@@ -14,11 +15,20 @@ const FRAMING_BYTES: u64 = 12 + 8 + 8;
 const RESERVED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 pub(crate) fn write_glb(path: &Path, tiles: &[Tile], format: &Format) -> Result<()> {
+    replace(path, glb(path, tiles, format)?)
+}
+
+/// What writes the file. The path is for messages.
+pub(super) fn glb<'a>(
+    path: &Path,
+    tiles: &'a [Tile],
+    format: &'a Format,
+) -> Result<impl FnOnce(&mut dyn Write) -> io::Result<()> + use<'a>> {
     let (mut json, buffer) = document::describe(tiles, format, None).map_err(Error::writing(path))?;
     json.resize(json.len().next_multiple_of(4), b' ');
     let length = file_length(path, json.len() as u64, buffer.length)?;
 
-    replace(path, |out| {
+    Ok(move |out: &mut dyn Write| {
         out.write_all(&[*b"glTF", 2_u32.to_le_bytes(), length.to_le_bytes()].concat())?;
         out.write_all(&[(json.len() as u32).to_le_bytes(), *b"JSON"].concat())?;
         out.write_all(&json)?;

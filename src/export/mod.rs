@@ -12,6 +12,7 @@ mod profile;
 #[cfg(feature = "shader")]
 mod shader;
 mod switch;
+mod tile_set;
 
 use std::path::Path;
 
@@ -21,6 +22,8 @@ pub(crate) use file::replace;
 pub use options::{Engine, Export};
 #[cfg(feature = "shader")]
 pub use shader::ShaderLanguage;
+pub use tile_set::merge;
+pub(crate) use tile_set::{Entry, Figures, Header, MeshFigures, Stamp, TileSet};
 
 use crate::error::{Place, Result, Warning};
 use crate::mesh::Mesh;

@@ -13,7 +13,7 @@ pub(super) struct Extent {
 }
 
 /// A box, or the shape that has no end.
-type Fitted<'a> = Result<Extent, &'a Shape>;
+pub(super) type Fitted<'a> = Result<Extent, &'a Shape>;
 
 impl Extent {
     const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
@@ -28,6 +28,10 @@ impl Extent {
 
     pub fn is_empty(self) -> bool {
         !self.min.cmplt(self.max).all()
+    }
+
+    pub fn is_apart_from(self, other: Self) -> bool {
+        (self.min.cmpgt(other.max) | self.max.cmplt(other.min)).any()
     }
 
     /// Grown by the other's size.
@@ -55,8 +59,7 @@ fn fold(shapes: &[Shape], to_world: DAffine3, level: f64) -> Fitted<'_> {
     let level = level + swell(shapes) + shapes.iter().map(|shape| raised(shape) * unit(shape)).sum::<f64>();
     let mut so_far = Ok(Extent::EMPTY);
     for (index, shape) in shapes.iter().enumerate().filter(|(_, shape)| !shape.kind.presses()) {
-        let bumps: f64 = shape.displace.iter().flat_map(Noise::terms).map(|octave| octave.amplitude.abs()).sum();
-        let (to_world, level) = (to_world * placement(shape), level / unit(shape) + bumps);
+        let (to_world, level) = (to_world * placement(shape), level / unit(shape) + bumps(shape));
         let mut join = |step: usize, next| {
             so_far = match (if index + step == 0 { Op::Add } else { shape.op }, so_far, next) {
                 (Op::Add, Ok(a), Ok(b)) => Ok(a.or(b)),
@@ -91,6 +94,11 @@ fn swell(shapes: &[Shape]) -> f64 {
     widest.min(sum)
 }
 
+/// How far its displacement can move a shape's surface.
+pub(super) fn bumps(shape: &Shape) -> f64 {
+    shape.displace.iter().flat_map(Noise::terms).map(|octave| octave.amplitude.abs()).sum()
+}
+
 /// How far a trail or an imprint can push the surface out.
 fn raised(shape: &Shape) -> f64 {
     match &shape.kind {
@@ -105,7 +113,8 @@ pub(super) fn escape_radius(power: f64) -> f64 {
     libm::exp2((power - 1.0).recip())
 }
 
-fn single(shape: &Shape, to_world: DAffine3, level: f64) -> Fitted<'_> {
+/// Around where one shape's own distance is at most `level`.
+pub(super) fn single(shape: &Shape, to_world: DAffine3, level: f64) -> Fitted<'_> {
     let round_box =
         |half, radius: f32| Ok(Extent::of_round_box(to_world, DVec3::ZERO, half, f64::from(radius) + level));
     // A level disc at this height on the Y axis, swollen by a ball.

@@ -58,7 +58,7 @@ pub(crate) struct Lattice {
     /// The step of a float32 at the coordinate furthest from the origin.
     pub grain: f32,
     /// In voxels. Infinite along an axis that is not cut.
-    tile_size: DVec3,
+    pub tile_size: DVec3,
     pub origin: Origin,
 }
 

@@ -6,8 +6,8 @@
 mod code;
 mod compose;
 mod extent;
+mod influence;
 mod lattice;
-mod lists;
 mod path;
 mod prune;
 mod thin;
@@ -15,6 +15,7 @@ mod thin;
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 pub(crate) use compose::Look;
+pub(crate) use influence::Influences;
 pub(crate) use lattice::{Lattice, Region};
 
 use crate::error::{Error, Place, Result, Warning};
@@ -44,12 +45,19 @@ pub(crate) struct Program {
     pub numbers: Vec<[u32; 4]>,
     pub tables: Vec<[u32; 4]>,
     pub cells: Vec<u32>,
-    lists: Vec<lists::PlacedList>,
+    /// In the order of the fold.
+    lists: Vec<PrunedList>,
     /// Whether the slope has a bound, without which little can be culled.
     pub is_bounded: bool,
     pub warnings: Vec<Warning>,
     /// Where each `code` shape is defined, and its label.
     shaders: Vec<(Place, String)>,
+}
+
+struct PrunedList {
+    tree: prune::Octree,
+    /// Whether its first sphere starts a fold, and so counts everywhere.
+    starts_with_first: bool,
 }
 
 impl Program {

@@ -1,13 +1,35 @@
-//! Turns a trail's points into a smooth chain of segments, and that into the tree that `path_distance` searches.
+//! A trail's cross-section, and its path.
+//!
+//! The points become a smooth chain of segments, and that becomes the tree that `path_distance` searches.
 
 use glam::DVec3;
 
 use super::wide;
+use crate::scene::Trail;
 
 /// How far a segment may stray from the curve, in radii of the ball.
 const FLATNESS: f64 = 0.004;
 /// For a whole path. Software Vulkan allows a loop only so many turns.
 const MAX_SEGMENTS: usize = 1 << 14;
+
+/// As `shaders/trail.wgsl` draws it. `edge`, `crest` and `end` are distances from the path.
+pub(super) struct Groove {
+    pub edge: f64,
+    pub crest: f64,
+    pub end: f64,
+    pub wall_slope: f64,
+    pub rounding: f64,
+}
+
+impl Groove {
+    pub fn new(trail: &Trail) -> Self {
+        let (radius, [depth, rim]) = (f64::from(trail.radius), trail.depth_and_rim().map(f64::from));
+        let edge = (depth * (2.0 * radius - depth)).sqrt();
+        let (wall_slope, rounding) = (edge / (radius - depth), 0.9 * rim);
+        let crest = edge + (rim + rounding) / wall_slope;
+        Self { edge, crest, end: crest + edge.max(3.0 * rim), wall_slope, rounding }
+    }
+}
 
 pub(super) fn append_tree(points: &[[f32; 3]], radius: f32, tables: &mut Vec<[u32; 4]>) {
     let points: Vec<DVec3> = points.iter().copied().map(wide).collect();

@@ -19,6 +19,8 @@ pub(super) fn crossed_bricks(context: &Context<'_>) -> Result<Vec<Brick>> {
     let mut found = Vec::new();
     let region = context.tile.region;
     descend(context, &[region], first_side(region), &mut found)?;
+    // The search's order follows from slope bounds, which a far shape can change.
+    found.sort_by_cached_key(|brick| (brick.origin.z, brick.origin.x, brick.origin.y));
     Ok(found)
 }
 
@@ -38,11 +40,15 @@ fn ball(lattice: &Lattice, block: Region) -> Ball {
 }
 
 pub(crate) fn may_have_surface(lattice: &Lattice, evaluator: &dyn Evaluator, blocks: &[Region]) -> Result<Vec<bool>> {
-    let balls: Vec<Ball> = blocks.iter().map(|&block| ball(lattice, block)).collect();
-    Ok(evaluator.ask(&balls)?.iter().map(may_cross).collect())
+    Ok(ranges(lattice, evaluator, blocks)?.iter().map(may_cross).collect())
 }
 
-fn may_cross(range: &Range) -> bool {
+/// The least and the greatest value that the field can take in each block.
+pub(crate) fn ranges(lattice: &Lattice, evaluator: &dyn Evaluator, blocks: &[Region]) -> Result<Vec<Range>> {
+    evaluator.ask(&blocks.iter().map(|&block| ball(lattice, block)).collect::<Vec<_>>())
+}
+
+pub(crate) fn may_cross(range: &Range) -> bool {
     !(range.least > 0.0 || range.greatest < 0.0)
 }
 

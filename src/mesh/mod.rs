@@ -35,7 +35,7 @@ use glam::Vec3;
 
 use self::context::Context;
 pub(crate) use self::context::{Stage, Times, Watcher};
-pub(crate) use self::cull::may_have_surface;
+pub(crate) use self::cull::{may_cross, may_have_surface, ranges};
 use self::fit::Fitted;
 use self::flaw::Places;
 pub(crate) use self::snap::Grid;
@@ -44,7 +44,7 @@ pub(crate) use self::survey::Survey;
 pub(crate) use self::texture::{Atlas, texture};
 use self::tile::Tile;
 use crate::backend::Evaluator;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::field::{Lattice, Look, Region};
 
 /// One tile at one level of detail, in world space.
@@ -122,6 +122,11 @@ pub(crate) fn tile(
         watcher.advance(share);
     }
     Ok(Meshed { times: context.times(), ..meshed })
+}
+
+/// The error for seam sums that do not add up to zero.
+pub(crate) fn mismatched_seams() -> Error {
+    Error::device("it gave two answers about the same point, so the tiles' seams do not match")
 }
 
 /// Each seam edge adds its own hash, and subtracts that of the edge which runs the other way.

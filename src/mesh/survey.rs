@@ -57,6 +57,11 @@ impl Survey {
         })
     }
 
+    /// For a job that bakes only this share of the tiles.
+    pub fn share(self, share: f64) -> Self {
+        Self { sampled_bricks: self.sampled_bricks * share, surface_cells: self.surface_cells * share, ..self }
+    }
+
     /// Whether a lattice is so small that no survey could refuse it.
     pub fn is_needless(lattice: &Lattice) -> bool {
         lattice.region.cells() <= MAX_SURFACE_CELLS

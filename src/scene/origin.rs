@@ -5,11 +5,18 @@ use std::sync::Arc;
 
 use crate::error::Place;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Origin {
     pub(super) file: Option<Arc<Path>>,
     pub(super) line: Option<usize>,
     pub(super) keys: Vec<(String, Option<usize>)>,
+}
+
+/// Tiles are keyed by how values print, and a value is the same on any line.
+impl std::fmt::Debug for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Origin").finish_non_exhaustive()
+    }
 }
 
 impl Origin {

@@ -37,6 +37,16 @@ fn only_a_changed_input_or_a_damaged_output_is_baked_again() {
 }
 
 #[test]
+fn a_folder_of_tiles_is_that_of_a_job() {
+    let folder = Folder::new();
+    folder.write("heaps.csv", "0,0,0,1");
+    let scene = folder.write("heaps.toml", HEAPS.replace("[bake]", "[bake]\ntile = 2"));
+    assert_eq!(Bake::new(&scene).folder(folder.root()).tiles().run().unwrap(), folder.path("heaps"));
+    let report = crate::support::cpu().job(&Scene::load(scene).unwrap()).write_tiles(folder.path("heaps")).unwrap();
+    assert_eq!((report.tiles, report.reused), (4, 4));
+}
+
+#[test]
 fn two_scenes_cannot_share_an_output() {
     let folder = Folder::new();
     let ball = "[bake]\nvoxel = 0.25\n[[shape]]\ntype = 'sphere'\nradius = 1";

@@ -9,6 +9,7 @@ mod command;
 mod dunes;
 mod gltf;
 mod images;
+mod incremental;
 mod jobs;
 #[cfg(feature = "preview")]
 mod looks;
@@ -24,6 +25,8 @@ mod seams;
 mod solids;
 mod sphere_lists;
 mod support;
+#[cfg(feature = "cli")]
+mod tile_sets;
 mod time;
 mod trails;
 #[cfg(all(feature = "preview", feature = "cli", target_os = "linux"))]

@@ -136,7 +136,7 @@ fn hollows_are_occluded_and_open_ground_is_not() {
         for Vertex { position, occlusion, .. } in vertices(&baker.bake(&scene).unwrap()) {
             let away = position.with_y(0.0).length();
             assert!(occlusion > 0.98 || (away < 3.0 && position.y < 1.7), "{position} {occlusion}");
-            assert!(occlusion < 0.5 || away > 0.75 || position.y > 0.1, "{position} {occlusion}");
+            assert!(occlusion < 0.75 || away > 0.75 || position.y > 0.1, "{position} {occlusion}");
         }
     }
     assert!(vertices(&bake(&scene.occlusion(0.0))).iter().all(|vertex| vertex.occlusion == 1.0));

@@ -17,6 +17,8 @@ const FORMULAS: &str = concat!(
 const MAX_TEXELS: usize = 24 << 20;
 /// In voxels.
 const OCCLUSION_REACH: f32 = 16.0;
+/// In reaches. A tap leans by up to 0.9 of its height.
+const LONGEST_TAP: f32 = 1.35;
 
 /// A scene's materials, ready for a backend.
 pub(crate) struct Look {
@@ -24,6 +26,8 @@ pub(crate) struct Look {
     pub wgsl: String,
     /// Those that the surface can have, with their names, in the order of their weights.
     pub materials: Vec<(String, Material)>,
+    /// How far from a spot `outlook_from` looks at the field.
+    pub roam: f32,
 }
 
 impl Composer<'_> {
@@ -45,7 +49,8 @@ impl Composer<'_> {
         let materials: Vec<(String, Material)> =
             scene.palette().into_iter().map(|(name, material)| (name.to_owned(), material.clone())).collect();
         let first_row = self.numbers.len();
-        self.scalars(scene.settings.occlusion.unwrap_or(OCCLUSION_REACH * self.lattice.voxel), 0.0);
+        let reach = scene.settings.occlusion.unwrap_or(OCCLUSION_REACH * self.lattice.voxel);
+        self.scalars(reach, 0.0);
         let maps: Vec<&Texture> = materials.iter().flat_map(|(_, it)| it.maps.iter().flatten()).collect();
         let most_texels = largest_level(&maps);
         materials.iter().for_each(|(_, material)| self.material(material, most_texels));
@@ -60,7 +65,7 @@ impl Composer<'_> {
             fold = if self.mixes.is_empty() { String::new() } else { self.fold_with_weights() },
             weights = self.with_covers(scene, &field.weights),
         );
-        Look { wgsl, materials }
+        Look { wgsl, materials, roam: LONGEST_TAP * reach }
     }
 
     fn fold_with_weights(&self) -> String {

@@ -13,8 +13,7 @@ use glam::{DAffine3, DMat3, DVec3, IVec3, Vec3};
 
 pub(crate) use self::look::Look;
 use super::extent::{Extent, escape_radius};
-use super::lists::PlacedList;
-use super::{Lattice, Program, Purpose, UNBOUNDED, code, placement, prune, thin, unit, wide};
+use super::{Lattice, Program, PrunedList, Purpose, UNBOUNDED, code, placement, prune, thin, unit, wide};
 use crate::error::{Place, Result};
 use crate::scene::{Code, Kind, Mandelbulb, Op, Scene, Shape, material};
 
@@ -97,7 +96,7 @@ struct Composer<'a> {
     numbers: Vec<[u32; 4]>,
     tables: Vec<[u32; 4]>,
     cells: Vec<u32>,
-    lists: Vec<PlacedList>,
+    lists: Vec<PrunedList>,
     shaders: Vec<(Place, String)>,
     user_code: String,
     /// Statements that find each shape's point.
@@ -352,8 +351,7 @@ impl<'a> Composer<'a> {
         self.numbers.push(bits(Vec3::extend(tree.corner, tree.finest_cells_per_metre).into()));
         self.numbers.push([tree.grid, tree.levels_below_grid, first_row, 0]);
         self.numbers.push(tree.grid_size.extend(0).into());
-        let starter = (skipped > 0).then_some(row);
-        self.lists.push(PlacedList { tree, from_world: frame.from_world, unit: frame.unit, starter });
+        self.lists.push(PrunedList { tree, starts_with_first: skipped > 0 });
         self.numbers.len() - 3
     }
 

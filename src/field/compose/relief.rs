@@ -1,7 +1,8 @@
 //! What moves a surface that is already there: displacement, trails and imprints.
 
 use super::{Composer, Distance, Frame, bits};
-use crate::field::{UNBOUNDED, path};
+use crate::field::UNBOUNDED;
+use crate::field::path::{self, Groove};
 use crate::scene::{Image, Noise, Trail};
 
 const DISPLACE: &str = include_str!("../../../shaders/displace.wgsl");
@@ -37,26 +38,22 @@ impl Composer<'_> {
     pub(super) fn trail(&mut self, so_far: &Distance, trail: &Trail, frame: &Frame, blend: &str) -> Distance {
         self.include(TRAIL);
         let (radius, [depth, rim]) = (f64::from(trail.radius), trail.depth_and_rim().map(f64::from));
-        let edge = (depth * (2.0 * radius - depth)).sqrt();
-        let wall_slope = edge / (radius - depth);
-        let rounding = 0.9 * rim;
-        let crest = edge + (rim + rounding) / wall_slope;
-        let bank = edge.max(3.0 * rim);
+        let Groove { edge, crest, end, wall_slope, rounding } = Groove::new(trail);
 
         let (first, is_from_above) = (self.tables.len() as u32, trail.path.is_from_above);
         path::append_tree(&trail.path.points, trail.radius, &mut self.tables);
-        let known = crest + bank + radius.max(PATH_MARGIN * f64::from(self.lattice.voxel) / frame.unit);
+        let known = end + radius.max(PATH_MARGIN * f64::from(self.lattice.voxel) / frame.unit);
         let row = self.numbers.len();
         self.numbers.push([first, self.tables.len() as u32, (known as f32).to_bits(), 0]);
         self.row([radius, depth, rim, wall_slope]);
-        self.row([edge, crest, crest + bank, rounding]);
+        self.row([edge, crest, end, rounding]);
 
         let away = match is_from_above {
             true => self.hoisted(format!("path_distance({} * vec3f(1.0, 0.0, 1.0), {row}u)", frame.point), frame),
             false => format!("path_distance({}, {row}u)", frame.point),
         };
         let groove = format!("groove({away}, {}u, {is_from_above}, {})", row + 1, self.own_reach(frame));
-        let slope = so_far.slope + wall_slope.max(1.5 * rim / bank);
+        let slope = so_far.slope + wall_slope.max(1.5 * rim / (end - crest));
         self.step(&format!("{} + {groove} * {blend}.z", so_far.name), slope, &so_far.weights)
     }
 

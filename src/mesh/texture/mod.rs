@@ -19,7 +19,7 @@ const TEXELS_AT_ONCE: usize = 1 << 16;
 const LEAST_RISE: f32 = 0.02;
 
 /// What a textured mesh has besides.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Atlas {
     pub uvs: Vec<[f32; 2]>,
     pub tangents: Vec<[f32; 4]>,

@@ -1,13 +1,13 @@
 //! Bakes in the background once edits pause, and exports the result.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use eframe::egui::Context;
 
 use super::task::Task;
-use crate::bake::{Baked, Baker};
+use crate::bake::{Baked, Baker, Cache};
 use crate::error::{Error, Result};
 use crate::preview::document::Draft;
 use crate::preview::draw::{Gpu, LoadedMeshes};
@@ -37,6 +37,7 @@ pub(super) struct Bakery {
     /// How the last export of the current draft went.
     pub exported: Option<Result<PathBuf>>,
     baker: Baker,
+    cache: Arc<Mutex<Cache>>,
     draft: Arc<Draft>,
     /// When the pause ends, by the interface's clock.
     due: f64,
@@ -55,6 +56,7 @@ impl Bakery {
             is_automatic: true,
             exported: None,
             baker,
+            cache: Arc::default(),
             draft: Arc::clone(draft),
             due: 0.0,
             signals: Arc::default(),
@@ -125,8 +127,10 @@ impl Bakery {
         self.signals = Arc::default();
         let (signals, draft) = (Arc::clone(&self.signals), Arc::clone(&self.draft));
         let (baker, gpu, interface) = (self.baker.clone(), gpu.clone(), context.clone());
+        let cache = Arc::clone(&self.cache);
         self.baking = Some(Task::start(context, move || {
-            let job = baker.job(&draft.scene).cancel_when(|| signals.is_cancelled.load(Relaxed));
+            let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
+            let job = baker.job(&draft.scene).cache(&mut cache).cancel_when(|| signals.is_cancelled.load(Relaxed));
             let job = job.on_progress(|progress| {
                 let percent = (100.0 * progress.fraction) as u32;
                 if signals.percent.swap(percent, Relaxed) != percent {

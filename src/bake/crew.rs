@@ -1,0 +1,68 @@
+//! Shares tiles among the threads, and tells the job's owner how far they are.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::Progress;
+use super::plan::Site;
+use crate::error::{Error, Result};
+use crate::mesh::Watcher;
+
+/// The owner's callbacks.
+pub(super) struct Owner<'a> {
+    pub on_progress: Box<dyn FnMut(Progress) + Send + 'a>,
+    pub is_cancelled: Box<dyn Fn() -> bool + Send + Sync + 'a>,
+}
+
+pub(super) struct Crew<'a> {
+    /// How many tiles' worth of work is done, and whom to tell.
+    progress: Mutex<(f64, Box<dyn FnMut(Progress) + Send + 'a>)>,
+    tiles: usize,
+    is_cancelled: Box<dyn Fn() -> bool + Send + Sync + 'a>,
+    /// The first error, which stops the other threads.
+    failure: OnceLock<Error>,
+}
+
+impl Owner<'_> {
+    /// Each thread has one tile at a time, which bounds the memory. One that has none helps the others.
+    pub fn share_out<T: Send>(
+        self,
+        pool: &rayon::ThreadPool,
+        sites: &[Site],
+        tiles_at_once: usize,
+        work: impl Fn(Site, &Crew<'_>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let (progress, next) = (Mutex::new((0.0, self.on_progress)), AtomicUsize::new(0));
+        let crew = Crew { progress, tiles: sites.len(), is_cancelled: self.is_cancelled, failure: OnceLock::new() };
+        let by_thread = pool.broadcast(|thread| {
+            let mut done = Vec::new();
+            while let Some(&site) =
+                (thread.index() < tiles_at_once).then(|| sites.get(next.fetch_add(1, Ordering::Relaxed))).flatten()
+            {
+                match if crew.is_cancelled() { Err(Error::Cancelled) } else { work(site, &crew) } {
+                    Ok(result) => done.push((site.index.to_array(), result)),
+                    Err(error) => {
+                        crew.failure.get_or_init(|| error);
+                        break;
+                    }
+                }
+            }
+            done
+        });
+        let mut done: Vec<_> = by_thread.into_iter().flatten().collect();
+        done.sort_unstable_by_key(|&(index, _)| index);
+        crew.failure.into_inner().map_or_else(|| Ok(done.into_iter().map(|(_, result)| result).collect()), Err)
+    }
+}
+
+impl Watcher for Crew<'_> {
+    fn is_cancelled(&self) -> bool {
+        self.failure.get().is_some() || (self.is_cancelled)()
+    }
+
+    fn advance(&self, share: f32) {
+        let (done, tell) = &mut *self.progress.lock().unwrap_or_else(PoisonError::into_inner);
+        *done += f64::from(share);
+        tell(Progress { fraction: (*done / self.tiles as f64) as f32 });
+    }
+}

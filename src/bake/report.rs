@@ -1,0 +1,132 @@
+//! What was measured about a bake.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::recipe::Recipe;
+use crate::backend::Adapter;
+use crate::error::{Result, Warning};
+use crate::export::{self, Figures, MeshFigures};
+
+/// What a bake did, and how well.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// What evaluated the field.
+    pub adapter: Adapter,
+    /// The time from start to end, by the clock.
+    pub seconds: f64,
+    /// The seconds in each stage, summed over the tiles, which are baked side by side. The names
+    /// are for people, and follow how the baker works.
+    pub stages: BTreeMap<String, f64>,
+    /// How many tiles have surface.
+    pub tiles: usize,
+    /// How many of those were kept from an earlier bake.
+    pub reused: usize,
+    /// How many tiles that may have surface are still to be baked, after a [region](crate::Job::region) or a shard.
+    pub missing: usize,
+    /// The finest first.
+    pub levels: Vec<LevelReport>,
+    /// Only with [`Export::collider`](crate::Export::collider).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collider: Option<LevelReport>,
+    /// What the scene's author should know.
+    pub warnings: Vec<Warning>,
+}
+
+/// One level of detail, over all tiles.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LevelReport {
+    /// How many triangles it has.
+    pub triangles: usize,
+    /// How many vertices it has, counting those on seams and creases once for each copy.
+    pub vertices: usize,
+    /// What it was held to, in metres.
+    pub tolerance: f32,
+    /// The largest [`Mesh::error`](crate::Mesh::error).
+    pub error: f32,
+    /// How many places are [`Mesh::unresolved`](crate::Mesh::unresolved).
+    pub unresolved: usize,
+}
+
+impl Report {
+    /// Writes the report as JSON. If that fails, an existing file stays as it was.
+    pub fn write_json(&self, path: impl AsRef<Path>) -> Result<()> {
+        export::replace(path.as_ref(), |out| {
+            serde_json::to_writer_pretty(&mut *out, self)?;
+            writeln!(out)
+        })
+    }
+
+    /// Of a job that began at `start`, and is now ready to bake.
+    pub(super) fn prepared(adapter: &Adapter, start: Instant, warnings: Vec<Warning>) -> Self {
+        let (adapter, stages) = (adapter.clone(), [("prepare".to_owned(), start.elapsed().as_secs_f64())].into());
+        Self {
+            adapter,
+            seconds: 0.0,
+            stages,
+            tiles: 0,
+            reused: 0,
+            missing: 0,
+            levels: Vec::new(),
+            collider: None,
+            warnings,
+        }
+    }
+
+    pub(super) fn book(&mut self, times: &[(&'static str, Duration)]) {
+        for &(stage, time) in times {
+            *self.stages.entry(stage.to_owned()).or_default() += time.as_secs_f64();
+        }
+    }
+
+    /// Sums up the tiles that have surface.
+    pub(super) fn finished(mut self, recipe: &Recipe, tiles: &[Figures], start: Instant) -> Self {
+        let lattice = &recipe.field.program.lattice;
+        let mut sum_up = |name: &str, meshes: Vec<&MeshFigures>, tolerance| {
+            let report = LevelReport::new(&meshes, tolerance);
+            let message = report.complaint(name, &meshes);
+            self.warnings.extend(message.map(|message| Warning { place: lattice.origin.file(), message }));
+            report
+        };
+        let levels = lattice.tolerances.iter().enumerate().map(|(level, &tolerance)| {
+            sum_up(
+                &format!("level {level}"),
+                tiles.iter().filter_map(|tile| tile.levels.get(level)).collect(),
+                tolerance,
+            )
+        });
+        let levels = levels.collect();
+        let collider = recipe.format.export.collider.tolerance().map(|tolerance| {
+            sum_up("the collider", tiles.iter().filter_map(|tile| tile.collider.as_ref()).collect(), tolerance)
+        });
+        Self { seconds: start.elapsed().as_secs_f64(), tiles: tiles.len(), levels, collider, ..self }
+    }
+}
+
+impl LevelReport {
+    fn new(meshes: &[&MeshFigures], tolerance: f32) -> Self {
+        Self {
+            triangles: meshes.iter().map(|mesh| mesh.triangles).sum(),
+            vertices: meshes.iter().map(|mesh| mesh.vertices).sum(),
+            tolerance,
+            error: meshes.iter().map(|mesh| mesh.error).fold(0.0, f32::max),
+            unresolved: meshes.iter().map(|mesh| mesh.unresolved).sum(),
+        }
+    }
+
+    fn complaint(&self, name: &str, meshes: &[&MeshFigures]) -> Option<String> {
+        let worst = meshes.iter().filter(|mesh| mesh.unresolved > 0).max_by(|a, b| a.error.total_cmp(&b.error))?;
+        let Self { unresolved, error, tolerance, .. } = self;
+        let plural = if *unresolved == 1 { "" } else { "s" };
+        Some(format!(
+            "{name} has {unresolved} unresolved place{plural}, such as {:.3?}: a gap, a wall or an edge is \
+             too fine for the voxel. The mesh is closed there too, and its error is {error:.2e} m against {tolerance:?} m",
+            worst.unresolved_at?
+        ))
+    }
+}
