@@ -20,7 +20,7 @@ use bytemuck::Zeroable;
 pub(crate) use brick::{BRICK, Brick, Sample, Stack};
 #[cfg(feature = "preview")]
 pub(crate) use gpu::{describe, ranked_adapters};
-pub(crate) use kernel::{Ball, Coat, Gap, Job, Kernel, Paint, Probe, Project, Range, Trace};
+pub(crate) use kernel::{Ball, Coat, Foot, Gap, Job, Kernel, Paint, Probe, Project, Range, Trace};
 
 use crate::error::Result;
 use crate::field::Program;

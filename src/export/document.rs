@@ -74,7 +74,9 @@ pub(super) fn describe<'a>(
     let is_linked = root.nodes.iter().any(|node| node.extensions.is_some());
     root.extensions_used = root.extensions_required.iter().cloned().chain(is_linked.then(|| LOD.into())).collect();
     buffer.finish(&mut root, uri)?;
-    Ok((root.to_vec()?, buffer))
+    // A `Value` prints floats as float64. A reader with those would miss the grid by the digits that float32 can spare.
+    let json = if format.step.is_some() { serde_json::to_vec(&serde_json::to_value(root)?)? } else { root.to_vec()? };
+    Ok((json, buffer))
 }
 
 impl<'a> Document<'a> {

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use dunebake::Scene;
 use dunebake::build::Bake;
+use dunebake::{Engine, Export, Scene};
 
 use crate::support::{Folder, assert_mentions, bake};
 
@@ -34,6 +34,10 @@ fn only_a_changed_input_or_a_damaged_output_is_baked_again() {
     assert!(bakes_after("heaps.csv", "0,0,0,2"));
     assert!(bakes_after("out/heaps.glb", "damaged"));
     assert!(bakes_after("out/.heaps.glb.stamp", "damaged"));
+
+    Bake::new(&scene).folder(folder.path("out")).export(Export::new().engine(Engine::Unreal)).run().unwrap();
+    assert!(has_baked_since_last_asked(&folder.path("out/.heaps.glb.stamp")));
+    assert!(folder.path("out/dunebake_assemble.py").is_file());
 }
 
 #[test]

@@ -62,6 +62,40 @@ fn flags_overrule_the_scene_and_show_in_the_report() {
 }
 
 #[test]
+fn several_levels_with_no_engine_get_a_note() {
+    let folder = folder_with_ball();
+    assert_mentions(run(&folder, "bake ball.toml --lods 2", 0), &["note", "MSFT_lod", "--engine"]);
+    for flags in ["--lods 1", "--lods 2 --engine bevy"] {
+        assert!(!run(&folder, &format!("bake ball.toml {flags}"), 0).contains("note"));
+    }
+}
+
+#[test]
+fn engine_flags_reach_the_file_and_its_companions() {
+    let folder = folder_with_ball();
+    let flags =
+        "--engine Unreal --collider 0.2 --texture-size 64 --lods 2 --fov 90 --screen-height 4000 --pixel-error 1";
+    assert_mentions(run(&folder, &format!("bake ball.toml -o ball.gltf {flags}"), 0), &["collider:", "0.2 m allowed"]);
+    assert_eq!(folder.names(), ["ball.bin", "ball.gltf", "ball.toml", "dunebake_assemble.py"]);
+    let json: Value = serde_json::from_slice(&folder.read("ball.gltf")).unwrap();
+    let [near, error] = ["near", "error"].map(|key| json["meshes"][1]["extras"][key].as_f64().unwrap());
+    assert!((near - 2000.0 * error - 1.7).abs() < 0.1 && json["images"].as_array().unwrap().len() == 6);
+
+    folder.write("mine.bin", "mine");
+    assert_mentions(run(&folder, "bake ball.toml -o mine.gltf", 1), &["mine.bin", "overwritten"]);
+    assert_mentions(run(&folder, "bake ball.toml --collider -1", 1), &["collider's tolerance"]);
+}
+
+#[test]
+fn a_shader_goes_to_standard_output_or_to_a_file() {
+    let folder = folder_with_ball();
+    run(&folder, "shader ball.toml --lang hlsl -o ball.hlsl", 0);
+    let printed = run(&folder, "shader ball.toml --lang HLSL", 0);
+    assert!(printed.contains("float dunebake_field(float3") && printed.as_bytes() == folder.read("ball.hlsl"));
+    assert_mentions(run(&folder, "shader ball.toml --lang glsl -o ball.toml", 1), &["left it alone"]);
+}
+
+#[test]
 fn with_no_adapter_auto_takes_the_cpu_and_gpu_says_what_to_install() {
     let folder = folder_with_ball();
     let without =

@@ -1,16 +1,34 @@
 //! The file, as the Khronos validator and a plain reader see it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use dunebake::{Scene, Shape};
+use dunebake::{Export, Scene, Shape};
 use serde_json::{Value, json};
 
-use crate::support::{Folder, bake, dunes, skip};
+use crate::support::{ENGINES, File, Folder, bake, bake_for, dunes, rock_in_dunes, skip, written};
 
 /// One mesh with more vertices than 16-bit indices reach, and one with fewer.
 fn fine_sphere() -> Scene {
     Scene::new().voxel(0.02).tolerances([0.00003, 0.01]).shape(Shape::sphere(1.0))
+}
+
+/// The validator cannot look into compressed arrays, so this writes them out.
+fn decoded(folder: &Folder, name: &str) -> Option<PathBuf> {
+    let file = File::read(&folder.path(name));
+    let (mut json, mut buffer) = (file.json.clone(), Vec::new());
+    json.get("extensionsRequired")?;
+    for view in json["bufferViews"].as_array_mut().unwrap() {
+        let mut bytes = file.view(view);
+        (view["buffer"], view["byteOffset"]) = (json!(0), json!(buffer.len()));
+        view.as_object_mut().unwrap().remove("extensions");
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
+        buffer.append(&mut bytes);
+    }
+    json["buffers"] = json!([{ "uri": "decoded.bin", "byteLength": buffer.len() }]);
+    ["extensionsUsed", "extensionsRequired"].into_iter().for_each(|key| json[key] = json!(["KHR_mesh_quantization"]));
+    folder.write("decoded.bin", buffer);
+    Some(folder.write("decoded.gltf", json.to_string()))
 }
 
 #[test]
@@ -33,6 +51,15 @@ fn the_khronos_validator_has_no_complaint() {
         baked.write_glb(folder.path("out.glb")).unwrap();
         assert_eq!(complaints(&folder.path("out.glb")), Vec::<Value>::new());
     }
+    for export in ENGINES.map(|engine| Export::new().engine(engine)).into_iter().chain([Export::new()]) {
+        for (export, name) in [(export.clone(), "engine.glb"), (export.collider(0.2).textures(64), "with maps.gltf")] {
+            bake_for(&rock_in_dunes(), export.clone()).write(folder.path(name)).unwrap();
+            assert_eq!(complaints(&folder.path(name)), Vec::<Value>::new(), "{export:?}");
+            if let Some(decoded) = decoded(&folder, name) {
+                assert_eq!(complaints(&decoded), Vec::<Value>::new(), "decoded, {export:?}");
+            }
+        }
+    }
     let mut damaged = folder.read("out.glb");
     damaged.iter_mut().rev().take(64).for_each(|byte| *byte = 0xff);
     assert!(!complaints(&folder.write("damaged.glb", damaged)).is_empty());
@@ -40,17 +67,10 @@ fn the_khronos_validator_has_no_complaint() {
 
 #[test]
 fn each_tile_has_a_node_for_each_level() {
-    let (baked, folder) = (bake(&dunes()), Folder::new());
-    baked.write_glb(folder.path("out.glb")).unwrap();
-    let bytes = folder.read("out.glb");
-    let (text, buffer) = bytes[20..].split_at(u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize);
-    let root: Value = serde_json::from_slice(text).unwrap();
-    let item = |list: &str, index: &Value| &root[list][index.as_u64().unwrap() as usize];
-    let array = |accessor: &Value| {
-        let view = item("bufferViews", &item("accessors", accessor)["bufferView"]);
-        let [offset, length] = ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
-        &buffer[8 + offset..][..length]
-    };
+    let baked = bake(&dunes());
+    let file = written(&baked);
+    let (root, item) = (&file.json, |list, index| file.item(list, index));
+    let array = |accessor| file.view(item("bufferViews", &item("accessors", accessor)["bufferView"]));
 
     assert_eq!((&root["extensionsUsed"], &root["extensionsRequired"]), (&json!(["MSFT_lod"]), &Value::Null));
     let finest = item("scenes", &root["scene"])["nodes"].as_array().unwrap();

@@ -7,6 +7,7 @@ mod build_script;
 #[cfg(feature = "cli")]
 mod command;
 mod dunes;
+mod engines;
 mod gltf;
 mod images;
 mod jobs;
@@ -18,10 +19,14 @@ mod queries;
 mod render_command;
 mod scene_files;
 mod seams;
+#[cfg(feature = "shader")]
+mod shaders;
 mod solids;
 mod sphere_lists;
 mod support;
+mod textures;
 mod time;
 mod trails;
+mod web;
 #[cfg(all(feature = "preview", feature = "cli", target_os = "linux"))]
 mod window;

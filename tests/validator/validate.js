@@ -1,3 +1,9 @@
-// Prints the Khronos validator's findings about one .glb, as JSON.
-const bytes = new Uint8Array(require("fs").readFileSync(process.argv[2]));
-require("gltf-validator").validateBytes(bytes).then((report) => console.log(JSON.stringify(report.issues)));
+// Prints the Khronos validator's findings about one .glb or .gltf, as JSON.
+const { readFileSync } = require("fs");
+const { dirname, join } = require("path");
+
+const file = process.argv[2];
+const externalResourceFunction = async (uri) => new Uint8Array(readFileSync(join(dirname(file), decodeURIComponent(uri))));
+require("gltf-validator")
+  .validateBytes(new Uint8Array(readFileSync(file)), { externalResourceFunction, maxIssues: 0 })
+  .then((report) => console.log(JSON.stringify(report.issues)));

@@ -10,11 +10,13 @@ use rayon::prelude::*;
 use self::raster::Texel;
 use self::unwrap::Page;
 use super::{Mesh, Watcher};
-use crate::backend::{Evaluator, Paint, Project};
+use crate::backend::{Evaluator, Foot, Paint, Project};
 use crate::error::{Error, Place, Result};
 
 /// Bounds the wait between two looks at the cancel callback.
 const TEXELS_AT_ONCE: usize = 1 << 16;
+/// Around a texel's centre, in texels.
+const TAPS: [[f32; 2]; 4] = [[0.4, 0.2], [-0.2, 0.4], [-0.4, -0.2], [0.2, -0.4]];
 /// Engines that store two channels of a normal take the third to be positive.
 const LEAST_RISE: f32 = 0.02;
 
@@ -61,16 +63,30 @@ fn colours(
 ) -> Result<Vec<Colours>> {
     let project = |texel: &Texel| Project { start: mixed(&mesh.positions, mesh, texel), stride: mesh.error, pinned: 0 };
     let feet = evaluator.ask(&texels.iter().map(project).collect::<Vec<_>>())?;
-    let paints = feet.iter().map(|foot| Paint { position: foot.position, normal: foot.normal, footprint });
+    let normals = mean_normals(&feet, footprint, evaluator)?;
+    let paints = feet.iter().zip(&normals).map(|(foot, &normal)| Paint { position: foot.position, normal, footprint });
     let coats = evaluator.ask(&paints.collect::<Vec<_>>())?;
-    let colours = texels.iter().zip(feet).zip(coats).map(|((texel, foot), coat)| {
+    let colours = texels.iter().zip(normals).zip(coats).map(|((texel, normal), coat)| {
         let [smoothness, metallic] =
             [coat.smoothness, coat.metallic].map(|share| f32::from(share) / f32::from(u16::MAX));
-        let normal = in_tangent_space(foot.normal, mesh, atlas, texel);
+        let normal = in_tangent_space(normal, mesh, atlas, texel);
         [coat.albedo().map(srgb).into(), Vec3::new(coat.occlusion(), 1.0 - smoothness, metallic), normal * 0.5 + 0.5]
             .map(bytes)
     });
     Ok(colours.collect())
+}
+
+/// Over each texel, or a crest would show as stairs.
+fn mean_normals(feet: &[Foot], texel_metres: f32, evaluator: &dyn Evaluator) -> Result<Vec<Vec3>> {
+    let around = |foot: &Foot| {
+        let (across, along) = foot.normal.any_orthonormal_pair();
+        TAPS.map(|[u, v]| Project::in_place(foot.position + (across * u + along * v) * texel_metres))
+    };
+    let taps = evaluator.ask(&feet.iter().flat_map(around).collect::<Vec<_>>())?;
+    let mean = |(foot, taps): (&Foot, &[Foot])| {
+        taps.iter().fold(foot.normal, |sum, tap| sum + tap.normal).normalize_or(foot.normal)
+    };
+    Ok(feet.iter().zip(taps.chunks(TAPS.len())).map(mean).collect())
 }
 
 fn srgb(linear: f32) -> f32 {

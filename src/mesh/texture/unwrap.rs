@@ -1,17 +1,22 @@
 //! Cuts a mesh into charts on one square page, and gives it tangents.
 
+use glam::Vec3;
 use rustc_hash::FxHashMap;
-use uvunwrap::{Density, MeshInput, Options, Packing};
+use smallvec::SmallVec;
+use uvunwrap::{Density, MeshInput, Options};
 
 use super::Atlas;
 use crate::error::{Error, Place, Result};
 use crate::mesh::reorder::gather;
+use crate::mesh::surface::key;
 use crate::mesh::{Mesh, Watcher};
 
 /// Texels around each chart. Two charts are twice that apart, which lasts for two levels of mipmaps.
 const PADDING: u32 = 2;
 /// Every engine takes a texture of this size.
 const MAX_SIZE: u32 = 8192;
+/// The cosine of 75°. Charts end at sharper creases.
+const SOFT_CREASE: f32 = 0.26;
 
 pub(super) struct Page {
     pub mesh: Mesh,
@@ -23,18 +28,39 @@ pub(super) struct Page {
 }
 
 pub(super) fn unwrap(mesh: &Mesh, size: u32, watcher: &(dyn Watcher + Sync)) -> Result<Page> {
-    let options = Options {
-        density: Density::Auto { page_size: size },
-        padding: PADDING,
-        packing: Packing::Shape,
-        ..Options::default()
+    pack(&without_soft_creases(mesh), size, watcher)
+}
+
+/// A chart may run over a soft crease, and a texel there cannot suit the normals of both sides. So
+/// the crease is left to the normal map.
+fn without_soft_creases(mesh: &Mesh) -> Mesh {
+    let (mut sources, mut sums) = (Vec::new(), Vec::<Vec3>::new());
+    let mut copies: FxHashMap<_, SmallVec<[u32; 2]>> = FxHashMap::default();
+    let merge = |(vertex, (&position, &normal)): (u32, (&[f32; 3], &[f32; 3]))| {
+        let (copies, normal) = (copies.entry(key(position.into())).or_default(), Vec3::from(normal));
+        let alike = copies.iter().copied().find(|&copy| sums[copy as usize].normalize().dot(normal) > SOFT_CREASE);
+        let copy = alike.unwrap_or_else(|| {
+            copies.push(sources.len() as u32);
+            sources.push(vertex);
+            sums.push(Vec3::ZERO);
+            sources.len() as u32 - 1
+        });
+        sums[copy as usize] += normal;
+        copy
     };
+    let merged: Vec<u32> = (0..).zip(mesh.positions.iter().zip(&mesh.normals)).map(merge).collect();
+    let normals = sums.iter().map(|sum| sum.normalize().into()).collect();
+    Mesh { normals, ..mesh.gathered(&sources, gather(&merged, &mesh.indices)) }
+}
+
+fn pack(mesh: &Mesh, size: u32, watcher: &(dyn Watcher + Sync)) -> Result<Page> {
+    let options = Options { density: Density::Auto { page_size: size }, padding: PADDING, ..Options::default() };
     let input = [MeshInput::new(&mesh.positions, &mesh.indices)];
     let page = match uvunwrap::generate_with_progress(&input, &options, |_| !watcher.is_cancelled()) {
         Ok(page) if page.page_count <= 1 => page,
         Err(uvunwrap::Error::Cancelled) => return Err(Error::Cancelled),
         Err(cause) => return Err(Place::default().invalid(format!("a tile cannot be unwrapped: {cause}"))),
-        Ok(_) if size < MAX_SIZE => return unwrap(mesh, 2 * size, watcher),
+        Ok(_) if size < MAX_SIZE => return pack(mesh, 2 * size, watcher),
         Ok(page) => {
             return Err(Place::default().too_large(format!(
                 "a tile has {} charts, too many for one texture: use a smaller `tile`, or raise `tolerance`",

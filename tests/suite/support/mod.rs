@@ -1,16 +1,21 @@
 mod field;
+mod file;
 mod folder;
 mod solid;
 
 use std::io::Write;
 use std::sync::LazyLock;
 
-use dunebake::{Backend, Baked, Baker, Error, Noise, Scene, Shape};
+use dunebake::{Backend, Baked, Baker, Engine, Error, Export, Noise, Scene, Shape};
 use fastrand::Rng;
 pub use field::{assert_bakes, assert_refused, distances, heights};
+pub use file::File;
 pub use folder::Folder;
 use glam::Vec3;
 pub use solid::Solid;
+
+pub const ENGINES: [Engine; 6] =
+    [Engine::Godot, Engine::Unity, Engine::Unreal, Engine::Bevy, Engine::Blender, Engine::Web];
 
 /// Says that the test lacks something here. In CI that is a failure.
 pub fn skip(lacking: &str) {
@@ -41,6 +46,25 @@ pub fn bakers() -> impl Iterator<Item = Baker> {
 
 pub fn bake(scene: &Scene) -> Baked {
     cpu().bake(scene).unwrap()
+}
+
+pub fn bake_for(scene: &Scene, export: Export) -> Baked {
+    cpu().job(scene).export(export).run().unwrap()
+}
+
+pub fn written(baked: &Baked) -> File {
+    let folder = Folder::new();
+    baked.write_glb(folder.path("out.glb")).unwrap();
+    File::read(&folder.path("out.glb"))
+}
+
+pub fn desert() -> Scene {
+    Scene::load(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/desert.toml")).unwrap()
+}
+
+/// Two materials, and sharp edges.
+pub fn rock_in_dunes() -> Scene {
+    dunes().shape(Shape::cuboid([3.0; 3]).rotation([0.0, 30.0, 0.0]).position([3.0, 1.0, 3.0]).material("rock"))
 }
 
 /// Open ground in four tiles and three levels.

@@ -1,0 +1,174 @@
+//! What each engine's profile writes: levels, colliders, appearance and companions.
+
+use dunebake::{Engine, Export, Scene, Shape};
+use glam::Vec3;
+use serde_json::json;
+
+use crate::support::{
+    ENGINES, File, Folder, Solid, assert_mentions, bake, bake_for, cpu, dunes, rock_in_dunes, written,
+};
+
+const WALLS: [[f32; 3]; 2] = [[-8.0, -5.0, -8.0], [8.0, 5.0, 8.0]];
+
+#[test]
+fn the_default_scene_draws_level_0_alone() {
+    for engine in ENGINES {
+        let file = written(&bake_for(&dunes(), Export::new().engine(engine).collider(0.2)));
+        let nodes = file.item("scenes", &file.json["scene"])["nodes"].as_array().unwrap();
+        let nodes = nodes.iter().map(|node| file.item("nodes", node));
+        let drawn =
+            nodes.filter(|node| file.item("materials", &file.primitive(node)["material"])["alphaMode"] != "MASK");
+        let names: Vec<&str> = drawn.map(|node| node["name"].as_str().unwrap()).collect();
+        assert_eq!(names, ["tile_-1_0_-1_lod0", "tile_-1_0_0_lod0", "tile_0_0_-1_lod0", "tile_0_0_0_lod0"]);
+
+        // Some versions of these show every node, whatever its scene.
+        let shows_all = matches!(engine, Engine::Godot | Engine::Blender | Engine::Unreal);
+        assert_eq!(file.named("nodes", "lod2").len(), if shows_all { 0 } else { 4 }, "{engine:?}");
+        assert_eq!(file.named("meshes", "lod2").len(), if engine == Engine::Blender { 0 } else { 4 });
+        assert_eq!(file.json["extensionsUsed"] == json!(["MSFT_lod"]), engine == Engine::Unity);
+        assert_eq!(file.json["extensionsRequired"].is_array(), engine == Engine::Web);
+    }
+}
+
+#[test]
+fn a_level_starts_where_its_error_is_within_the_pixel_budget() {
+    let export = Export::new().engine(Engine::Unity).field_of_view(90.0).screen_height(500).pixel_error(0.5);
+    let baked = bake_for(&dunes(), export);
+    let file = written(&baked);
+    for (index, tile) in baked.tiles().iter().enumerate() {
+        let extras = [0, 1, 2].map(|lod| &file.named("nodes", &format!("lod{lod}"))[index]["extras"]);
+        let [low, high] = serde_json::from_value::<[[f32; 3]; 2]>(extras[0]["bounds"].clone()).unwrap().map(Vec3::from);
+        assert!(extras[0]["near"] == 0.0 && extras[2]["far"].is_null() && extras[0]["MSFT_screencoverage"][2] == 0.0);
+        for lod in 1..3 {
+            assert_eq!(extras[lod - 1]["far"], extras[lod]["near"]);
+            let near = extras[lod]["near"].as_f64().unwrap() as f32;
+            // At 90°, the picture is twice as high as it is far.
+            let pixels = 500.0 * tile.levels[lod].error / (2.0 * (near - low.distance(high) / 2.0));
+            assert!((pixels - 0.5).abs() < 1e-3, "{pixels}");
+            let coverage = extras[0]["MSFT_screencoverage"][lod - 1].as_f64().unwrap() as f32;
+            assert!((coverage * 2.0 * near / (high - low).max_element() - 1.0).abs() < 1e-3);
+        }
+    }
+}
+
+#[test]
+fn levels_with_the_same_error_still_switch_in_order() {
+    let flat = Scene::new().voxel(0.5).lods(4).bounds(WALLS[0], WALLS[1]).shape(Shape::plane());
+    let file = written(&bake_for(&flat, Export::new().engine(Engine::Unity).field_of_view(20.0)));
+    let coverages: Vec<f32> =
+        serde_json::from_value(file.json["nodes"][0]["extras"]["MSFT_screencoverage"].clone()).unwrap();
+    assert!(coverages.len() == 4 && coverages[0] < 1.0 && coverages.is_sorted_by(|a, b| a > b), "{coverages:?}");
+}
+
+#[test]
+fn colliders_keep_their_own_tolerance_across_tiles_and_change_no_level() {
+    let (plain, field) = (bake(&dunes()), cpu().field(&dunes()).unwrap());
+    for tolerance in [0.02, 0.3] {
+        let baked = bake_for(&dunes(), Export::new().engine(Engine::Godot).collider(tolerance));
+        assert!(baked.tiles().iter().zip(plain.tiles()).all(|(a, b)| a.levels == b.levels));
+        let (file, report) = (written(&baked), baked.report().collider.clone().unwrap());
+        let meshes: Vec<_> = file.named("nodes", "_collider-colonly").into_iter().map(|node| file.mesh(node)).collect();
+        let solid = Solid::weld(meshes.iter());
+        assert_eq!((solid.check(Some(WALLS)), solid.triangles.len()), (1, report.triangles));
+        assert_eq!(report.triangles < plain.report().levels[0].triangles, tolerance > 0.1);
+
+        let places: Vec<[f32; 2]> = (0..400).map(|at| [at % 20, at / 20].map(|step| step as f32 * 0.8 - 7.6)).collect();
+        for ([x, z], y) in places.iter().copied().zip(field.ground_heights(&places).unwrap()) {
+            assert!(solid.distance_to(Vec3::new(x, y.unwrap(), z).as_dvec3()) < 1.1 * f64::from(tolerance));
+        }
+    }
+}
+
+#[test]
+fn engines_with_physics_collide_with_level_0_unless_told_not_to() {
+    let file = written(&bake_for(&dunes(), Export::new().engine(Engine::Unity)));
+    let meshes = |ending| file.named("nodes", ending).into_iter().map(|node| file.mesh(node)).collect::<Vec<_>>();
+    assert!(meshes("collider").len() == 4 && meshes("collider") == meshes("lod0"));
+    for export in [Export::new().engine(Engine::Unity).no_collider(), Export::new().engine(Engine::Bevy)] {
+        assert!(written(&bake_for(&dunes(), export)).named("meshes", "collider").is_empty());
+    }
+}
+
+#[test]
+fn vertices_carry_colour_occlusion_and_weights() {
+    for (engine, weights, slack) in [(Engine::Godot, "TEXCOORD_1", 1e-6), (Engine::Web, "_WEIGHTS_0", 0.002)] {
+        let baked = bake_for(&rock_in_dunes(), Export::new().engine(engine));
+        let (file, mesh) = (written(&baked), &baked.tiles()[3].levels[0]);
+        assert_eq!(file.json["scenes"][0]["extras"]["materials"], json!(["rock", "sand"]));
+        assert!(mesh.occlusion.iter().any(|&open| open < 0.9) && mesh.weights.contains(&1.0));
+        let attributes = &file.primitive(file.named("nodes", "tile_0_0_0_lod0")[0])["attributes"];
+        let arrays = file.array(&attributes["COLOR_0"]).into_iter().zip(file.array(&attributes[weights]));
+        assert_eq!(arrays.len(), mesh.positions.len());
+        for (at, ([red, green, blue, alpha], [rock, sand])) in arrays.enumerate() {
+            let (open, shares) = (mesh.occlusion[at], &mesh.weights[2 * at..]);
+            assert!(Vec3::new(red, green, blue).abs_diff_eq(Vec3::from(mesh.colours[at]) * open, slack));
+            assert!(Vec3::new(alpha, rock, sand).abs_diff_eq(Vec3::new(open, shares[0], shares[1]), slack));
+        }
+    }
+}
+
+#[test]
+fn a_gltf_and_its_bin_hold_what_the_glb_does() {
+    let (baked, folder) = (bake(&dunes()), Folder::new());
+    baked.write(folder.path("100% dünes #1.GLTF")).unwrap();
+    let (mut text, binary) = (File::read(&folder.path("100% dünes #1.GLTF")), written(&baked));
+    let uri = text.json["buffers"][0].as_object_mut().unwrap().remove("uri");
+    assert_eq!(uri.unwrap(), "100%25%20d%C3%BCnes%20%231.bin");
+    assert!(text.json == binary.json && text.buffer == binary.buffer);
+
+    std::fs::create_dir(folder.path("taken.gltf")).unwrap();
+    assert_mentions(baked.write(folder.path("taken.gltf")).unwrap_err(), &["not a regular file"]);
+    assert_mentions(baked.write(folder.path("dunes.obj")).unwrap_err(), &[".glb or .gltf"]);
+    assert_eq!(folder.names(), ["100% dünes #1.GLTF", "100% dünes #1.bin", "taken.gltf"]);
+}
+
+#[test]
+fn godot_gets_settings_that_keep_seams_shut_and_a_users_own_are_left_alone() {
+    let (baked, folder) = (bake_for(&dunes(), Export::new().engine(Engine::Godot)), Folder::new());
+    assert_mentions(&baked.write(folder.path("outside.glb")).unwrap()[0], &["no Godot project"]);
+
+    folder.write("game/project.godot", "");
+    folder.write("game/my levels/dunebake_sand.gdshader", "mine");
+    let path = folder.path("game/my levels/dunes.glb");
+    for _ in 0..2 {
+        assert_eq!(baked.write(&path).unwrap(), []);
+    }
+    let settings = String::from_utf8(folder.read("game/my levels/dunes.glb.import")).unwrap();
+    assert_mentions(settings, &["\"res://my levels/dunebake_import.gd\"", "generate_lods=false", "compression=true"]);
+    assert!(folder.path("game/my levels/dunebake_import.gd").is_file());
+    assert_eq!(folder.read("game/my levels/dunebake_sand.gdshader"), b"mine");
+
+    folder.write("game/my levels/dunes.glb.import", "meshes/generate_lods=true");
+    assert_mentions(&baked.write(&path).unwrap()[0], &["dunes.glb.import", "left alone", "LOD generation"]);
+    assert_eq!(folder.read("game/my levels/dunes.glb.import"), b"meshes/generate_lods=true");
+}
+
+#[test]
+fn a_unity_project_gets_each_script_once() {
+    let (baked, folder) = (bake_for(&dunes(), Export::new().engine(Engine::Unity)), Folder::new());
+    folder.write("ProjectSettings/ProjectVersion.txt", "");
+    let files = ["Assets/first/dunes.glb", "Assets/second/dunes.glb"].map(|name| {
+        let path = folder.write(name, "");
+        baked.write(&path).unwrap();
+        std::fs::read_dir(path.parent().unwrap()).unwrap().count()
+    });
+    assert_eq!(files, [4, 1]);
+}
+
+#[test]
+fn settings_out_of_range_are_refused() {
+    let many_tiles = dunes().tile(1.0);
+    for (export, part) in [
+        (Export::new().collider(f32::NAN), "collider's tolerance"),
+        (Export::new().collider(0.0), "collider's tolerance"),
+        (Export::new().collider(1e-6), "for the collider"),
+        (Export::new().textures(1000), "power of two"),
+        (Export::new().textures(8192), "power of two"),
+        (Export::new().textures(4096), "smaller texture size"),
+        (Export::new().field_of_view(180.0), "field of view"),
+        (Export::new().screen_height(0), "screen height"),
+        (Export::new().pixel_error(-1.0), "pixel error"),
+    ] {
+        assert_mentions(cpu().job(&many_tiles).export(export).run().unwrap_err(), &[part]);
+    }
+}
