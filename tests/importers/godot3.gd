@@ -11,7 +11,7 @@ func _initialize() -> void:
 
 func _iteration(_delta: float) -> bool:
 	frames += 1
-	if frames < 3:
+	if frames != 3:
 		return false
 	seen["version"] = Engine.get_version_info()["string"]
 	_visit(root)
@@ -24,6 +24,7 @@ func _iteration(_delta: float) -> bool:
 	file.open("res://seen.json", File.WRITE)
 	file.store_string(to_json(seen))
 	file.close()
+	quit()
 	return true
 
 

@@ -11,7 +11,7 @@ func _initialize() -> void:
 
 func _physics_process(_delta: float) -> bool:
 	frames += 1
-	if frames < 3:
+	if frames != 3:
 		return false
 	seen["version"] = Engine.get_version_info()["string"]
 	for node in root.find_children("*", "MeshInstance3D", true, false):
@@ -24,6 +24,7 @@ func _physics_process(_delta: float) -> bool:
 		if root.find_world_3d().direct_space_state.intersect_ray(query):
 			seen["hits"] += 1
 	FileAccess.open("res://seen.json", FileAccess.WRITE).store_string(JSON.stringify(seen))
+	quit()
 	return true
 
 

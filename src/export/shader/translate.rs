@@ -1,10 +1,12 @@
 //! Has naga keep what the field needs, under names that cannot clash with an engine's, and write it out.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 
 use naga::back::{glsl, hlsl, wgsl};
+use naga::front::wgsl::parse_str;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{Module, TypeInner};
+use naga::{Expression, Module, ScalarKind, TypeInner};
 
 use super::ShaderLanguage;
 
@@ -31,7 +33,7 @@ pub(super) fn translate(wgsl: &str, language: ShaderLanguage) -> Outcome {
 }
 
 fn rewrite(wgsl: &str, language: ShaderLanguage) -> Outcome {
-    let mut module = naga::front::wgsl::parse_str(&format!("{wgsl}{INTERFACE}"))?;
+    let mut module = parse_str(&with_scalar_selects(format!("{wgsl}{INTERFACE}"))?)?;
     validate(&module)?;
     // A constant that has a name is kept even if nothing reads it.
     module.constants.iter_mut().for_each(|(_, constant)| constant.name = None);
@@ -51,6 +53,40 @@ fn rewrite(wgsl: &str, language: ShaderLanguage) -> Outcome {
     Ok(words
         .flat_map(|word| if is_helper(word) { [PREFIX, word.trim_start_matches('_')] } else { ["", word] })
         .collect())
+}
+
+/// Spells out each `select` by a vector of conditions. naga would write what HLSL 2021 and GLSL 330 do not allow.
+fn with_scalar_selects(mut wgsl: String) -> Outcome {
+    let module = parse_str(&wgsl)?;
+    let info = validate(&module)?;
+    let mut calls = BTreeMap::new();
+    for (handle, function) in module.functions.iter() {
+        let type_of = |value: naga::Handle<Expression>| info[handle][value].ty.inner_with(&module.types);
+        for (value, expression) in function.expressions.iter() {
+            if let Expression::Select { condition, .. } = *expression
+                && let (TypeInner::Vector { .. }, &TypeInner::Vector { size, scalar }) = (type_of(condition), type_of(value))
+                && let Some(span) = function.expressions.get_span(value).to_range()
+                && wgsl[span.start..].starts_with("select(")
+            {
+                let scalar = match scalar.kind {
+                    ScalarKind::Sint => "i32",
+                    ScalarKind::Uint => "u32",
+                    ScalarKind::Bool => "bool",
+                    _ => "f32",
+                };
+                calls.insert(span.start + "select".len(), (size as usize, scalar));
+            }
+        }
+    }
+    calls.iter().rev().for_each(|(&at, (size, scalar))| wgsl.insert_str(at, &format!("{size}_{scalar}s")));
+    for (size, scalar) in BTreeSet::from_iter(calls.into_values()) {
+        let vector = format!("vec{size}<{scalar}>");
+        let parts: String = "xyzw"[..size].chars().map(|axis| format!("select(a.{axis}, b.{axis}, is_b.{axis}), ")).collect();
+        wgsl += &format!(
+            "fn select{size}_{scalar}s(a: {vector}, b: {vector}, is_b: vec{size}<bool>) -> {vector} {{ return {vector}({parts}); }}\n"
+        );
+    }
+    Ok(wgsl)
 }
 
 fn validate(module: &Module) -> Result<ModuleInfo, Box<dyn Error + Send + Sync>> {
