@@ -11,6 +11,9 @@ mod engines;
 mod gltf;
 mod images;
 mod jobs;
+#[cfg(feature = "preview")]
+mod looks;
+mod materials;
 mod meshes;
 #[cfg(feature = "preview")]
 mod pictures;
