@@ -15,37 +15,43 @@ macro_rules! companions {
 type Files = &'static [(&'static str, &'static str)];
 
 const GODOT: Files = companions!("godot": "dunebake_import.gd", "dunebake_sand.gdshader");
+const GODOT_3: Files = companions!("godot3": "dunebake_import.gd");
 const UNITY: Files = companions!("unity": "DunebakeColliders.cs", "DunebakeSphereExport.cs", "DunebakeSand.shader");
 const UNREAL: Files = companions!("unreal": "dunebake_assemble.py");
 const GODOT_SETTINGS: &str = include_str!("../../companions/godot/settings.import");
 
 pub(super) fn write(bake: &Path, engine: Option<Engine>) -> Result<Vec<Warning>> {
-    let files = match engine {
-        Some(Engine::Godot) => GODOT,
-        Some(Engine::Unity) => UNITY,
-        Some(Engine::Unreal) => UNREAL,
-        _ => return Ok(Vec::new()),
-    };
-    let folder = bake.with_file_name(".").canonicalize().map_err(Error::writing(bake))?;
-    // A second copy of a class would stop a Unity project from compiling.
-    let assets = ancestor_with(&folder, "ProjectSettings").filter(|_| engine == Some(Engine::Unity));
-    for (name, text) in files {
-        if !assets.as_ref().is_some_and(|project| holds(&project.join("Assets"), name)) {
-            write_if_missing(&bake.with_file_name(name), text)?;
+    let folder = || bake.with_file_name(".").canonicalize().map_err(Error::writing(bake));
+    match engine {
+        Some(Engine::Godot) => return Ok(Vec::from_iter(godot(bake, &folder()?)?)),
+        Some(Engine::Unity) => {
+            // A second copy of a class would stop the project from compiling.
+            let assets = ancestor_with(&folder()?, "ProjectSettings").map(|project| project.join("Assets"));
+            write_missing(
+                bake,
+                UNITY.iter().filter(|(name, _)| !assets.as_ref().is_some_and(|assets| holds(assets, name))),
+            )?;
         }
+        Some(Engine::Unreal) => write_missing(bake, UNREAL)?,
+        _ => {}
     }
-    Ok(if engine == Some(Engine::Godot) { Vec::from_iter(godot_settings(bake, &folder)?) } else { Vec::new() })
+    Ok(Vec::new())
 }
 
-fn godot_settings(bake: &Path, folder: &Path) -> Result<Option<Warning>> {
-    let (script, path) = (GODOT[0].0, bake.with_added_extension("import"));
+fn godot(bake: &Path, folder: &Path) -> Result<Option<Warning>> {
     let project = ancestor_with(folder, "project.godot");
+    let about = project.as_ref().and_then(|project| fs::read_to_string(project.join("project.godot")).ok());
+    let is_godot_3 = about.is_some_and(|about| has_line(&about, "config_version=4"));
+    let (files, key) = if is_godot_3 { (GODOT_3, "nodes/custom_script") } else { (GODOT, "import_script/path") };
+    write_missing(bake, files)?;
+
+    let (script, path) = (files[0].0, bake.with_added_extension("import"));
     let resource = project.as_ref().and_then(|project| folder.strip_prefix(project).ok()).map(|within| {
         let folders: String = within.iter().map(|name| format!("{}/", name.display())).collect();
         format!("res://{folders}{script}")
     });
-    let quoted = serde_json::Value::from(resource.as_deref().unwrap_or(script)).to_string();
-    let message = if write_if_missing(&path, &GODOT_SETTINGS.replace("SCRIPT", &quoted))? {
+    let setting = format!("{key}={}", serde_json::Value::from(resource.as_deref().unwrap_or(script)));
+    let message = if write_if_missing(&path, &GODOT_SETTINGS.replace("SCRIPT_SETTING", &setting))? {
         resource.is_none().then(|| {
             format!(
                 "this is in no Godot project, so it names {script} by a relative path, which older versions of Godot 4 \
@@ -53,7 +59,7 @@ fn godot_settings(bake: &Path, folder: &Path) -> Result<Option<Warning>> {
             )
         })
     } else {
-        (!is_set_up(&fs::read_to_string(&path).unwrap_or_default())).then(|| {
+        (!is_set_up(&fs::read_to_string(&path).unwrap_or_default(), is_godot_3)).then(|| {
             format!(
                 "these import settings were left alone, but may open seams or lose levels. In the Import dock, turn off \
                  LOD generation and mesh compression, and choose {script}; or delete this file and bake again"
@@ -64,11 +70,23 @@ fn godot_settings(bake: &Path, folder: &Path) -> Result<Option<Warning>> {
 }
 
 /// Godot rewrites the file with the keys of its own version.
-fn is_set_up(settings: &str) -> bool {
-    let has = |setting: &str| settings.lines().any(|line| line.trim() == setting);
-    let is_exact = has("meshes/generate_lods=false") && !has("meshes/force_disable_compression=false");
-    let is_godot_3_exact = has("meshes/compress=false") || has("meshes/compress=0");
-    (is_exact && !has("import_script/path=\"\"")) || is_godot_3_exact
+fn is_set_up(settings: &str, is_godot_3: bool) -> bool {
+    let has = |setting| has_line(settings, setting);
+    match is_godot_3 {
+        true => has("meshes/compress=false") || has("meshes/compress=0"),
+        false => {
+            let has_script = settings.contains("import_script/path=") && !has("import_script/path=\"\"");
+            has_script && has("meshes/generate_lods=false") && !has("meshes/force_disable_compression=false")
+        }
+    }
+}
+
+fn has_line(text: &str, wanted: &str) -> bool {
+    text.lines().any(|line| line.trim() == wanted)
+}
+
+fn write_missing<'a>(bake: &Path, files: impl IntoIterator<Item = &'a (&'a str, &'a str)>) -> Result<()> {
+    files.into_iter().try_for_each(|(name, text)| write_if_missing(&bake.with_file_name(name), text).map(drop))
 }
 
 /// Returns whether it was.

@@ -141,6 +141,11 @@ fn godot_gets_settings_that_keep_seams_shut_and_a_users_own_are_left_alone() {
     folder.write("game/my levels/dunes.glb.import", "meshes/generate_lods=true");
     assert_mentions(&baked.write(&path).unwrap()[0], &["dunes.glb.import", "left alone", "LOD generation"]);
     assert_eq!(folder.read("game/my levels/dunes.glb.import"), b"meshes/generate_lods=true");
+
+    folder.write("old/project.godot", "config_version=4\r\n");
+    baked.write(folder.path("old/dunes.glb")).unwrap();
+    assert_mentions(String::from_utf8(folder.read("old/dunes.glb.import")).unwrap(), &["nodes/custom_script=\"res://"]);
+    assert_mentions(String::from_utf8(folder.read("old/dunebake_import.gd")).unwrap(), &["for Godot 3"]);
 }
 
 #[test]

@@ -53,11 +53,11 @@ fn samples(file: &File, ending: &str, area: f32) -> Samples {
     all
 }
 
-/// In degrees, from the field's normal at the surface's nearest point.
-fn mean_angle(scene: &Scene, Samples { mut points, normals, .. }: Samples) -> f32 {
-    let field = cpu().field(scene).unwrap();
+/// In degrees, from the field's normal after this many steps toward the surface.
+fn mean_angle(scene: &Scene, Samples { points, normals, .. }: &Samples, steps: usize) -> f32 {
+    let (field, mut points) = (cpu().field(scene).unwrap(), points.clone());
     let arrays = |points: &[Vec3]| points.iter().map(Vec3::to_array).collect::<Vec<_>>();
-    for _ in 0..24 {
+    for _ in 0..steps {
         let (values, ways) = (field.distances(&arrays(&points)).unwrap(), field.normals(&arrays(&points)).unwrap());
         points
             .iter_mut()
@@ -66,16 +66,19 @@ fn mean_angle(scene: &Scene, Samples { mut points, normals, .. }: Samples) -> f3
             .for_each(|((point, value), way)| *point -= Vec3::from(way) * value * 0.5);
     }
     let truths = field.normals(&arrays(&points)).unwrap();
-    let angles = truths.into_iter().zip(&normals).map(|(truth, normal)| normal.angle_between(truth.into()));
+    let angles = truths.into_iter().zip(normals).map(|(truth, normal)| normal.angle_between(truth.into()));
     angles.sum::<f32>().to_degrees() / normals.len() as f32
 }
 
 #[test]
 fn the_deserts_coarsest_level_shades_three_times_closer_to_the_field() {
-    let [plain, textured] = [Export::new(), Export::new().textures(512)]
-        .map(|export| mean_angle(&desert(), samples(&written(&bake_for(&desert(), export)), "lod3", 10.0)));
-    println!("{plain:.2}° with vertex normals, and {textured:.2}° with maps");
-    assert!(3.0 * textured <= plain);
+    let both = [Export::new(), Export::new().textures(512)]
+        .map(|it| samples(&written(&bake_for(&desert(), it)), "lod3", 10.0));
+    for (steps, place) in [(24, "at the surface"), (0, "at the mesh")] {
+        let [plain, textured] = both.each_ref().map(|samples| mean_angle(&desert(), samples, steps));
+        println!("from the field's normal {place}: {plain:.2}° with vertex normals, and {textured:.2}° with maps");
+        assert!(3.0 * textured <= plain);
+    }
 }
 
 #[test]

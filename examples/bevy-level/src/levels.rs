@@ -33,7 +33,8 @@ pub fn set_ranges(mut commands: Commands, nodes: Query<(&GltfExtras, &Children),
     let boxes: HashMap<_, _> = levels.iter().filter_map(|(level, _)| Some((level.tile, level.bounds?))).collect();
     for (level, meshes) in levels {
         let Some(&[min, max]) = boxes.get(&level.tile) else { continue };
-        let range = VisibilityRange { use_aabb: true, ..VisibilityRange::abrupt(level.near, level.far.unwrap_or(1e30)) };
+        let range =
+            VisibilityRange { use_aabb: true, ..VisibilityRange::abrupt(level.near, level.far.unwrap_or(1e30)) };
         for mesh in meshes {
             commands.entity(mesh).insert((range.clone(), Aabb::from_min_max(min.into(), max.into()), NoAutoAabb));
         }

@@ -64,7 +64,8 @@ fn with_scalar_selects(mut wgsl: String) -> Outcome {
         let type_of = |value: naga::Handle<Expression>| info[handle][value].ty.inner_with(&module.types);
         for (value, expression) in function.expressions.iter() {
             if let Expression::Select { condition, .. } = *expression
-                && let (TypeInner::Vector { .. }, &TypeInner::Vector { size, scalar }) = (type_of(condition), type_of(value))
+                && let (TypeInner::Vector { .. }, &TypeInner::Vector { size, scalar }) =
+                    (type_of(condition), type_of(value))
                 && let Some(span) = function.expressions.get_span(value).to_range()
                 && wgsl[span.start..].starts_with("select(")
             {
@@ -81,7 +82,8 @@ fn with_scalar_selects(mut wgsl: String) -> Outcome {
     calls.iter().rev().for_each(|(&at, (size, scalar))| wgsl.insert_str(at, &format!("{size}_{scalar}s")));
     for (size, scalar) in BTreeSet::from_iter(calls.into_values()) {
         let vector = format!("vec{size}<{scalar}>");
-        let parts: String = "xyzw"[..size].chars().map(|axis| format!("select(a.{axis}, b.{axis}, is_b.{axis}), ")).collect();
+        let parts: String =
+            "xyzw"[..size].chars().map(|axis| format!("select(a.{axis}, b.{axis}, is_b.{axis}), ")).collect();
         wgsl += &format!(
             "fn select{size}_{scalar}s(a: {vector}, b: {vector}, is_b: vec{size}<bool>) -> {vector} {{ return {vector}({parts}); }}\n"
         );
