@@ -7,6 +7,7 @@ mod build_script;
 #[cfg(feature = "cli")]
 mod command;
 mod dunes;
+mod engines;
 mod gltf;
 mod images;
 mod incremental;
@@ -22,12 +23,16 @@ mod queries;
 mod render_command;
 mod scene_files;
 mod seams;
+#[cfg(feature = "shader")]
+mod shaders;
 mod solids;
 mod sphere_lists;
 mod support;
+mod textures;
 #[cfg(feature = "cli")]
 mod tile_sets;
 mod time;
 mod trails;
+mod web;
 #[cfg(all(feature = "preview", feature = "cli", target_os = "linux"))]
 mod window;
