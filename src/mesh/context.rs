@@ -88,15 +88,15 @@ impl<'a> Context<'a> {
         let mut answers = Vec::new();
         for jobs in jobs.chunks(JOBS_AT_ONCE) {
             self.go_on()?;
-            answers.append(&mut self.evaluator.ask(jobs)?);
+            append(&mut answers, self.evaluator.ask(jobs)?);
         }
         self.enter(stage);
         Ok(answers)
     }
 
-    pub fn bricks(&self, stacks: &[Stack]) -> Result<Vec<Brick>> {
+    pub fn bricks(&self, stacks: &[Stack], found: &mut Vec<Brick>) -> Result<()> {
         self.go_on()?;
-        self.evaluator.bricks(stacks)
+        self.evaluator.bricks(stacks).map(|bricks| append(found, bricks))
     }
 
     /// Moves each seed onto the surface. One that would stray to another part of it stays put.
@@ -118,4 +118,9 @@ impl<'a> Context<'a> {
     fn go_on(&self) -> Result<()> {
         if self.watcher.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
+}
+
+/// Copies nothing in the usual case of one part.
+fn append<T>(all: &mut Vec<T>, mut part: Vec<T>) {
+    if all.is_empty() { *all = part } else { all.append(&mut part) }
 }

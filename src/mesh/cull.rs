@@ -56,7 +56,7 @@ fn descend(context: &Context<'_>, parents: &[Region], side: i32, found: &mut Vec
         return blocks.chunks(BLOCKS_AT_ONCE).try_for_each(|some| descend(context, some, side / BRANCHING, found));
     }
     for stacks in stacks(blocks, tile.region.last).chunks(STACKS_AT_ONCE) {
-        found.append(&mut context.bricks(stacks)?);
+        context.bricks(stacks, found)?;
         if found.len() > MAX_TILE_BRICKS {
             return Err(tile.lattice.origin.key("voxel").too_large(format!(
                 "the surface of one tile crosses more than {MAX_TILE_BRICKS} bricks of 8³ voxels: \

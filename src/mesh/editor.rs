@@ -170,16 +170,20 @@ impl Editor {
     /// Whether the edit still fits the surface, leaves it a manifold, and makes no chord: an inner
     /// edge within a side of the tile, which the neighbour could make too.
     pub fn allows(&self, edit: &Edit) -> bool {
-        let staying = |a, b| self.left_of(a, b).filter(|wedge| !edit.removed.contains(&wedge.triangle));
-        let added = |edge| edit.added.iter().filter(|&&triangle| edges(triangle).contains(&edge)).count();
+        let known = |a, b| if a == NEW || b == NEW { None } else { self.left_of(a, b) };
+        let staying = |a, b| known(a, b).filter(|wedge| !edit.removed.contains(&wedge.triangle));
+        let added = |[a, b]: [u32; 2]| {
+            let has_it = |&[x, y, z]: &Triangle| (x == a) & (y == b) | (y == a) & (z == b) | (z == a) & (x == b);
+            edit.added.iter().filter(|triangle| has_it(triangle)).count()
+        };
         let is_sound = |triangle: Triangle, turn: usize| {
             let [a, b, c] = [0, 1, 2].map(|step| triangle[(turn + step) % 3]);
-            let vertices = self.added(edit, [a, b, c]);
-            let beyond = staying(b, a);
-            let is_new_chord = vertices[0].sides.meets(vertices[1].sides)
-                && (beyond.is_some() || added([b, a]) > 0)
-                && (self.left_of(a, b).is_none() || self.left_of(b, a).is_none());
-            let is_pillow = beyond.is_some_and(|beyond| beyond.previous == c);
+            let sides =
+                |index| edit.vertex.as_ref().filter(|_| index == NEW).unwrap_or_else(|| self.vertex(index)).sides;
+            let is_new_chord = sides(a).meets(sides(b))
+                && (staying(b, a).is_some() || added([b, a]) > 0)
+                && (known(a, b).is_none() || known(b, a).is_none());
+            let is_pillow = c != NEW && staying(b, a).is_some_and(|beyond| beyond.previous == c);
             a != b && staying(a, b).is_none() && added([a, b]) == 1 && !is_new_chord && !is_pillow
         };
         !edit.removed.is_empty()

@@ -1,13 +1,18 @@
 //! Points, planes and triangles. Nothing here calls the system's maths library, whose last bits vary.
 
-use glam::{Mat3, Vec3};
+use glam::{DVec3, Mat3, Vec3};
 
 use super::surface::Vertex;
 
 /// The unit normal, or zero for a triangle with no area.
 pub(super) fn face_normal(corners: [Vec3; 3]) -> Vec3 {
-    let [a, b, c] = corners.map(|corner| corner.as_dvec3());
-    (b - a).cross(c - a).normalize_or_zero().as_vec3()
+    area_vector(corners).normalize_or_zero().as_vec3()
+}
+
+/// Along the normal, and as long as twice the area.
+#[inline]
+pub(super) fn area_vector([a, b, c]: [Vec3; 3]) -> DVec3 {
+    (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3())
 }
 
 pub(super) fn centroid([a, b, c]: [Vec3; 3]) -> Vec3 {
@@ -35,7 +40,7 @@ pub(super) fn segment_distance_squared(point: Vec3, a: Vec3, b: Vec3) -> f32 {
 }
 
 /// The corners' weights in a point's shadow on a triangle's plane. They add up to the square of twice the area.
-pub(super) fn shadow(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
+fn shadow(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
     let normal = (b - a).cross(c - a);
     let sideways = normal.cross(point - a);
     let (u, v) = (sideways.dot(c - a), sideways.dot(a - b));

@@ -3,16 +3,14 @@
 use glam::Vec3;
 
 use super::context::{Context, Stage};
+use super::fit::Witness;
 use super::flaw::{Flaw, Places};
 use super::geometry::triangle_distance_squared;
 use super::simplify::simplify;
 use super::surface::{Hold, Surface, Vertex};
-use super::verify::{Verified, verify};
+use super::verify::{Verified, allows_retreat, verify};
 use crate::error::Result;
 
-const RETREATS: u32 = 5;
-/// The net has not been verified, so it only offers a fresh start, which is not worth a larger tile's time.
-const MOST_TRIANGLES_TO_REDO: usize = 20_000;
 /// Each costs a pass over the finer level.
 const FLAWS_PER_RETREAT: usize = 64;
 
@@ -21,24 +19,31 @@ pub(super) fn next(
     context: &Context<'_>,
     mut finer: Surface,
     hopeless: &Places,
-    witnesses: &mut Vec<Vertex>,
+    witnesses: &mut [Witness],
     level: usize,
 ) -> Result<Verified> {
     finer.vertices.iter_mut().for_each(Vertex::release);
-    let mut retreats = 0;
+    let tolerance = context.tile.lattice.tolerances[level];
+    let (mut best, mut retreats) = (None::<Verified>, 0);
     loop {
         context.enter(Stage::Simplify);
-        let simplified = simplify(context, &finer, context.tile.lattice.tolerances[level])?;
+        let simplified = simplify(context, &finer, tolerance)?;
         context.enter(Stage::Verify);
         let verified = verify(context, simplified, hopeless, witnesses, level)?;
         let new: Vec<&Flaw> =
             verified.flaws.iter().filter(|flaw| !hopeless.are_near(flaw.place)).take(FLAWS_PER_RETREAT).collect();
-        let is_worthwhile = level > 0 || (finer.triangles.len() <= MOST_TRIANGLES_TO_REDO && verified.flaws.len() <= 8);
-        if new.is_empty() || retreats == RETREATS || !is_worthwhile {
-            return Ok(verified);
+        let is_last = new.is_empty() || !allows_retreat(level, retreats, finer.triangles.len(), verified.flaws.len());
+        if !is_last {
+            new.iter().for_each(|flaw| hold_around(&mut finer, flaw.place, flaw.size / 4.0 * (1 << retreats) as f32));
         }
-        new.iter().for_each(|flaw| hold_around(&mut finer, flaw.place, flaw.size / 4.0 * (1 << retreats) as f32));
-        retreats += 1;
+        let better = match best {
+            Some(best) => best.or_better(verified, tolerance),
+            None => verified,
+        };
+        if is_last {
+            return Ok(better);
+        }
+        (best, retreats) = (Some(better), retreats + 1);
     }
 }
 

@@ -75,7 +75,8 @@ impl Surface {
 
     /// These triangles, with just the vertices that they use, in the order of their first use.
     pub fn part(&self, mut triangles: Vec<Triangle>) -> Self {
-        let mut kept = Self::default();
+        let mut kept =
+            Self { vertices: Vec::with_capacity(self.vertices.len().min(triangles.len())), ..Self::default() };
         let mut renamed = vec![u32::MAX; self.vertices.len()];
         for index in triangles.as_flattened_mut() {
             let name = &mut renamed[*index as usize];

@@ -16,16 +16,14 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::cell::{Cell, Edge, offset};
-use self::draft::Scratch;
+use self::draft::Code;
 use self::knot::{Knot, Knots};
-use self::patch::Patch;
+use self::patch::{Patch, Patcher};
 use super::surface::{Surface, Triangle, Vertex};
 use super::tile::{Sides, Tile};
 use crate::backend::{BRICK, Brick};
 
 const BRICKS_PER_TASK: usize = 64;
-/// For each axis, the other two.
-const ACROSS: [[IVec3; 2]; 3] = [[IVec3::Y, IVec3::Z], [IVec3::Z, IVec3::X], [IVec3::X, IVec3::Y]];
 
 pub(super) struct Net {
     pub surface: Surface,
@@ -35,8 +33,12 @@ pub(super) struct Net {
 
 pub(super) fn net(tile: &Tile<'_>, bricks: &[Brick]) -> Net {
     let grid = Grid::new(tile, bricks);
-    let positions = grid.patches.iter().flat_map(|patch| &patch.positions);
-    let vertices = positions.map(|&position| Vertex::at(position, Sides::NONE)).collect();
+    // With room for those of the knots, and for what fitting adds.
+    let mut vertices =
+        Vec::with_capacity(grid.patches.iter().map(|patch| patch.positions.len()).sum::<usize>() * 9 / 8);
+    for patch in &grid.patches {
+        vertices.extend(patch.positions.iter().map(|&position| Vertex::at(position, Sides::NONE)));
+    }
     let mut surface = Surface { vertices, triangles: Vec::new() };
 
     let tasks =
@@ -71,9 +73,9 @@ struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     fn new(tile: &'a Tile<'a>, bricks: &'a [Brick]) -> Self {
-        let patch = |scratch: &mut _, brick| Patch::new(tile, brick, scratch);
+        let patch = |patcher: &mut Patcher, brick| patcher.patch(tile, brick);
         let patches: Vec<Patch> =
-            bricks.par_iter().with_min_len(BRICKS_PER_TASK).map_init(Scratch::default, patch).collect();
+            bricks.par_iter().with_min_len(BRICKS_PER_TASK).map_init(Patcher::default, patch).collect();
         let running =
             |next: &mut u32, patch: &Patch| Some(std::mem::replace(next, *next + patch.positions.len() as u32));
         let first_vertices = patches.iter().scan(0, running).collect();
@@ -85,7 +87,7 @@ impl<'a> Grid<'a> {
     fn cell(&self, index: IVec3, edge: Edge) -> Option<(Cell, u32)> {
         let place = (index - self.tile.region.first) & (BRICK - 1);
         let &brick = self.by_origin.get(&(index - place)).filter(|_| index.cmplt(self.tile.region.last).all())?;
-        let (cell, slot) = (Cell::new(&self.bricks[brick], place), self.patches[brick].slot(place));
+        let (cell, slot) = (Cell::new(&self.bricks[brick], place), self.patches[brick].slot(Code::of(place)));
         let sheet = if slot.is_tangled() { cell.sheets().of(edge) } else { 0 };
         // Two bricks can only disagree on a sample if the device is faulty, which the seam check reports.
         let vertex = cell.is_crossed(edge).then(|| self.first_vertices[brick] + slot.vertex() + sheet as u32)?;
@@ -99,40 +101,49 @@ impl<'a> Grid<'a> {
             let &brick = self.by_origin.get(&(origin - offset(corner) * BRICK))?;
             Some((&self.patches[brick], self.first_vertices[brick]))
         });
-        let plain_vertex = |place: IVec3| {
-            let (patch, first) = below[place.is_negative_bitmask() as usize]?;
-            let slot = patch.slot(place);
+        let plain_vertex = |code: Code, below_by: usize| {
+            let (patch, first) = below[below_by % 8]?;
+            let slot = patch.slot(code);
             (!slot.is_tangled()).then(|| first + slot.vertex())
         };
+        let is_at_high_side = (origin + BRICK).cmpge(self.tile.region.last).any();
         for crossed in &self.patches[brick].cells {
-            let place = IVec3::new(crossed.place[0].into(), crossed.place[1].into(), crossed.place[2].into());
-            let is_inside = |corner: usize| crossed.inside >> corner & 1 != 0;
-            let knot = |Edge { corner, axis }| {
-                let leaves_solid = is_inside(corner);
-                let start = origin + place + offset(corner);
-                (leaves_solid != is_inside(corner | 1 << axis)).then_some(Knot { start, axis, leaves_solid })
+            let (code, is_inside) = (crossed.code, |corner: usize| crossed.inside >> corner & 1 != 0);
+            let knot = |Edge { corner, axis }| Knot {
+                start: origin + code.place() + offset(corner),
+                axis,
+                leaves_solid: is_inside(corner),
             };
-            for (axis, [u, v]) in ACROSS.into_iter().enumerate() {
-                let Some(knot) = knot(Edge { corner: 0, axis }) else { continue };
+            let mut axes = crossed.crossed_edges();
+            while axes != 0 {
+                let axis = axes.trailing_zeros() as usize;
+                axes &= axes - 1;
+                let [u, v] = [[1, 2], [2, 0], [0, 1]][axis];
+                let leaves = |axis| usize::from(code.starts_block(axis, BRICK as u16)) << axis;
                 match (
-                    plain_vertex(place - u - v),
-                    plain_vertex(place - v),
-                    plain_vertex(place),
-                    plain_vertex(place - u),
+                    plain_vertex(code.before(u).before(v), leaves(u) | leaves(v)),
+                    plain_vertex(code.before(v), leaves(v)),
+                    plain_vertex(code, 0),
+                    plain_vertex(code.before(u), leaves(u)),
                 ) {
-                    // Most edges lie within a merged block.
-                    (Some(a), _, Some(c), _) if a == c => {}
                     (Some(a), Some(b), Some(c), Some(d)) => {
-                        let quad = if knot.leaves_solid { [a, b, c, d] } else { [d, c, b, a] };
-                        split_quad(quad, surface, &mut found.triangles);
+                        // Most edges lie on a face between two merged blocks.
+                        if (a != c) & ((a != b) | (c != d)) & ((b != c) | (d != a)) {
+                            let quad = if is_inside(0) { [a, b, c, d] } else { [d, c, b, a] };
+                            split_quad(quad, surface, &mut found.triangles);
+                        }
                     }
-                    _ => found.knots.push(knot),
+                    _ => found.knots.push(knot(Edge { corner: 0, axis })),
                 }
             }
-            let high_sides = (origin + place + 1).cmpeq(self.tile.region.last).bitmask() as usize;
+            if !is_at_high_side {
+                continue;
+            }
+            let high_sides = (origin + code.place() + 1).cmpeq(self.tile.region.last).bitmask() as usize;
             if high_sides != 0 {
                 let on_them = Edge::all().filter(|edge| edge.corner != 0 && edge.corner & !high_sides == 0);
-                found.knots.extend(on_them.filter_map(knot));
+                let is_crossed = |edge: &Edge| is_inside(edge.corner) != is_inside(edge.corner | 1 << edge.axis);
+                found.knots.extend(on_them.filter(is_crossed).map(knot));
             }
         }
     }

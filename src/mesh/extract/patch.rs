@@ -1,9 +1,10 @@
 //! The vertices of one brick: one for each sheet of a cell, or one for a whole block that is nearly flat.
 
+use fast_surface_nets::SurfaceNetsBuffer;
 use glam::{IVec3, Vec3, Vec3A};
 
 use super::cell::{Cell, Edge, LOW_FACES, Slopes};
-use super::draft::{Crossed, Draft, SPREAD, Scratch, interleaved};
+use super::draft::{Code, Crossed, Draft, SPREAD, draft};
 use crate::backend::{BRICK, Brick};
 use crate::field::Region;
 use crate::mesh::tile::Tile;
@@ -32,61 +33,116 @@ impl Slot {
 }
 
 pub(super) struct Patch {
+    /// The crossed cells, but for those whose edges all lie within a merged block.
     pub cells: Vec<Crossed>,
     pub positions: Vec<Vec3>,
     /// The first vertex of each cell that has more than one sheet.
     pub crowded: Vec<u32>,
-    slots: [Slot; 512],
+    slots: Box<[Slot; 512]>,
+}
+
+/// Makes the patches of one brick after another, in the same memory.
+#[derive(Default)]
+pub(super) struct Patcher {
+    drafts: Vec<Draft>,
+    thinner: Thinner,
+}
+
+#[derive(Default)]
+struct Thinner {
+    net: SurfaceNetsBuffer,
+    /// In voxels.
+    tolerance: f32,
+    /// For each draft that has its vertex, the side of the block that shares it.
+    sides: Vec<u16>,
+    positions: Vec<Vec3>,
 }
 
 impl Patch {
-    pub fn new(&Tile { lattice, region, .. }: &Tile<'_>, brick: &Brick, scratch: &mut Scratch) -> Self {
-        let mut patch = Self { cells: Vec::new(), positions: Vec::new(), crowded: Vec::new(), slots: [Slot(0); 512] };
-        let drafts = scratch.draft(brick, (region.last - brick.origin).min(IVec3::splat(BRICK)).as_uvec3());
-        patch.cells = drafts.iter().map(|draft| draft.cell).collect();
-        if brick.origin.cmpeq(region.first).any() || (brick.origin + BRICK).cmpge(region.last).any() {
+    pub fn slot(&self, code: Code) -> Slot {
+        self.slots[usize::from(code.0) % 512]
+    }
+}
+
+impl Patcher {
+    pub fn patch(&mut self, &Tile { lattice, region, .. }: &Tile<'_>, brick: &Brick) -> Patch {
+        let Self { drafts, thinner } = self;
+        draft(brick, (region.last - brick.origin).min(IVec3::splat(BRICK)).as_uvec3(), drafts);
+        let is_at_high_side = (brick.origin + BRICK).cmpge(region.last).any();
+        if brick.origin.cmpeq(region.first).any() || is_at_high_side {
             drafts
                 .iter_mut()
                 .filter(|draft| grazes_side(draft, brick.origin, region))
                 .for_each(|draft| draft.normal = Vec3A::ZERO);
         }
-        patch.thin(brick, drafts, BRICK as u16, THINNING * lattice.tolerances[0] / lattice.voxel);
-        for position in &mut patch.positions {
+        let mut patch =
+            Patch { cells: Vec::new(), positions: Vec::new(), crowded: Vec::new(), slots: Box::new([Slot(0); 512]) };
+        thinner.tolerance = THINNING * lattice.tolerances[0] / lattice.voxel;
+        thinner.thin(&mut patch, brick, drafts, BRICK as u16);
+
+        let place = |position: Vec3| {
             let cell = position.as_ivec3();
-            *position = lattice.within(brick.origin + cell, *position - cell.as_vec3());
+            lattice.within(brick.origin + cell, position - cell.as_vec3())
+        };
+        patch.positions = thinner.positions.drain(..).map(place).collect();
+        // Without a branch, which would be mispredicted half the time.
+        let (mut cells, mut kept): (Vec<Crossed>, _) = (drafts.iter().map(|draft| draft.cell).collect(), 0);
+        for (&Draft { cell, .. }, side) in drafts.iter().zip(thinner.sides.drain(..)) {
+            let [x, y, z] = [0, 1, 2].map(|axis| cell.code.starts_block(axis, side));
+            let on_faces = u8::from(y | z) | u8::from(z | x) << 1 | u8::from(x | y) << 2;
+            cells[kept] = cell;
+            kept += usize::from((cell.crossed_edges() & on_faces != 0) | is_at_high_side);
         }
-        patch
+        cells.truncate(kept);
+        Patch { cells, ..patch }
     }
+}
 
-    /// Only the place's low three bits count.
-    pub fn slot(&self, place: IVec3) -> Slot {
-        self.slots[interleaved(place)]
-    }
-
+impl Thinner {
     /// Gives a block one vertex if it can do with one, or else tries its eighths.
-    fn thin(&mut self, brick: &Brick, block: &[Draft], side: u16, tolerance: f32) {
-        let slopes = block.iter().fold(Slopes::default(), |slopes, draft| slopes.with(Slopes::of(draft.cell.inside)));
-        if slopes.is_monotone() && (block.len() == 1 || is_flat(block, side, tolerance)) {
-            block.iter().for_each(|draft| self.slots[usize::from(draft.code)] = Slot(self.positions.len() as u16));
-            self.positions.push((block.iter().map(|draft| draft.position).sum::<Vec3A>() / block.len() as f32).into());
-        } else if let [draft] = block {
-            self.split(brick, draft);
-        } else {
-            let shift = 3 * (side.ilog2() - 1);
-            for eighth in block.chunk_by(|a, b| a.code >> shift == b.code >> shift) {
-                self.thin(brick, eighth, side / 2, tolerance);
+    fn thin(&mut self, patch: &mut Patch, brick: &Brick, block: &[Draft], side: u16) {
+        let is_monotone = || {
+            block
+                .iter()
+                .fold(Slopes::default(), |slopes, draft| slopes.with(Slopes::of(draft.cell.inside)))
+                .is_monotone()
+        };
+        let slot = Slot(self.positions.len() as u16);
+        let slot = match block {
+            [draft] if is_monotone() => {
+                self.positions.push(draft.exact_position(brick, &mut self.net));
+                slot
             }
+            [draft] => {
+                self.split(patch, brick, draft);
+                self.sides.push(1);
+                patch.slots[usize::from(draft.cell.code.0)] = Slot(slot.0 | Slot::TANGLED);
+                return;
+            }
+            _ if is_flat(block, side, self.tolerance) && is_monotone() => {
+                let sum: Vec3A = block.iter().map(|draft| draft.position).sum();
+                self.positions.push((sum / block.len() as f32).into());
+                slot
+            }
+            _ => {
+                let shift = 3 * (side.ilog2() - 1);
+                let eighths = block.chunk_by(|a, b| a.cell.code.0 >> shift == b.cell.code.0 >> shift);
+                return eighths.for_each(|eighth| self.thin(patch, brick, eighth, side / 2));
+            }
+        };
+        for draft in block {
+            patch.slots[usize::from(draft.cell.code.0)] = slot;
+            self.sides.push(side);
         }
     }
 
     /// Gives each of a cell's sheets the mean of its own crossings.
-    fn split(&mut self, brick: &Brick, draft: &Draft) {
-        let place = draft.position.as_ivec3();
+    fn split(&mut self, patch: &mut Patch, brick: &Brick, draft: &Draft) {
+        let place = draft.cell.code.place();
         let cell = Cell::new(brick, place);
         let sheets = cell.sheets();
-        self.slots[usize::from(draft.code)] = Slot(self.positions.len() as u16 | Slot::TANGLED);
         if sheets.count > 1 {
-            self.crowded.push(self.positions.len() as u32);
+            patch.crowded.push(self.positions.len() as u32);
         }
         for sheet in 0..sheets.count {
             let own = Edge::all().filter(|&edge| sheets.of(edge) == sheet);
@@ -99,7 +155,7 @@ impl Patch {
 /// There the border can wind about on flat ground, and a merged block's triangles would cross it.
 fn grazes_side(draft: &Draft, origin: IVec3, region: Region) -> bool {
     let axis = draft.normal.abs().max_position();
-    let (index, low_face) = (origin[axis] + i32::from(draft.cell.place[axis]), LOW_FACES[axis]);
+    let (index, low_face) = (origin[axis] + draft.cell.code.place()[axis], LOW_FACES[axis]);
     let is_crossed = |face: u8| ![0, face].contains(&(draft.cell.inside & face));
     draft.normal[axis].abs() > 0.9
         && ((index == region.first[axis] && is_crossed(low_face))

@@ -110,9 +110,9 @@ fn guesses(editor: &Editor, gradient_step: f32) -> Vec<Guess> {
 /// Whether the normal turns by more along the edge than the curvature at its ends explains.
 fn may_span_crease([a, b]: [&Vertex; 2], gradient_step: f32) -> bool {
     let turn = a.normal.distance_squared(b.normal);
-    if turn < SLIGHT * SLIGHT || a.is_on_crease() || b.is_on_crease() {
-        return false;
-    }
     let curvature = a.bend.max(b.bend) / gradient_step;
-    turn > SHARP * SHARP || turn > 4.0 * curvature * curvature * a.position.distance_squared(b.position)
+    let is_unexplained =
+        turn > (SHARP * SHARP).min(4.0 * curvature * curvature * a.position.distance_squared(b.position));
+    // One branch, which is seldom taken.
+    is_unexplained & (turn >= SLIGHT * SLIGHT) & !a.is_on_crease() & !b.is_on_crease()
 }

@@ -4,10 +4,12 @@ mod border;
 mod crease;
 mod crumb;
 mod tip;
+mod witness;
 
 use glam::Vec3;
 
 use self::border::Border;
+pub(super) use self::witness::Witness;
 use super::context::{Context, Seed};
 use super::editor::Editor;
 use super::extract::Net;
@@ -20,8 +22,7 @@ const OPPOSED: f32 = -0.5;
 
 pub(super) struct Fitted {
     pub surface: Surface,
-    /// Points of the true surface, which every level must come near.
-    pub witnesses: Vec<Vertex>,
+    pub witnesses: Vec<Witness>,
     /// Where a cell holds both sides of a gap or a wall.
     pub crowded: Vec<Vec3>,
     /// Those, and where the surface doubles back along one edge of the net.
@@ -47,5 +48,5 @@ pub(super) fn fit(context: &Context<'_>, net: Net) -> Result<Fitted> {
     let surface = editor.finish();
     let mut tips = tip::missed_tips(context, &surface)?;
     tips.retain(|tip| !hopeless.are_near(tip.position));
-    Ok(Fitted { witnesses: [&surface.vertices[..], &tips].concat(), surface, crowded, hopeless })
+    Ok(Fitted { witnesses: witness::witnesses(&surface, &tips), surface, crowded, hopeless })
 }

@@ -1,6 +1,6 @@
 //! Tells by counting whether a series of edge collapses has kept a surface's topology.
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::mesh::surface::{Surface, Triangle, edges};
 
@@ -12,12 +12,24 @@ pub(super) fn is_same_topology(before: &Surface, after: &[Triangle]) -> bool {
     after.as_flattened().iter().for_each(|&vertex| is_kept[vertex as usize] = true);
     let removed = before.vertices.iter().zip(&is_kept).filter(|&(_, &is_kept)| !is_kept);
     let due: usize = removed.map(|(vertex, _)| if vertex.sides.any() { 1 } else { 2 }).sum();
-    after.len() + due == before.triangles.len() && has_no_doubled_edge(after) && keeps_pieces(before, &is_kept)
+    after.len() + due == before.triangles.len()
+        && has_no_doubled_edge(is_kept.len(), after)
+        && keeps_pieces(before, &is_kept)
 }
 
-fn has_no_doubled_edge(triangles: &[Triangle]) -> bool {
-    let mut seen = FxHashSet::with_capacity_and_hasher(3 * triangles.len(), FxBuildHasher);
-    triangles.iter().copied().flat_map(edges).all(|edge| seen.insert(bytemuck::cast::<_, u64>(edge)))
+fn has_no_doubled_edge(vertices: usize, triangles: &[Triangle]) -> bool {
+    // Each vertex has a bit for each edge that leaves it. Only edges that share one need a closer look.
+    let mut bits = vec![[0_u64; 2]; vertices];
+    for &triangle in triangles {
+        for [from, to] in edges(triangle) {
+            let [once, twice] = &mut bits[from as usize];
+            *twice |= *once & 1 << (to % 64);
+            *once |= 1 << (to % 64);
+        }
+    }
+    let is_suspect = |&[from, to]: &[u32; 2]| bits[from as usize][1] >> (to % 64) & 1 != 0;
+    let mut seen = FxHashSet::default();
+    triangles.iter().all(|&triangle| edges(triangle).into_iter().filter(is_suspect).all(|edge| seen.insert(edge)))
 }
 
 fn keeps_pieces(before: &Surface, is_kept: &[bool]) -> bool {

@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::backend::{Gap, Probe};
 use crate::error::Result;
 use crate::mesh::context::Context;
-use crate::mesh::geometry::{centroid, face_normal, longest_edge};
+use crate::mesh::geometry::{area_vector, centroid, longest_edge};
 
 /// At level 0, the longest edge of one probe, in voxels. Its samples are a quarter of that apart.
 const PROBE_VOXELS: f32 = 8.0;
@@ -75,14 +75,20 @@ impl<'a> Gauge<'a> {
     pub fn measure(&self, triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Result<Vec<Verdict>> {
         let mut triangles = triangles.into_iter().peekable();
         let mut verdicts = Vec::with_capacity(triangles.size_hint().0);
-        let (mut probes, mut starts, mut wholes) = (Vec::new(), Vec::new(), Vec::new());
+        let expected = verdicts.capacity().min(PROBES_AT_ONCE);
+        let mut probes = Vec::with_capacity(2 * expected);
+        let (mut starts, mut wholes) = (Vec::with_capacity(expected + 1), Vec::with_capacity(expected));
         while let Some(corners) = triangles.next() {
             starts.push(probes.len());
             wholes.push(corners);
-            if self.is_finest && longest_edge(corners).1 > self.longest_probe {
-                probes.push(Probe { corners: [centroid(corners); 3], tolerance: self.tolerance });
+            if self.fits_a_probe(corners) {
+                probes.push(Probe { corners, tolerance: self.tolerance });
+            } else {
+                probes.extend(
+                    self.is_finest.then(|| Probe { corners: [centroid(corners); 3], tolerance: self.tolerance }),
+                );
+                self.cut(corners, &mut probes);
             }
-            self.cut(corners, &mut probes);
             if probes.len() >= PROBES_AT_ONCE || triangles.peek().is_none() {
                 let gaps = self.context.ask(&probes)?;
                 starts.push(probes.len());
@@ -96,12 +102,16 @@ impl<'a> Gauge<'a> {
         Ok(verdicts)
     }
 
+    fn fits_a_probe(&self, [a, b, c]: [Vec3; 3]) -> bool {
+        let square = self.longest_probe * self.longest_probe;
+        !((a.distance_squared(b) > square) | (b.distance_squared(c) > square) | (c.distance_squared(a) > square))
+    }
+
     /// Halves a triangle until its parts are small enough for a probe.
-    fn cut(&self, mut corners: [Vec3; 3], probes: &mut Vec<Probe>) {
-        let (start, length) = longest_edge(corners);
-        if length > self.longest_probe {
-            corners.rotate_left(start);
-            let [a, b, c] = corners;
+    fn cut(&self, corners: [Vec3; 3], probes: &mut Vec<Probe>) {
+        if !self.fits_a_probe(corners) {
+            let start = longest_edge(corners).0;
+            let (a, b, c) = (corners[start], corners[(start + 1) % 3], corners[(start + 2) % 3]);
             self.cut([a, a.midpoint(b), c], probes);
             self.cut([a.midpoint(b), b, c], probes);
         } else {
@@ -110,19 +120,20 @@ impl<'a> Gauge<'a> {
     }
 
     /// At level 0, the first probe has the triangle's own centroid.
-    fn verdict(&self, [a, b, c]: [Vec3; 3], probes: &[Probe], gaps: &[Gap]) -> Verdict {
+    fn verdict(&self, corners: [Vec3; 3], probes: &[Probe], gaps: &[Gap]) -> Verdict {
         let worst =
             (1..gaps.len()).fold(0, |worst, at| if gaps[at].distance > gaps[worst].distance { at } else { worst });
         let normal = gaps.iter().map(Gap::mean_normal).sum::<Vec3>().normalize_or_zero();
-        let face = face_normal([a, b, c]);
+        let (face, doubled_area) = area_vector(corners).normalize_and_length();
+        let (face, voxel) = (face.as_vec3(), f64::from(self.context.voxel()));
         // The centroid can lie across a crease from most of the triangle, so it gets some slack.
         let at_centre = if self.is_finest { face.dot(gaps[0].centre_normal()) + 0.4 } else { 1.0 };
         Verdict {
             error: gaps[worst].distance,
             worst: gaps[worst].worst_point(probes[worst].corners),
             normal,
-            area: ((b - a) / self.context.voxel()).cross((c - a) / self.context.voxel()).length() / 2.0,
-            facing: if face == Vec3::ZERO { -1.0 } else { face.dot(normal).min(at_centre) },
+            area: (doubled_area / (2.0 * voxel * voxel)) as f32,
+            facing: if doubled_area == 0.0 { -1.0 } else { face.dot(normal).min(at_centre) },
         }
     }
 }

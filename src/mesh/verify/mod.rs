@@ -3,6 +3,7 @@
 //! From the mesh to the surface, each triangle is probed. From the surface to the mesh, the
 //! vertices of the unsimplified net serve as witnesses: each must have a triangle nearby.
 
+mod budget;
 mod gauge;
 mod proposal;
 mod repair;
@@ -12,20 +13,16 @@ mod witness;
 
 use glam::Vec3;
 
-use self::gauge::Gauge;
+use self::budget::COVERINGS;
+pub(super) use self::budget::allows_retreat;
+use self::gauge::{Gauge, Verdict};
 use self::repair::Repair;
 use self::witness::Witnesses;
 use super::context::Context;
+use super::fit::Witness;
 use super::flaw::{Flaw, Places};
-use super::surface::{Surface, Vertex};
+use super::surface::Surface;
 use crate::error::Result;
-
-/// How often missed witnesses are added to the mesh before the rest count as unresolved.
-const COVERINGS: usize = 12;
-const EFFORT_PER_ACCIDENT: usize = 10;
-const SHAKES: u32 = 12;
-/// For a place that seems hopeless, and for a coarser level, which has a surer remedy in the one before.
-const FEW_SHAKES: u32 = 2;
 
 pub(super) struct Verified {
     pub surface: Surface,
@@ -33,47 +30,53 @@ pub(super) struct Verified {
     pub normals: Vec<Vec3>,
     pub error: f32,
     pub flaws: Vec<Flaw>,
+    has_flipped_triangle: bool,
 }
 
-/// At level 0, this removes the witnesses that turn out to be the neighbours'.
+impl Verified {
+    /// The less flawed of two attempts at one level, or else this one.
+    pub fn or_better(self, other: Self, tolerance: f32) -> Self {
+        let rank = |this: &Self| (this.has_flipped_triangle, this.error.max(tolerance), this.flaws.len());
+        if rank(&other) < rank(&self) { other } else { self }
+    }
+}
+
+/// At level 0, this dismisses the witnesses that turn out to be the neighbours'.
 pub(super) fn verify(
     context: &Context<'_>,
     surface: Surface,
     hopeless: &Places,
-    points: &mut Vec<Vertex>,
+    points: &mut [Witness],
     level: usize,
 ) -> Result<Verified> {
     let gauge = Gauge::new(context, level);
-    // More flaws than this come from a surface that is too fine for the lattice, and shaking would only breed them.
-    let accidents = 16 + surface.triangles.len() / 2000;
     let mut repair = Repair::new(&gauge, surface, hopeless)?;
     let mut witnesses = Witnesses::new(points);
     settle(&gauge, &mut repair, &mut witnesses)?;
-    for turn in 0..if gauge.is_finest { SHAKES } else { FEW_SHAKES } {
-        let flaws: Vec<Flaw> = repair.flaws().collect();
-        let is_worth_a_try = |flaw: &Flaw| (gauge.is_finest && turn < FEW_SHAKES) || !hopeless.are_near(flaw.place);
-        if flaws.len() > accidents
-            || repair.effort > EFFORT_PER_ACCIDENT * accidents
-            || !flaws.iter().any(is_worth_a_try)
-        {
-            break;
-        }
+    // A shake can leave a place worse than it was.
+    let mut best = outcome(&gauge, &repair, &witnesses);
+    let mut turn = 0;
+    while repair.budget.allows_shake(turn, &repair.flaws().collect::<Vec<_>>()) {
         repair.shake(turn)?;
         settle(&gauge, &mut repair, &mut witnesses)?;
+        best = best.or_better(outcome(&gauge, &repair, &witnesses), gauge.tolerance);
+        turn += 1;
     }
+    separate::separate(&context.tile, &mut best.surface);
+    Ok(best)
+}
 
+fn outcome(gauge: &Gauge<'_>, repair: &Repair<'_>, witnesses: &Witnesses<'_>) -> Verified {
     let lost = witnesses.further_than(gauge.tolerance).map(|place| Flaw { place, size: gauge.tolerance });
-    let flaws = repair.flaws().chain(lost).collect();
-    let (error, normals) =
-        (repair.error().max(witnesses.error()), repair.verdicts().map(|verdict| verdict.normal).collect());
-    if gauge.is_finest {
-        *points = witnesses.into_remaining();
+    let mut triangles = Vec::with_capacity(repair.editor.surface.triangles.len());
+    triangles.extend(repair.editor.triangles_from(0).map(|(_, triangle)| triangle));
+    Verified {
+        surface: repair.editor.surface.part(triangles),
+        normals: repair.verdicts().map(|verdict| verdict.normal).collect(),
+        error: repair.error().max(witnesses.error()),
+        flaws: repair.flaws().chain(lost).collect(),
+        has_flipped_triangle: repair.verdicts().any(Verdict::is_flipped),
     }
-    let mut mended = repair.editor.finish();
-    let triangles = std::mem::take(&mut mended.triangles);
-    let mut surface = mended.part(triangles);
-    separate::separate(&context.tile, &mut surface);
-    Ok(Verified { surface, normals, error, flaws })
 }
 
 /// Mends and covers in turn, since each can undo the other.
@@ -85,7 +88,7 @@ fn settle(gauge: &Gauge<'_>, repair: &mut Repair<'_>, witnesses: &mut Witnesses<
         if misses.is_empty() || covering == COVERINGS {
             break;
         }
-        let fits = repair.cover(&misses.iter().map(|miss| (miss.triangle, *miss.witness)).collect::<Vec<_>>())?;
+        let fits = repair.cover(&misses.iter().map(|miss| (miss.triangle, miss.witness)).collect::<Vec<_>>())?;
         misses.iter().zip(fits).filter(|&(_, fits)| !fits).for_each(|(miss, _)| witnesses.dismiss(miss));
     }
     Ok(())

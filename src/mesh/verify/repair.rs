@@ -1,6 +1,7 @@
 //! Mends faulty triangles, in rounds. Each round proposes edits for many faults, has the backend
 //! measure them all at once, and makes the best for each fault.
 
+use super::budget::{Budget, SWEEPS};
 use super::gauge::{Gauge, Verdict};
 use super::proposal::{Fault, coverings};
 use crate::error::Result;
@@ -9,8 +10,6 @@ use crate::mesh::flaw::{Flaw, Places};
 use crate::mesh::geometry::longest_edge;
 use crate::mesh::surface::{Surface, Triangle, Vertex, edges};
 
-/// A fault that no edit helps is tried again this often, in case its neighbours have changed.
-const SWEEPS: usize = 4;
 /// From this generation on, simple edits have had their chance.
 const STUBBORN: u8 = 3;
 /// A smaller gain is noise, and could undo itself.
@@ -44,36 +43,21 @@ enum Demand {
 
 pub(super) struct Repair<'a> {
     pub editor: Editor,
-    /// How many stubborn faults have been worked on. Each costs some hundred probes.
-    pub effort: usize,
-    /// Past this effort, what is stubborn and small at a hopeless place is left as it is.
-    patience: usize,
-    hopeless: &'a Places,
+    pub budget: Budget<'a>,
     gauge: &'a Gauge<'a>,
     records: Vec<Record>,
     /// Triangles that may be faulty.
     suspects: Vec<u32>,
     round: u32,
-    /// Bounds the work at places that cannot be mended.
-    last_generation: u8,
 }
 
 impl<'a> Repair<'a> {
     pub fn new(gauge: &'a Gauge<'a>, surface: Surface, hopeless: &'a Places) -> Result<Self> {
         let verdicts = gauge.measure(surface.triangles.iter().map(|&triangle| surface.corners(triangle)))?;
         let records = verdicts.into_iter().map(|verdict| Record { verdict, ..Record::default() }).collect();
-        let halvings = ((gauge.context.voxel() / gauge.tolerance) as u32).max(1).ilog2() as u8;
-        let mut repair = Self {
-            patience: 400 + surface.triangles.len() / 200,
-            hopeless,
-            editor: Editor::new(surface),
-            effort: 0,
-            gauge,
-            records,
-            suspects: Vec::new(),
-            round: 0,
-            last_generation: 14 + 2 * halvings,
-        };
+        let budget =
+            Budget::new(hopeless, gauge.is_finest, surface.triangles.len(), gauge.context.voxel() / gauge.tolerance);
+        let mut repair = Self { editor: Editor::new(surface), budget, gauge, records, suspects: Vec::new(), round: 0 };
         repair.suspect_the_faulty();
         Ok(repair)
     }
@@ -105,7 +89,7 @@ impl<'a> Repair<'a> {
             let mut abandoned = Vec::new();
             while !self.suspects.is_empty() {
                 let faults = self.next_faults(&mut abandoned);
-                self.effort += faults.iter().filter(|fault| fault.is_stubborn).count();
+                self.budget.spend(faults.iter().filter(|fault| fault.is_stubborn).count());
                 let choices = self.propose(&faults)?;
                 for (fault, is_hopeful) in faults.iter().zip(self.choose(&choices)?) {
                     self.records[fault.index as usize].has_resisted |= !is_hopeful;
@@ -184,9 +168,10 @@ impl<'a> Repair<'a> {
             let Record { verdict, generation, has_resisted, yields_in } = self.records[index as usize];
             let is_stubborn = has_resisted || generation >= STUBBORN;
             let is_futile = || {
-                self.hopeless.are_near(verdict.worst) && (verdict.error <= self.gauge.limit || !self.is_large(triangle))
+                self.budget.gives_up_on(verdict.worst)
+                    && (verdict.error <= self.gauge.limit || !self.is_large(triangle))
             };
-            if generation >= self.last_generation || (is_stubborn && self.effort > self.patience && is_futile()) {
+            if generation >= self.budget.generations || (is_stubborn && is_futile()) {
                 abandoned.push(index);
             } else if yields_in == self.round {
                 self.suspects.push(index);

@@ -1,9 +1,9 @@
 //! Keeps a mesh the same when it is welded by position, and gives every triangle an area.
 
-use glam::Vec3;
+use glam::DVec3;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::mesh::geometry::face_normal;
+use crate::mesh::geometry::area_vector;
 use crate::mesh::surface::{Hold, Surface, key};
 use crate::mesh::tile::Tile;
 
@@ -17,7 +17,7 @@ pub(super) fn separate(tile: &Tile<'_>, surface: &mut Surface) {
         vertex.position = tile.claim(vertex.position, vertex.sides, &mut taken);
     }
     for attempt in 0..ATTEMPTS {
-        let flat = surface.triangles.iter().filter(|&&triangle| face_normal(surface.corners(triangle)) == Vec3::ZERO);
+        let flat = surface.triangles.iter().filter(|&&triangle| area_vector(surface.corners(triangle)) == DVec3::ZERO);
         let free = flat.filter_map(|triangle| triangle.iter().find(|&&end| surface.vertex(end).hold != Hold::Always));
         let moving: Vec<u32> = free.copied().collect();
         if moving.is_empty() {
