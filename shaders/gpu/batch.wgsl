@@ -6,6 +6,8 @@ struct Batch {
     stamp: u32,
     // Always two, but the compiler cannot know.
     two: u32,
+    // Only every so many invocations do anything.
+    spacing: u32,
     jobs: array<Job>,
 }
 
@@ -26,10 +28,11 @@ struct Reply {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= batch.invocations {
+    let index = id.x / batch.spacing;
+    if index >= batch.invocations || index * batch.spacing != id.x {
         return;
     }
-    invoke(id.x);
+    invoke(index);
 
     // Software Vulkan silently ends all loops once an invocation has made 65,535 turns.
     var turns = 1u;
@@ -41,7 +44,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         reply.nan_shader = nan_shader;
         reply.nan_position = array(nan_position.x, nan_position.y, nan_position.z);
     }
-    if id.x + 1u == batch.invocations {
+    if index + 1u == batch.invocations {
         reply.stamp = batch.stamp;
     }
 }

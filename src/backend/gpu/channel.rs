@@ -11,8 +11,12 @@ use crate::field::Program;
 
 const WORKGROUP: usize = 64;
 /// Larger batches are no faster, and a driver may kill a long dispatch.
-const TRANSFER_BYTES: u64 = 4 << 20;
+const TRANSFER_BYTES: u64 = 2 << 20;
 const SAMPLE_BYTES: u64 = 16 << 20;
+/// Jobs that run side by side in a wave wait for each other at every branch. So few jobs are spread
+/// over up to this many invocations, with at most one to a wave.
+const SPREAD_OVER: usize = 1 << 16;
+const WAVE: usize = 32;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -20,6 +24,7 @@ struct BatchHead {
     invocations: u32,
     stamp: u32,
     two: u32,
+    spacing: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -84,7 +89,9 @@ impl Channel {
 
     fn exchange<T>(&mut self, gpu: &Gpu, dispatch: &Dispatch<'_>, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
         self.stamp = self.stamp.checked_add(1).unwrap_or(1);
-        let sent = self.fill(dispatch)?;
+        let most_spacing = if gpu.adapter.is_hardware { WAVE } else { 1 };
+        let spacing = (SPREAD_OVER / dispatch.invocations.max(1)).clamp(1, most_spacing);
+        let sent = self.fill(dispatch, spacing as u32)?;
         let expected = (size_of::<ReplyHead>() + dispatch.answer_bytes) as u64;
 
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
@@ -95,7 +102,7 @@ impl Channel {
             pass.set_pipeline(dispatch.pipeline);
             pass.set_bind_group(0, dispatch.field, &[]);
             pass.set_bind_group(1, &self.buffers, &[]);
-            pass.dispatch_workgroups(dispatch.invocations.div_ceil(WORKGROUP) as u32, 1, 1);
+            pass.dispatch_workgroups((dispatch.invocations * spacing).div_ceil(WORKGROUP) as u32, 1, 1);
         }
         encoder.copy_buffer_to_buffer(&self.reply, 0, &self.download, 0, expected);
         let submission = gpu.queue.submit([encoder.finish()]);
@@ -111,8 +118,8 @@ impl Channel {
     }
 
     /// Writes the batch for upload, and returns its size.
-    fn fill(&self, dispatch: &Dispatch<'_>) -> Result<u64> {
-        let head = BatchHead { invocations: dispatch.invocations as u32, stamp: self.stamp, two: 2 };
+    fn fill(&self, dispatch: &Dispatch<'_>, spacing: u32) -> Result<u64> {
+        let head = BatchHead { invocations: dispatch.invocations as u32, stamp: self.stamp, two: 2, spacing };
         let size = (size_of::<BatchHead>() + dispatch.jobs.len()) as u64;
         let mut view = self.upload.get_mapped_range_mut(..size).map_err(Error::device)?;
         view.slice(..size_of::<BatchHead>()).copy_from_slice(bytemuck::bytes_of(&head));

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::Gpu;
 use super::channel::{Channel, Dispatch};
+use super::pool::Pool;
 use crate::backend::{Brick, Evaluator, Kernel, Stack};
 use crate::error::Result;
 use crate::field::Program;
@@ -16,6 +17,8 @@ const COLUMNS: usize = 81;
 const BRICK_BYTES: usize = COLUMNS * 20;
 /// A brick's answer when it has samples on both sides of the surface.
 const BOTH_SIGNS: u32 = 3;
+/// A batch of up to this many jobs shares its trip.
+const FEW_JOBS: usize = 2048;
 
 #[derive(Clone, Copy)]
 enum Stage {
@@ -38,6 +41,7 @@ pub(super) struct GpuField {
     program: Arc<Program>,
     buffers: wgpu::BindGroup,
     pipelines: [OnceLock<wgpu::ComputePipeline>; 2 + Kernel::ALL.len()],
+    pools: [Pool; Kernel::ALL.len()],
 }
 
 impl GpuField {
@@ -61,7 +65,7 @@ impl GpuField {
         });
         let buffers = gpu.bind(0, buffers.each_ref());
         gpu.check()?;
-        Ok(Self { gpu, program, buffers, pipelines: Default::default() })
+        Ok(Self { gpu, program, buffers, pipelines: Default::default(), pools: Default::default() })
     }
 
     fn pipeline(&self, stage: Stage) -> &wgpu::ComputePipeline {
@@ -99,6 +103,17 @@ impl GpuField {
             invocations,
             answer_bytes,
         }
+    }
+
+    fn answer_alone(&self, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()> {
+        let (job_size, answer_size) = kernel.sizes();
+        self.gpu.with_channel(|channel| {
+            let most = (channel.transfer_bytes / job_size.max(answer_size)).min(channel.most_invocations);
+            jobs.chunks(most * job_size).zip(answers.chunks_mut(most * answer_size)).try_for_each(|(jobs, answers)| {
+                let dispatch = self.dispatch(Stage::Each(kernel), jobs, jobs.len() / job_size, answers.len());
+                channel.run(&self.gpu, &dispatch, |bytes| answers.copy_from_slice(bytes))
+            })
+        })
     }
 
     /// Samples into the channel's buffer on the device, then fetches only what the surface crosses.
@@ -144,14 +159,15 @@ impl Evaluator for GpuField {
     }
 
     fn answer(&self, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()> {
-        let (job_size, answer_size) = kernel.sizes();
-        self.gpu.with_channel(|channel| {
-            let most = (channel.transfer_bytes / job_size.max(answer_size)).min(channel.most_invocations);
-            jobs.chunks(most * job_size).zip(answers.chunks_mut(most * answer_size)).try_for_each(|(jobs, answers)| {
-                let dispatch = self.dispatch(Stage::Each(kernel), jobs, jobs.len() / job_size, answers.len());
-                channel.run(&self.gpu, &dispatch, |bytes| answers.copy_from_slice(bytes))
-            })
-        })
+        let sizes @ (job_size, answer_size) = kernel.sizes();
+        let run = |jobs: &[u8]| {
+            let mut answers = vec![0; jobs.len() / job_size * answer_size];
+            self.answer_alone(kernel, jobs, &mut answers).ok().map(|()| answers)
+        };
+        if jobs.len() <= FEW_JOBS * job_size && self.pools[kernel as usize].share(jobs, answers, sizes, run) {
+            return Ok(());
+        }
+        self.answer_alone(kernel, jobs, answers)
     }
 
     fn bricks(&self, mut stacks: &[Stack]) -> Result<Vec<Brick>> {

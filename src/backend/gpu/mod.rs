@@ -1,18 +1,24 @@
 //! The backend on wgpu compute.
 //!
-//! Each asking thread takes a channel of its own, so the device works on one tile's batch while
+//! An asking thread borrows one of a few channels, so the device works on one tile's batch while
 //! the other threads mesh theirs.
 
 mod channel;
 mod evaluator;
+mod lender;
+mod pool;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use channel::Channel;
+use lender::Lender;
 
 use super::{Adapter, Device, Evaluator};
 use crate::error::{Error, Result};
 use crate::field::Program;
+
+/// The device runs one batch at a time, so more would only cost memory and the time to pin it.
+const CHANNELS: usize = 8;
 
 pub(super) struct Gpu {
     adapter: Adapter,
@@ -20,7 +26,7 @@ pub(super) struct Gpu {
     queue: wgpu::Queue,
     /// For a field's buffers, and for a channel's.
     layouts: [wgpu::BindGroupLayout; 2],
-    idle_channels: Mutex<Vec<Channel>>,
+    channels: Lender<Channel>,
     /// The first thing that went wrong. No answer is trusted after it.
     failure: Arc<OnceLock<String>>,
 }
@@ -59,7 +65,12 @@ pub(crate) fn describe(adapter: &wgpu::Adapter) -> Adapter {
 impl Gpu {
     pub fn open() -> Result<Self> {
         let adapter = ranked_adapters().into_iter().next().ok_or(Error::NoAdapter)?;
-        let wanted = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let wanted = wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            // The default takes memory in blocks that cost tens of milliseconds each.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&wanted)).map_err(Error::device)?;
 
         let failure = Arc::new(OnceLock::new());
@@ -71,7 +82,7 @@ impl Gpu {
             on_loss.get_or_init(|| format!("it was lost. {reason}"));
         });
         let layouts = [[true, true, true], [true, false, false]].map(|read_only| storage_layout(&device, read_only));
-        Ok(Self { adapter: describe(&adapter), device, queue, layouts, idle_channels: Mutex::default(), failure })
+        Ok(Self { adapter: describe(&adapter), device, queue, layouts, channels: Lender::new(CHANNELS), failure })
     }
 
     #[cfg(test)]
@@ -85,12 +96,11 @@ impl Gpu {
 
     /// Lends a channel. One that failed is in an unknown state, and is not kept.
     fn with_channel<T>(&self, work: impl FnOnce(&mut Channel) -> Result<T>) -> Result<T> {
-        let idle = || self.idle_channels.lock().unwrap_or_else(PoisonError::into_inner);
         self.check()?;
-        let reused = idle().pop();
-        let mut channel = reused.unwrap_or_else(|| Channel::new(self));
+        let mut loan = self.channels.borrow();
+        let mut channel = loan.item.take().unwrap_or_else(|| Channel::new(self));
         let result = work(&mut channel)?;
-        idle().push(channel);
+        loan.item = Some(channel);
         Ok(result)
     }
 
@@ -114,6 +124,10 @@ impl Gpu {
         let mapped_at_creation = usage.contains(wgpu::BufferUsages::MAP_WRITE);
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation })
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn storage_layout(device: &wgpu::Device, read_only: [bool; 3]) -> wgpu::BindGroupLayout {

@@ -30,6 +30,17 @@ pub(super) struct Twig {
     pub lists: Vec<u32>,
 }
 
+impl Twig {
+    pub fn words(&self) -> usize {
+        self.nodes.len() + self.lists.len()
+    }
+
+    /// One of its nodes, once they start at `first` and the lists follow them.
+    pub fn moved(&self, node: u32, first: usize) -> u32 {
+        node + (first + if node < LEAF { 0 } else { self.nodes.len() }) as u32
+    }
+}
+
 pub(super) struct Grower<'a> {
     list: &'a List<'a>,
     /// Cells are made as if for voxels this many times as large.

@@ -17,7 +17,7 @@ mod tests;
 use glam::{DVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
-use self::grow::{Grower, Node};
+use self::grow::{Grower, Node, Twig};
 use super::extent::Extent;
 use super::lattice::power_of_two_below;
 use crate::scene::Op;
@@ -104,10 +104,11 @@ impl List<'_> {
         };
 
         let root = cells.len();
-        cells.reserve(words(&tree) + everything.len());
         cells.push(0);
         let whole_list = LEAF | self.append_list(-1e25, &everything, cells);
-        cells[root] = append(tree, whole_list, cells);
+        let mut twigs = Vec::new();
+        append_branches(tree, root, whole_list, cells, &mut twigs);
+        append_twigs(twigs, cells);
         let grid = cells.len() as u32;
         cells.push(whole_list);
         let (first, grid_size, side) = self.append_grid(cells, root, cube, finest);
@@ -134,7 +135,7 @@ impl List<'_> {
                 [self.domain.min, self.domain.max].map(|point| cell_of(point).min(UVec3::splat((1 << depth) - 1)));
             (first, last.saturating_sub(first) + 1, depth)
         };
-        let most = (self.budget / 4).min((cells.len() - root) / 2) as f64;
+        let most = (self.budget / 4).min((cells.len() - root) / 4) as f64;
         // No cell is as small as two of the finest.
         let depths = 1..((cube.side / finest) as u32).max(1).ilog2().min(30);
         let fitting = depths.map(covering).rfind(|(_, size, _)| size.as_dvec3().element_product() <= most);
@@ -146,7 +147,7 @@ impl List<'_> {
             let (Ok(node) | Err(node)) = { octants }.try_fold(cells[root], descend);
             node
         };
-        let nodes: Vec<u32> = (0..size.element_product()).into_par_iter().map(node_at).collect();
+        let nodes: Vec<u32> = (0..size.element_product()).into_par_iter().with_min_len(4096).map(node_at).collect();
         cells.extend(nodes);
         (first, size, cube.side / (1 << depth) as f32)
     }
@@ -172,33 +173,37 @@ impl List<'_> {
     }
 }
 
-fn words(node: &Node) -> usize {
+/// Fills the node's slot, or leaves that to its twig.
+fn append_branches(node: Node, slot: usize, whole_list: u32, cells: &mut Vec<u32>, twigs: &mut Vec<(usize, Twig)>) {
     match node {
-        Node::Unsampled => 0,
-        Node::Branch(children) => 8 + children.iter().map(words).sum::<usize>(),
-        Node::Twig(twig) => twig.nodes.len() + twig.lists.len(),
+        Node::Unsampled => cells[slot] = whole_list,
+        Node::Twig(twig) => twigs.push((slot, twig)),
+        Node::Branch(children) => {
+            let first = cells.len();
+            cells[slot] = first as u32;
+            cells.resize(first + 8, 0);
+            (first..).zip(children).for_each(|(slot, child)| append_branches(child, slot, whole_list, cells, twigs));
+        }
     }
 }
 
-/// Returns the word that stands for the node.
-fn append(node: Node, whole_list: u32, cells: &mut Vec<u32>) -> u32 {
-    let first = cells.len();
-    match node {
-        Node::Unsampled => whole_list,
-        Node::Branch(children) => {
-            cells.resize(first + 8, 0);
-            for (slot, child) in (first..).zip(children) {
-                cells[slot] = append(child, whole_list, cells);
-            }
-            first as u32
-        }
-        Node::Twig(twig) => {
-            let moved = |&node: &u32| node + (first + if node < LEAF { 0 } else { twig.nodes.len() }) as u32;
-            cells.extend(twig.nodes.iter().map(moved));
-            cells.extend(&twig.lists);
-            cells[first]
-        }
+fn append_twigs(twigs: Vec<(usize, Twig)>, cells: &mut Vec<u32>) {
+    let mut first = cells.len();
+    // All threads share the first touch of the memory, which costs more than the copying.
+    cells.par_extend(rayon::iter::repeat_n(0, twigs.iter().map(|(_, twig)| twig.words()).sum()));
+    let (branches, mut rest) = cells.split_at_mut(first);
+    let mut places = Vec::with_capacity(twigs.len());
+    for (slot, twig) in twigs {
+        let (place, next) = (rest.split_off_mut(..twig.words()).unwrap_or_default(), first + twig.words());
+        branches[slot] = twig.moved(twig.nodes[0], first);
+        places.push((twig, first, place));
+        first = next;
     }
+    places.into_par_iter().for_each(|(twig, first, place)| {
+        let (nodes, lists) = place.split_at_mut(twig.nodes.len());
+        nodes.iter_mut().zip(&twig.nodes).for_each(|(to, &node)| *to = twig.moved(node, first));
+        lists.copy_from_slice(&twig.lists);
+    });
 }
 
 impl Octree {
