@@ -3,7 +3,9 @@
 mod accuracy;
 mod contender;
 mod field;
+mod floor;
 mod frames;
+mod glb;
 mod mesh;
 mod peer;
 mod report;
@@ -11,6 +13,8 @@ mod scene;
 mod sphere_csv;
 mod tables;
 mod timing;
+mod triangles;
+mod variant;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -21,6 +25,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::contender::Contender;
 use crate::peer::Peer;
 use crate::scene::Scene;
+use crate::variant::Variant;
 
 /// Times whole dunebake bakes against other ways to mesh the same scenes, and prints Markdown tables
 #[derive(Parser)]
@@ -58,6 +63,8 @@ struct Comparison {
 enum Step {
     /// Time the preview's raymarched frames
     Frames(frames::Frames),
+    /// Count the triangles that the plain pipeline needs for the error of dunebake's level 0
+    Triangles(triangles::Triangles),
     /// Mesh a scene with one peer
     Peer { peer: Peer, scene: PathBuf, output: PathBuf },
     /// Print the triangles and the error of each level that a peer wrote, as JSON
@@ -68,6 +75,7 @@ fn main() -> Result<()> {
     let Cli { step, comparison } = Cli::parse();
     match step {
         Some(Step::Frames(frames)) => frames.run(),
+        Some(Step::Triangles(triangles)) => triangles.run(),
         Some(Step::Peer { peer, scene, output }) => mesh::write(&output, &peer.mesh(&Scene::load(&scene)?)?),
         Some(Step::Measure { scene, meshes }) => {
             let levels = accuracy::measure(&Scene::load(&scene)?, &mesh::read(&meshes)?, accuracy::SAMPLES_PER_LEVEL);
@@ -109,10 +117,13 @@ impl Comparison {
 
     fn contenders(&self, scene: &Scene) -> Vec<Contender<'_>> {
         let mut contenders = Vec::new();
-        for backend in &self.backends {
-            let dunebake = |sorted| Contender::Dunebake { program: &self.dunebake, backend, sorted };
-            contenders.push(dunebake(false));
-            contenders.extend(scene.sphere_file.is_some().then(|| dunebake(true)));
+        for (index, backend) in self.backends.iter().enumerate() {
+            let dunebake = |variant| Contender::Dunebake { program: &self.dunebake, backend, variant };
+            contenders.push(dunebake(None));
+            if scene.sphere_file.is_some() {
+                contenders.push(dunebake(Some(Variant::SortedByX)));
+                contenders.extend((index == 0).then(|| dunebake(Some(Variant::Tenfold))));
+            }
         }
         if !self.no_peers {
             contenders.extend(Peer::suited_to(scene).iter().copied().map(Contender::Peer));

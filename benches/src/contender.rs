@@ -1,21 +1,21 @@
 //! Runs dunebake or a peer on one scene, several times, and gathers what it cost and made.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fmt};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::floor::Floor;
 use crate::peer::Peer;
 use crate::report::Report;
-use crate::scene::Scene;
-use crate::sphere_csv;
 use crate::timing::{self, Run};
+use crate::variant::Variant;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contender<'a> {
-    Dunebake { program: &'a Path, backend: &'a str, sorted: bool },
+    Dunebake { program: &'a Path, backend: &'a str, variant: Option<Variant> },
     Peer(Peer),
 }
 
@@ -26,13 +26,14 @@ pub struct Outcome<'a> {
     pub wall_range: [f64; 2],
     pub file_bytes: u64,
     pub report: Report,
+    pub floor: Option<Floor>,
 }
 
 impl<'a> Contender<'a> {
     pub fn run(self, scene: &Path, runs: usize) -> Result<Outcome<'a>> {
         let folder = tempfile::tempdir()?;
         let scene = match self {
-            Self::Dunebake { sorted: true, .. } => &sorted_copy(scene, folder.path())?,
+            Self::Dunebake { variant: Some(variant), .. } => &variant.write(scene, folder.path())?,
             _ => scene,
         };
         let output = folder.path().join(if let Self::Peer(_) = self { "out.mesh" } else { "out.glb" });
@@ -54,10 +55,14 @@ impl<'a> Contender<'a> {
             Self::Peer(_) => measure_apart(scene, &output)?,
         };
         let wall_range = [0, runs - 1].map(|rank| timed[rank].0.wall_seconds);
-        Ok(Outcome { contender: self, median, wall_range, file_bytes: fs::metadata(&output)?.len(), report })
+        let file_bytes = fs::metadata(&output)?.len();
+        let bake = |scene: &Path| self.command(scene, &folder.path().join("floor.glb"), &report_file(runs));
+        let has_floor = matches!(self, Self::Dunebake { variant: None, .. });
+        let floor = has_floor.then(|| Floor::measure(bake, file_bytes, folder.path(), runs)).transpose()?;
+        Ok(Outcome { contender: self, median, wall_range, file_bytes, report, floor })
     }
 
-    fn command(self, scene: &Path, output: &Path, report: &Path) -> Result<Command> {
+    pub fn command(self, scene: &Path, output: &Path, report: &Path) -> Result<Command> {
         let mut command;
         match self {
             Self::Dunebake { program, backend, .. } => {
@@ -77,24 +82,16 @@ impl<'a> Contender<'a> {
 impl fmt::Display for Contender<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Dunebake { backend, sorted: false, .. } => write!(f, "dunebake {backend}"),
-            Self::Dunebake { backend, sorted: true, .. } => write!(f, "dunebake {backend}, sorted by x"),
+            Self::Dunebake { backend, variant: None, .. } => write!(f, "dunebake {backend}"),
+            Self::Dunebake { backend, variant: Some(variant), .. } => {
+                write!(f, "dunebake {backend}, {}", variant.name())
+            }
             Self::Peer(peer) => f.write_str(peer.name()),
         }
     }
 }
 
-fn sorted_copy(scene: &Path, folder: &Path) -> Result<PathBuf> {
-    let spheres = Scene::load(scene)?.sphere_file.context("the scene has no CSV to sort")?;
-    // Any other path could lead the copy out of `folder`, and onto the original.
-    ensure!(spheres.file_name() == Some(spheres.as_os_str()), "the CSV to sort must lie beside its scene");
-    sphere_csv::copy_sorted_by_x(&scene.with_file_name(&spheres), &folder.join(&spheres))?;
-    let copy = folder.join("sorted.toml");
-    fs::copy(scene, &copy)?;
-    Ok(copy)
-}
-
-fn read_report(path: &Path) -> Result<Report> {
+pub fn read_report(path: &Path) -> Result<Report> {
     Ok(serde_json::from_slice(&fs::read(path)?)?)
 }
 

@@ -12,25 +12,9 @@ pub fn read(path: &Path) -> Result<Vec<[f32; 4]>> {
     Ok(reader.deserialize().collect::<Result<_, _>>()?)
 }
 
-pub fn copy_sorted_by_x(from: &Path, to: &Path) -> Result<()> {
-    let mut spheres = read(from)?;
-    spheres.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    let mut writer = csv::Writer::from_path(to)?;
+pub fn write(path: &Path, spheres: &[[f32; 4]]) -> Result<()> {
+    let mut writer = csv::Writer::from_path(path)?;
     writer.write_record(COLUMNS)?;
     spheres.iter().try_for_each(|sphere| writer.serialize(sphere))?;
     Ok(writer.flush()?)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn sorting_is_by_number_and_keeps_rows_whole() {
-        let folder = tempfile::tempdir().unwrap();
-        let (from, to) = (folder.path().join("from.csv"), folder.path().join("to.csv"));
-        std::fs::write(&from, "x,y,z,radius\n10,1,2,0.3\n-1.5,4,5,0.6\n9,7,8,0.9\n").unwrap();
-        copy_sorted_by_x(&from, &to).unwrap();
-        assert_eq!(read(&to).unwrap(), [[-1.5, 4.0, 5.0, 0.6], [9.0, 7.0, 8.0, 0.9], [10.0, 1.0, 2.0, 0.3]]);
-    }
 }

@@ -7,7 +7,9 @@ use anyhow::Result;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use crate::contender::{Contender, Outcome};
+use crate::floor::Floor;
 use crate::peer::Peer;
+use crate::variant::Variant;
 
 const MIB: f64 = (1 << 20) as f64;
 
@@ -30,6 +32,11 @@ pub fn scene(name: &str, outcomes: &[Outcome]) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
+/// Whether it has meshed the same surface as the peers.
+fn is_comparable(outcome: &Outcome) -> bool {
+    !matches!(outcome.contender, Contender::Dunebake { variant: Some(Variant::Tenfold), .. })
+}
+
 fn costs(outcomes: &[Outcome]) -> String {
     let peers = outcomes.iter().filter(|outcome| matches!(outcome.contender, Contender::Peer(_)));
     let headings = ["", "wall s", "range", "processor s", "peak MiB", "file MiB"].map(String::from);
@@ -45,6 +52,7 @@ fn costs(outcomes: &[Outcome]) -> String {
             format!("{:.1}", *file_bytes as f64 / MIB),
         ];
         let speeds = peers.clone().map(|peer| format!("{:.2}×", peer.median.wall_seconds / median.wall_seconds));
+        let speeds = speeds.map(|speed| if is_comparable(outcome) { speed } else { String::new() });
         cells.into_iter().chain(speeds).collect()
     });
     table(headings.into_iter().chain(speed_headings).collect(), rows)
@@ -55,7 +63,7 @@ fn levels(outcomes: &[Outcome]) -> String {
     let headings = ["", "level", "triangles", "of plain's", "tolerance m", "error m", "of tolerance", "unresolved"];
     let rows = outcomes.iter().flat_map(|outcome| {
         outcome.report.levels.iter().enumerate().map(|(index, level)| {
-            let share = plain.and_then(|plain| plain.report.levels.get(index));
+            let share = plain.filter(|_| is_comparable(outcome)).and_then(|plain| plain.report.levels.get(index));
             let share = share.map(|plain| format!("{:.1}%", 100.0 * level.triangles as f64 / plain.triangles as f64));
             vec![
                 outcome.contender.to_string(),
@@ -85,12 +93,16 @@ fn stages(outcomes: &[Outcome]) -> String {
 
 fn notes(outcomes: &[Outcome]) -> String {
     let mut text = String::new();
-    for Outcome { contender, report, median, .. } in outcomes {
-        if let Contender::Dunebake { program, backend, sorted: true } = *contender {
-            let twin = Contender::Dunebake { program, backend, sorted: false };
-            if let Some(unsorted) = outcomes.iter().find(|other| other.contender == twin) {
-                let ratio = median.wall_seconds / unsorted.median.wall_seconds;
-                text += &format!("- {contender}: takes {ratio:.2}× as long as unsorted\n");
+    for Outcome { contender, report, median, floor, .. } in outcomes {
+        if let Some(Floor { start, write }) = floor {
+            let floor = start + write;
+            text += &format!("- {contender}: the floor is {floor:.2} s, {start:.2} to start and {write:.2} to write\n");
+        }
+        if let Contender::Dunebake { program, backend, variant: Some(_) } = *contender {
+            let twin = Contender::Dunebake { program, backend, variant: None };
+            if let Some(original) = outcomes.iter().find(|other| other.contender == twin) {
+                let ratio = median.wall_seconds / original.median.wall_seconds;
+                text += &format!("- {contender}: takes {ratio:.2}× as long\n");
             }
         } else if let Some(adapter) = &report.adapter {
             let kind = if adapter.is_hardware { "hardware" } else { "software" };
@@ -131,23 +143,29 @@ mod tests {
             wall_range: [0.5, 9.0],
             file_bytes: 1 << 19,
             report: serde_json::from_value(report).unwrap(),
+            floor: Some(Floor { start: 0.25, write: 0.5 }),
         }
     }
 
     #[test]
     fn ratios_point_the_right_way() {
-        let dunebake = |sorted| Contender::Dunebake { program: Path::new("dunebake"), backend: "gpu", sorted };
+        let dunebake = |variant| Contender::Dunebake { program: Path::new("dunebake"), backend: "gpu", variant };
         let plain = Contender::Peer(Peer::Plain);
         let text = scene(
             "drift",
-            &[outcome(dunebake(false), 2.0, 50), outcome(dunebake(true), 3.0, 60), outcome(plain, 8.0, 200)],
+            &[
+                outcome(dunebake(None), 2.0, 50),
+                outcome(dunebake(Some(Variant::SortedByX)), 3.0, 60),
+                outcome(plain, 8.0, 200),
+            ],
         );
         for line in [
             "| dunebake gpu | 2.00 | 0.50–9.00 | 4.00 | 3 | 0.5 | 4.00× |",
             "| dunebake gpu | 0 | 50 | 25.0% | 0.5 | 0.25000 | 0.50× | 7 |",
             "| dunebake gpu | 1.50 |",
             "- dunebake gpu: Card (hardware, vulkan, 1.0)",
-            "- dunebake gpu, sorted by x: takes 1.50× as long as unsorted",
+            "- dunebake gpu, sorted by x: takes 1.50× as long",
+            "- dunebake gpu: the floor is 0.75 s, 0.25 to start and 0.50 to write",
         ] {
             assert!(text.lines().any(|found| found == line), "no line {line:?} in\n{text}");
         }
