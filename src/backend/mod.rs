@@ -9,6 +9,7 @@ mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod kernel;
+mod start;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,7 @@ pub(crate) use brick::{BRICK, Brick, Sample, Stack};
 #[cfg(feature = "preview")]
 pub(crate) use gpu::{describe, ranked_adapters};
 pub(crate) use kernel::{Ball, Coat, Gap, Job, Kernel, Paint, Probe, Project, Range, Trace};
+pub(crate) use start::Starting;
 
 use crate::error::Result;
 use crate::field::Program;
@@ -71,17 +73,9 @@ pub fn adapters() -> Vec<Adapter> {
     Vec::new()
 }
 
+#[cfg(any(test, feature = "preview"))]
 pub(crate) fn open(backend: Backend) -> Result<Arc<dyn Device>> {
-    match backend {
-        Backend::Auto => {
-            open(Backend::Gpu).ok().filter(|gpu| gpu.adapter().is_hardware).map_or_else(|| open(Backend::Cpu), Ok)
-        }
-        #[cfg(feature = "gpu")]
-        Backend::Gpu => Ok(Arc::new(gpu::Gpu::open()?)),
-        #[cfg(not(feature = "gpu"))]
-        Backend::Gpu => Err(crate::Error::NoAdapter),
-        Backend::Cpu => Ok(Arc::new(cpu::Cpu::open())),
-    }
+    Starting::new(backend)?.device().cloned()
 }
 
 /// A started backend.

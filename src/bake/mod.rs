@@ -18,7 +18,7 @@ pub use job::{Job, Progress};
 pub use ray::{Hit, Ray};
 pub use voxels::Chunk;
 
-use crate::backend::{self, Adapter, Backend, Device};
+use crate::backend::{Adapter, Backend, Starting};
 use crate::error::{Error, Result};
 use crate::field::{Program, Purpose};
 use crate::scene::Scene;
@@ -29,14 +29,15 @@ const MAX_THREADS: usize = 1024;
 /// A started backend. It can bake any number of scenes, and its clones share the device.
 #[derive(Clone)]
 pub struct Baker {
-    device: Arc<dyn Device>,
+    backend: Arc<Starting>,
     threads: usize,
 }
 
 impl Baker {
-    /// Starts the backend. On a GPU that takes some tenths of a second.
+    /// Starts the backend. On a GPU that takes some tenths of a second, of which half pass while the
+    /// first scene is prepared. A GPU that is found but cannot be opened is reported then.
     pub fn new(backend: Backend) -> Result<Self> {
-        Ok(Self { device: backend::open(backend)?, threads: 0 })
+        Ok(Self { backend: Arc::new(Starting::new(backend)?), threads: 0 })
     }
 
     /// Sets the number of worker threads. Zero, the default, is one for each core. The result does
@@ -49,7 +50,7 @@ impl Baker {
     /// The device that evaluates fields.
     #[must_use]
     pub fn adapter(&self) -> &Adapter {
-        self.device.adapter()
+        self.backend.device().map_or(&self.backend.expected, |device| device.adapter())
     }
 
     /// Meshes every tile at every level.
@@ -66,9 +67,13 @@ impl Baker {
     pub fn field(&self, scene: &Scene) -> Result<Field> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
         let pool = pool.map_err(|cause| Error::Threads { cause: cause.to_string() })?;
-        let purpose = if self.adapter().is_hardware { Purpose::BakingInHardware } else { Purpose::BakingInSoftware };
-        let program = Arc::new(pool.install(|| Program::new(scene, purpose))?);
-        let evaluator = Arc::clone(&self.device).load(Arc::clone(&program))?;
+        let program_for = |adapter: &Adapter| {
+            let purpose = if adapter.is_hardware { Purpose::BakingInHardware } else { Purpose::BakingInSoftware };
+            pool.install(|| Program::new(scene, purpose)).map(Arc::new)
+        };
+        let (program, device) = (program_for(&self.backend.expected)?, self.backend.device()?);
+        let program = if *device.adapter() == self.backend.expected { program } else { program_for(device.adapter())? };
+        let evaluator = Arc::clone(device).load(Arc::clone(&program))?;
         Ok(Field { program, evaluator, pool })
     }
 }

@@ -63,15 +63,14 @@ pub(crate) fn describe(adapter: &wgpu::Adapter) -> Adapter {
 }
 
 impl Gpu {
-    pub fn open() -> Result<Self> {
-        let adapter = ranked_adapters().into_iter().next().ok_or(Error::NoAdapter)?;
+    pub fn open(adapter: &wgpu::Adapter) -> std::result::Result<Self, wgpu::RequestDeviceError> {
         let wanted = wgpu::DeviceDescriptor {
             required_limits: adapter.limits(),
             // The default takes memory in blocks that cost tens of milliseconds each.
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&wanted)).map_err(Error::device)?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&wanted))?;
 
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
@@ -82,7 +81,7 @@ impl Gpu {
             on_loss.get_or_init(|| format!("it was lost. {reason}"));
         });
         let layouts = [[true, true, true], [true, false, false]].map(|read_only| storage_layout(&device, read_only));
-        Ok(Self { adapter: describe(&adapter), device, queue, layouts, channels: Lender::new(CHANNELS), failure })
+        Ok(Self { adapter: describe(adapter), device, queue, layouts, channels: Lender::new(CHANNELS), failure })
     }
 
     #[cfg(test)]

@@ -121,7 +121,7 @@ fn a_shader_too_large_to_write_out() {
 #[test]
 fn a_lost_device_is_an_error() {
     let Some(_) = super::gpu() else { return };
-    let gpu = std::sync::Arc::new(crate::backend::gpu::Gpu::open().unwrap());
+    let gpu = std::sync::Arc::new(crate::backend::gpu::Gpu::open(&crate::backend::gpu::ranked_adapters()[0]).unwrap());
     let field = load(&(gpu.clone() as _), &scene([Shape::sphere(1.0)]));
     assert!(!field.bricks(&super::stacks()).unwrap().is_empty());
     gpu.lose();
