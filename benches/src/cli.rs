@@ -15,6 +15,7 @@ mod tables;
 mod timing;
 mod triangles;
 mod variant;
+mod worlds;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -65,6 +66,8 @@ enum Step {
     Frames(frames::Frames),
     /// Count the triangles that the plain pipeline needs for the error of dunebake's level 0
     Triangles(triangles::Triangles),
+    /// Time rebakes of `drift`, and tile sets of 2 and 8 km of desert
+    Worlds(worlds::Worlds),
     /// Mesh a scene with one peer
     Peer { peer: Peer, scene: PathBuf, output: PathBuf },
     /// Print the triangles and the error of each level that a peer wrote, as JSON
@@ -76,6 +79,7 @@ fn main() -> Result<()> {
     match step {
         Some(Step::Frames(frames)) => frames.run(),
         Some(Step::Triangles(triangles)) => triangles.run(),
+        Some(Step::Worlds(worlds)) => worlds.run(),
         Some(Step::Peer { peer, scene, output }) => mesh::write(&output, &peer.mesh(&Scene::load(&scene)?)?),
         Some(Step::Measure { scene, meshes }) => {
             let levels = accuracy::measure(&Scene::load(&scene)?, &mesh::read(&meshes)?, accuracy::SAMPLES_PER_LEVEL);
