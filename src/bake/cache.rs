@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::digest::Digest;
 use crate::error::Result;
 use crate::export::{self, Stamp, Tile};
+use crate::field::Memo;
 use crate::mesh::{Atlas, Mesh};
 
 const DIGEST_BYTES: usize = 64;
@@ -27,8 +28,9 @@ const DIGEST_BYTES: usize = 64;
 /// println!("{} tiles were kept", baked.report().reused);
 /// # Ok::<(), dunebake::Error>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Cache {
+    pub(super) memo: Memo,
     pub(super) tiles: BTreeMap<[i32; 3], Kept>,
 }
 
@@ -76,7 +78,7 @@ impl Cache {
             let levels = levels.into_iter().map(|mesh| mesh.0).collect();
             (index, Kept { stamp, tile: Tile { index, levels, collider: collider.map(|mesh| mesh.0) }, seam_sum })
         };
-        Self { tiles: stored.into_iter().map(kept).collect() }
+        Self { tiles: stored.into_iter().map(kept).collect(), ..Self::new() }
     }
 
     pub(crate) fn save(self, path: &Path) -> Result<()> {

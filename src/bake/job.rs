@@ -76,6 +76,8 @@ impl<'a> Job<'a> {
     }
 
     /// Has [`run`](Self::run) take from the cache each tile that would come out the same, and put the others into it.
+    ///
+    /// A folder of tiles is its own cache. There this only spares sorting long sphere lists again.
     pub fn cache(self, cache: &'a mut Cache) -> Self {
         Self { cache: Some(cache), ..self }
     }
@@ -91,7 +93,7 @@ impl<'a> Job<'a> {
     }
 
     /// Bakes, and returns when that is done.
-    pub fn run(self) -> Result<Baked> {
+    pub fn run(mut self) -> Result<Baked> {
         let (start, recipe, plan) = self.prepare()?;
         let (sites, adapter) = (Vec::from_iter(plan.chosen()), self.baker.adapter());
         recipe.check_limits(sites.len())?;
@@ -125,7 +127,7 @@ impl<'a> Job<'a> {
     /// Bakes into a folder, with a .glb for each tile and a `manifest.json`. No finished tile stays in memory.
     ///
     /// Tiles that are already there, whole and up to date, are kept. So this also finishes a bake that was interrupted.
-    pub fn write_tiles(self, folder: impl AsRef<Path>) -> Result<Report> {
+    pub fn write_tiles(mut self, folder: impl AsRef<Path>) -> Result<Report> {
         let (start, recipe, plan) = self.prepare()?;
         let keys = Keys::new(&recipe, self.scene, self.baker.adapter());
         let mut report = Report::prepared(self.baker.adapter(), start, plan.warnings.clone());
@@ -133,10 +135,12 @@ impl<'a> Job<'a> {
         Ok(report.finished(&recipe, &tiles, start))
     }
 
-    fn prepare(&self) -> Result<(Instant, Recipe, Plan)> {
+    fn prepare(&mut self) -> Result<(Instant, Recipe, Plan)> {
         let start = Instant::now();
         self.scope.validate()?;
-        let (recipe, scope) = (Recipe::new(self.baker, self.scene, self.export.clone())?, &self.scope);
+        self.cache.iter_mut().for_each(|cache| cache.memo.turn());
+        let memo = self.cache.as_ref().map(|cache| &cache.memo);
+        let (recipe, scope) = (Recipe::new(self.baker, self.scene, self.export.clone(), memo)?, &self.scope);
         let plan = recipe.field.pool.install(|| Plan::new(&recipe, scope))?;
         Ok((start, recipe, plan))
     }

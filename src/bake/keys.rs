@@ -99,6 +99,6 @@ impl<'a> Keys<'a> {
 /// Goes by what its maps hold, wherever they are.
 fn material_digest(material: &Material) -> Digest {
     let finest = material.maps.each_ref().map(|map| map.as_ref()?.levels.first());
-    let maps = finest.map(|level| level.map(|level| (level.columns, Digest::of_bytes(level.texels.as_flattened()))));
+    let maps = finest.map(|level| level.map(|level| (level.columns, Digest::of_values(&level.texels))));
     Digest::of((Material { maps: Default::default(), ..material.clone() }, maps))
 }

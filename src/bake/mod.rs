@@ -29,7 +29,7 @@ pub use voxels::Chunk;
 
 use crate::backend::{Adapter, Backend, Starting};
 use crate::error::{Error, Result};
-use crate::field::{Program, Purpose};
+use crate::field::{Memo, Program, Purpose};
 use crate::scene::Scene;
 
 /// More than any machine has cores, and few enough to start at once.
@@ -74,11 +74,15 @@ impl Baker {
 
     /// Checks a scene and loads its field, for questions that need no mesh.
     pub fn field(&self, scene: &Scene) -> Result<Field> {
+        self.field_with_memo(scene, None)
+    }
+
+    fn field_with_memo(&self, scene: &Scene, memo: Option<&Memo>) -> Result<Field> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
         let pool = pool.map_err(|cause| Error::Threads { cause: cause.to_string() })?;
         let program_for = |adapter: &Adapter| {
             let purpose = if adapter.is_hardware { Purpose::BakingInHardware } else { Purpose::BakingInSoftware };
-            pool.install(|| Program::new(scene, purpose)).map(Arc::new)
+            pool.install(|| Program::with_memo(scene, purpose, memo)).map(Arc::new)
         };
         let (program, device) = (program_for(&self.backend.expected)?, self.backend.device()?);
         let program = if *device.adapter() == self.backend.expected { program } else { program_for(device.adapter())? };

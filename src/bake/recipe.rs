@@ -9,7 +9,7 @@ use super::sight::{Sight, Watched};
 use super::{Baker, Field};
 use crate::error::{Error, Place, Result, Warning};
 use crate::export::{Engine, Export, Format, Tile};
-use crate::field::Region;
+use crate::field::{Memo, Region};
 use crate::mesh::{self, Grid, Meshed, Stage, Watcher};
 use crate::scene::Scene;
 
@@ -36,16 +36,17 @@ pub(super) struct Made {
 }
 
 impl Recipe {
-    pub fn new(baker: &Baker, scene: &Scene, export: Export) -> Result<Self> {
+    pub fn new(baker: &Baker, scene: &Scene, export: Export, memo: Option<&Memo>) -> Result<Self> {
+        let load = |scene: &Scene| baker.field_with_memo(scene, memo);
         export.validate()?;
-        let mut field = baker.field(scene)?;
+        let mut field = load(scene)?;
         let mut warnings = field.program.warnings.clone();
         if export.engine == Some(Engine::Blender) && field.program.lattice.tolerances.len() > 1 {
-            field = baker.field(&scene.clone().lods(1))?;
+            field = load(&scene.clone().lods(1))?;
             let message = "Blender would draw every level at once, so only level 0 is baked".into();
             warnings.push(Warning { place: Place::default(), message });
         }
-        let collision = export.collider.tolerance().map(|metres| baker.field(&scene.clone().tolerance(metres).lods(1)));
+        let collision = export.collider.tolerance().map(|metres| load(&scene.clone().tolerance(metres).lods(1)));
         let collision = collision.transpose().map_err(about_the_collider)?;
         let lattices = std::iter::once(&field).chain(&collision).map(|field| &field.program.lattice);
         let grid = (export.engine == Some(Engine::Web)).then(|| Grid::new(lattices)).transpose()?;

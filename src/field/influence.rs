@@ -57,7 +57,7 @@ impl<'a> Influences<'a> {
                 Kind::Metaballs { spheres, .. } => bytemuck::cast_slice(spheres),
                 other => other.image().map_or(&[], |image| bytemuck::cast_slice(&image.values)),
             };
-            Digest::of((node.keys, Digest::of_bytes(data), Vec::from_iter(node.children.iter().map(whole))))
+            Digest::of((node.keys, Digest::of_values(data), Vec::from_iter(node.children.iter().map(whole))))
         }
         Digest::of(Vec::from_iter(self.fold.iter().map(whole)))
     }
@@ -108,10 +108,10 @@ impl<'a> Influences<'a> {
                 let [depth, rim] = trail.depth_and_rim();
                 (passes_through(trail, local).then_some(keys), depth.max(rim).into())
             }
-            Kind::Heightmap { image, .. } => (Some(digest_of(&pixels_under(image, local))), 0.0),
+            Kind::Heightmap { image, .. } => (Some(Digest::of_values(&pixels_under(image, local))), 0.0),
             Kind::Imprint { mask, depth } => {
                 let pixels = pixels_under(mask, local);
-                (pixels.iter().any(|&pixel| pixel != 0.0).then(|| digest_of(&pixels)), depth.abs().into())
+                (pixels.iter().any(|&pixel| pixel != 0.0).then(|| Digest::of_values(&pixels)), depth.abs().into())
             }
             // Its extent holds for its surface alone.
             Kind::Mandelbulb(_) => (Some(keys), 0.0),
@@ -140,7 +140,7 @@ impl<'a> Influences<'a> {
                     lift.max(furthest.map_or(0.0, |furthest| f64::from(furthest + 1.75 * cube.side) - level + blend));
             }
         });
-        ((!words.is_empty()).then(|| digest_of(&words)), lift + JOIN_REACH * blend)
+        ((!words.is_empty()).then(|| Digest::of_values(&words)), lift + JOIN_REACH * blend)
     }
 }
 
@@ -167,10 +167,6 @@ fn keys(shape: &Shape, time: f32) -> Digest {
         other => Digest::of(other),
     };
     Digest::of((kind.name(), own, material, shape.keeps_material(), op, blend, position, rotation, scale, displace))
-}
-
-fn digest_of<T: bytemuck::Pod>(values: &[T]) -> Digest {
-    Digest::of_bytes(bytemuck::cast_slice(values))
 }
 
 fn passes_through(trail: &Trail, mut local: Extent) -> bool {

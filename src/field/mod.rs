@@ -17,6 +17,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 pub(crate) use compose::Look;
 pub(crate) use influence::Influences;
 pub(crate) use lattice::{Lattice, Region};
+pub(crate) use prune::Memo;
 
 use crate::error::{Error, Place, Result, Warning};
 use crate::scene::{Scene, Shape};
@@ -61,9 +62,14 @@ struct PrunedList {
 }
 
 impl Program {
+    #[cfg_attr(not(any(test, feature = "preview", feature = "shader")), expect(dead_code))]
     pub fn new(scene: &Scene, purpose: Purpose) -> Result<Self> {
+        Self::with_memo(scene, purpose, None)
+    }
+
+    pub fn with_memo(scene: &Scene, purpose: Purpose, memo: Option<&Memo>) -> Result<Self> {
         scene.validate()?;
-        compose::program(scene, Lattice::new(scene)?, purpose)
+        compose::program(scene, Lattice::new(scene)?, purpose, memo)
     }
 
     /// As in `shaders/data.wgsl`.

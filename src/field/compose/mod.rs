@@ -13,7 +13,7 @@ use glam::{DAffine3, DMat3, DVec3, IVec3, Vec3};
 
 pub(crate) use self::look::Look;
 use super::extent::{Extent, escape_radius};
-use super::{Lattice, Program, PrunedList, Purpose, UNBOUNDED, code, placement, prune, thin, unit, wide};
+use super::{Lattice, Memo, Program, PrunedList, Purpose, UNBOUNDED, code, placement, prune, thin, unit, wide};
 use crate::error::{Place, Result};
 use crate::scene::{Code, Kind, Mandelbulb, Op, Scene, Shape, material};
 
@@ -30,8 +30,8 @@ const MANDELBULB: &str = include_str!("../../../shaders/mandelbulb.wgsl");
 /// Pruning as if for voxels this much larger is several times as quick, and costs a GPU little.
 const HARDWARE_COARSENESS: f64 = 4.0;
 
-pub(super) fn program(scene: &Scene, lattice: Lattice, purpose: Purpose) -> Result<Program> {
-    let mut composer = Composer::new(&lattice, scene, purpose);
+pub(super) fn program(scene: &Scene, lattice: Lattice, purpose: Purpose, memo: Option<&Memo>) -> Result<Program> {
+    let mut composer = Composer::new(&lattice, scene, purpose, memo);
     let field = composer.scene(&scene.shapes)?;
     let look = composer.look(scene, &field);
     let Composer { formulas, mut numbers, tables, cells, lists, shaders, user_code, points, heights, steps, .. } =
@@ -88,6 +88,7 @@ struct Composer<'a> {
     lattice: &'a Lattice,
     spheres_in_scene: usize,
     purpose: Purpose,
+    memo: Option<&'a Memo>,
     time: f32,
     /// The names of the materials, in the order of their weights.
     palette: Vec<&'a str>,
@@ -110,11 +111,12 @@ struct Composer<'a> {
 }
 
 impl<'a> Composer<'a> {
-    fn new(lattice: &'a Lattice, scene: &'a Scene, purpose: Purpose) -> Self {
+    fn new(lattice: &'a Lattice, scene: &'a Scene, purpose: Purpose, memo: Option<&'a Memo>) -> Self {
         Self {
             lattice,
             spheres_in_scene: count_spheres(&scene.shapes),
             purpose,
+            memo,
             time: scene.settings.time,
             palette: scene.palette().into_keys().collect(),
             formulas: FORMULAS.into(),
@@ -346,6 +348,7 @@ impl<'a> Composer<'a> {
                 self.lattice.voxel.into(),
             ),
             budget: prune::budget(spheres.len(), self.spheres_in_scene),
+            memo: self.memo,
         };
         let tree = list.build(&mut self.cells);
         self.numbers.push(bits(Vec3::extend(tree.corner, tree.finest_cells_per_metre).into()));

@@ -1,6 +1,7 @@
 //! Decides which cells are split, and grows the tree in parallel.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::Vec3;
@@ -8,19 +9,23 @@ use rayon::prelude::*;
 
 use super::sieve::{RADIUS, Sieve};
 use super::{Cube, LEAF, List};
+use crate::digest::Digest;
 
 /// The side of a top cell, in voxels, rounded down to a power of two.
 const TOP_VOXELS: f32 = 16.0;
+/// The side of the cubes that a memo keeps, in top cells.
+const REMEMBERED_SIDE: f32 = 4.0;
 /// A cell is split while its list's length times its side in voxels is above this.
 const WORTH_SPLITTING: f32 = 200.0;
 /// Far from the surface, a list is split if its length is within these and words are not short.
 const CROWDED: Range<usize> = 41..2048;
 
+#[derive(Clone)]
 pub(super) enum Node {
     /// Outside the lattice, where only a query can fall.
     Unsampled,
     Branch(Vec<Node>),
-    Twig(Twig),
+    Twig(Arc<Twig>),
 }
 
 /// A subtree with addresses of its own. The first node is its root.
@@ -28,6 +33,18 @@ pub(super) enum Node {
 pub(super) struct Twig {
     pub nodes: Vec<u32>,
     pub lists: Vec<u32>,
+    /// The words that count against the budget.
+    cost: usize,
+}
+
+impl Node {
+    fn cost(&self) -> usize {
+        match self {
+            Self::Unsampled => 0,
+            Self::Branch(children) => children.iter().map(Self::cost).sum(),
+            Self::Twig(twig) => twig.cost,
+        }
+    }
 }
 
 impl Twig {
@@ -63,6 +80,41 @@ impl<'a> Grower<'a> {
 
     /// The tree under a cube larger than a top cell. None if it overruns the budget.
     pub fn branch(&self, cube: Cube, candidates: &[u32]) -> Option<Node> {
+        let grow = || self.grown(cube, candidates);
+        if cube.side == self.remembered_side() { self.remembered(cube, candidates, None, grow) } else { grow() }
+    }
+
+    fn remembered_side(&self) -> f32 {
+        REMEMBERED_SIDE * super::power_of_two_below(TOP_VOXELS * self.voxel())
+    }
+
+    /// `nearest` is that of a twig's cell.
+    fn remembered(
+        &self,
+        cube: Cube,
+        candidates: &[u32],
+        nearest: Option<f32>,
+        grow: impl Fn() -> Option<Node>,
+    ) -> Option<Node> {
+        let Some(memo) = self.list.memo else { return grow() };
+        let List { spheres, first_row, blend, sign, domain, .. } = *self.list;
+        let members = Vec::from_iter(candidates.iter().map(|&member| spheres[member as usize]));
+        let rules = (first_row, spheres.len(), blend, sign, self.voxel(), self.coarseness, domain.min, domain.max);
+        let key = Digest::of((cube, nearest, rules, Digest::of_values(candidates), Digest::of_values(&members)));
+        let node = match memo.recall(&key) {
+            Some(node) => self.spend(node.cost()).then_some(node)?,
+            None => grow()?,
+        };
+        memo.keep(key, &node);
+        Some(node)
+    }
+
+    /// Whether the budget still holds.
+    fn spend(&self, words: usize) -> bool {
+        self.words.fetch_add(words, Ordering::Relaxed) + words <= self.list.budget
+    }
+
+    fn grown(&self, cube: Cube, candidates: &[u32]) -> Option<Node> {
         let is_sampled = |octant| cube.eighth(octant).meets(self.list.domain);
         // Pruning these in full would let spheres from all over a large cube decide what its parts keep.
         let is_open = |nearest: f32| {
@@ -77,21 +129,26 @@ impl<'a> Grower<'a> {
             let (cube, members, nearest) =
                 (cube.eighth(octant), eighths.members(octant, candidates), eighths.nearest[octant]);
             if is_open(nearest) {
-                self.branch(cube, &members)
+                return self.branch(cube, &members);
+            }
+            let cell = Cell { cube, members, nearest };
+            let grow = || self.twig(&cell).map(Arc::new).map(Node::Twig);
+            if cube.side >= self.remembered_side() {
+                self.remembered(cube, &cell.members, Some(nearest), grow)
             } else {
-                self.twig(&Cell { cube, members, nearest }).map(Node::Twig)
+                grow()
             }
         };
         (0..8).into_par_iter().map(child).collect::<Option<_>>().map(Node::Branch)
     }
 
     fn twig(&self, cell: &Cell) -> Option<Twig> {
-        let mut twig = Twig { nodes: vec![0], lists: Vec::new() };
+        let mut twig = Twig { nodes: vec![0], ..Twig::default() };
         self.fill(&mut twig, 0, cell, &mut Sieve::default());
         // Coarser cells would not shorten a list that lies far from the surface and is not split.
         let is_far = cell.cube.side > TOP_VOXELS * self.voxel() && twig.nodes.len() == 1;
-        let words = twig.nodes.len() + if is_far { 0 } else { twig.lists.len() };
-        (self.words.fetch_add(words, Ordering::Relaxed) + words <= self.list.budget).then_some(twig)
+        twig.cost = twig.nodes.len() + if is_far { 0 } else { twig.lists.len() };
+        self.spend(twig.cost).then_some(twig)
     }
 
     fn fill(&self, twig: &mut Twig, slot: usize, cell: &Cell, sieve: &mut Sieve) {

@@ -10,14 +10,18 @@
 //! A larger one is grown again for voxels twice as large.
 
 mod grow;
+mod memo;
 mod sieve;
 #[cfg(test)]
 mod tests;
+
+use std::sync::Arc;
 
 use glam::{DVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
 use self::grow::{Grower, Node, Twig};
+pub(crate) use self::memo::Memo;
 use super::extent::Extent;
 use super::lattice::power_of_two_below;
 use crate::scene::Op;
@@ -51,6 +55,7 @@ pub(super) struct List<'a> {
     pub domain: Extent,
     /// See [`budget`].
     pub budget: usize,
+    pub memo: Option<&'a Memo>,
 }
 
 /// What `sphere_list_at` needs to enter the tree.
@@ -174,7 +179,13 @@ impl List<'_> {
 }
 
 /// Fills the node's slot, or leaves that to its twig.
-fn append_branches(node: Node, slot: usize, whole_list: u32, cells: &mut Vec<u32>, twigs: &mut Vec<(usize, Twig)>) {
+fn append_branches(
+    node: Node,
+    slot: usize,
+    whole_list: u32,
+    cells: &mut Vec<u32>,
+    twigs: &mut Vec<(usize, Arc<Twig>)>,
+) {
     match node {
         Node::Unsampled => cells[slot] = whole_list,
         Node::Twig(twig) => twigs.push((slot, twig)),
@@ -187,7 +198,7 @@ fn append_branches(node: Node, slot: usize, whole_list: u32, cells: &mut Vec<u32
     }
 }
 
-fn append_twigs(twigs: Vec<(usize, Twig)>, cells: &mut Vec<u32>) {
+fn append_twigs(twigs: Vec<(usize, Arc<Twig>)>, cells: &mut Vec<u32>) {
     let mut first = cells.len();
     // All threads share the first touch of the memory, which costs more than the copying.
     cells.par_extend(rayon::iter::repeat_n(0, twigs.iter().map(|(_, twig)| twig.words()).sum()));

@@ -19,7 +19,7 @@ fn sheet(half_side: f32) -> Vec<[f32; 4]> {
 
 fn build(spheres: &[[f32; 4]], reach: DVec3, budget: usize) -> (Octree, Vec<u32>) {
     let (domain, mut cells) = (Extent { min: -reach, max: reach }, Vec::new());
-    let list = List { spheres, first_row: 0, blend: BLEND, sign: 1.0, voxel: VOXEL, domain, budget };
+    let list = List { spheres, first_row: 0, blend: BLEND, sign: 1.0, voxel: VOXEL, domain, budget, memo: None };
     (list.build(&mut cells), cells)
 }
 
