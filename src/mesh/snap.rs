@@ -68,7 +68,12 @@ impl Grid {
             *position = (net.cells[point as usize].as_vec3() * self.step).into();
         }
         let triangles = mesh.indices.as_chunks::<3>().0.iter().zip(&net.triangles);
-        mesh.indices = triangles.filter(|&(_, &welded)| !net.is_merged(welded)).flat_map(|(&kept, _)| kept).collect();
+        let kept: Vec<u32> =
+            triangles.filter(|&(_, &welded)| !net.is_merged(welded)).flat_map(|(&kept, _)| kept).collect();
+        // glTF has no empty mesh.
+        if !kept.is_empty() {
+            mesh.indices = kept;
+        }
         let moves = net.points.iter().zip(&net.cells).map(|(point, cell)| point.distance(cell.as_dvec3()));
         mesh.error += moves.fold(0.0, f64::max) as f32 * self.step;
         let flaws = flaws.into_iter().map(|point| net.points[point as usize].as_vec3() * self.step);
@@ -130,10 +135,8 @@ impl Net {
         crowded.retain(|point| !merged.contains(point));
         for point in inner {
             let nearest = self.cells[point as usize];
-            match Some(nearest)
-                .filter(|&cell| self.is_free(point, cell))
-                .or_else(|| self.choices(point).first().copied())
-            {
+            let is_free = !self.is_foreign(point, nearest) && !self.taken.contains(&nearest);
+            match if is_free { Some(nearest) } else { self.choices(point).first().copied() } {
                 Some(cell) => {
                     self.cells[point as usize] = cell;
                     self.taken.insert(cell);
@@ -167,30 +170,31 @@ impl Net {
         let choices = std::iter::once(old).chain(self.choices(point));
         let best = choices.min_by_key(|&cell| {
             self.cells[point as usize] = cell;
-            fan.iter().filter(|&&triangle| self.is_faulty(triangle)).count()
+            let faults = || fan.iter().filter(|&&triangle| self.is_faulty(triangle));
+            // A fold is the lesser fault: some physics engines refuse a triangle with no area.
+            (faults().filter(|&&triangle| self.face(triangle) == DVec3::ZERO).count(), faults().count())
         });
         self.cells[point as usize] = best.unwrap_or(old);
         self.taken.remove(&old);
         self.taken.insert(self.cells[point as usize]);
     }
 
-    /// The free cells within reach, the nearest first.
+    /// The free cells within reach, the nearest first. A neighbour's come last: it is unlikely to use one.
     fn choices(&self, point: u32) -> Vec<IVec3> {
         let exact = self.points[point as usize];
         let distance = |cell: &IVec3| exact.distance(cell.as_dvec3());
         let around = (0..27).map(|at| exact.round().as_ivec3() + IVec3::new(at % 3, at / 3 % 3, at / 9) - 1);
         let mut cells: Vec<IVec3> =
-            around.filter(|cell| distance(cell) <= REACH.into() && self.is_free(point, *cell)).collect();
-        cells.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+            around.filter(|cell| distance(cell) <= REACH.into() && !self.taken.contains(cell)).collect();
+        cells.sort_by_key(|cell| (self.is_foreign(point, *cell), distance(cell).to_bits()));
         cells
     }
 
-    /// Near a seam, even tiles keep to even coordinates across it and odd tiles to odd ones, so that they never meet.
-    fn is_free(&self, point: u32, cell: IVec3) -> bool {
+    /// So that tiles do not meet near a seam, even ones have the even coordinates across it, and odd ones the odd.
+    fn is_foreign(&self, point: u32, cell: IVec3) -> bool {
         let exact = self.points[point as usize];
         let is_shared = exact.cmplt(self.own_box[0]) | exact.cmpgt(self.own_box[1]);
-        let is_foreign = ((cell ^ self.tile) & 1).cmpne(IVec3::ZERO);
-        !(is_shared & is_foreign).any() && !self.taken.contains(&cell)
+        (is_shared & ((cell ^ self.tile) & 1).cmpne(IVec3::ZERO)).any()
     }
 
     fn faults(&self) -> impl Iterator<Item = Triangle> + '_ {
@@ -198,9 +202,11 @@ impl Net {
     }
 
     fn is_faulty(&self, index: usize) -> bool {
-        let triangle = self.triangles[index];
-        let face = area_vector(triangle.map(|point| self.cells[point as usize].as_dvec3()));
-        face.dot(self.outwards[index]) <= 0.0 && !self.is_merged(triangle)
+        self.face(index).dot(self.outwards[index]) <= 0.0 && !self.is_merged(self.triangles[index])
+    }
+
+    fn face(&self, index: usize) -> DVec3 {
+        area_vector(self.triangles[index].map(|point| self.cells[point as usize].as_dvec3()))
     }
 
     fn is_merged(&self, triangle: Triangle) -> bool {

@@ -61,13 +61,13 @@ class Bakery:
 
     def check_surface(self, name: str, numbers: list[float], expected: int, error: float = 0.2) -> Checks:
         """`numbers` are the corners of counter-clockwise triangles, in glTF's space."""
-        points = list(zip(*[iter(numbers)] * 3))
-        triangles = list(zip(*[iter(points)] * 3))
+        points = list(zip(*[iter(numbers)] * 3, strict=True))
+        triangles = list(zip(*[iter(points)] * 3, strict=True))
         yield f"{name}: {len(triangles)} triangles of {expected}", len(triangles) == expected
 
         # The summit is far from both axes, so a mirrored or turned import misses it.
         summit = max(points, key=lambda point: point[1])
-        is_near = all(abs(a - b) < 4 + 10 * error for a, b in zip(summit, self.summit))
+        is_near = all(abs(a - b) < 4 + 10 * error for a, b in zip(summit, self.summit, strict=True))
         yield f"{name}: the summit is at {[round(x, 1) for x in summit]}", is_near
         cover = sum((b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2]) for a, b, c in triangles) / 2
         yield f"{name}: {cover / (2 * WALL) ** 2:.3f} layers face up", abs(cover / (2 * WALL) ** 2 - 1) < 1e-3
@@ -98,7 +98,10 @@ def blender(bakery: Bakery) -> Checks:
         seen = json.loads((bakery.folder / "seen.json").read_text())
         yield from bakery.check_surface(f"{seen['version']}, {name}", seen["corners"], bake.triangles(0))
         is_shaded = seen["images"] == 3 * bake.report["tiles"] if "maps" in name else "Color" in seen["attributes"]
-        yield f"{name}: {seen['images']} images, and {seen['attributes']}", is_shaded and "_WEIGHTS_0" in seen["attributes"]
+        yield (
+            f"{name}: {seen['images']} images, and {seen['attributes']}",
+            is_shaded and "_WEIGHTS_0" in seen["attributes"],
+        )
 
 
 def three(bakery: Bakery) -> Checks:

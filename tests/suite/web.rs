@@ -33,7 +33,8 @@ fn the_desert_is_four_times_smaller_and_as_watertight() {
 
 #[test]
 fn random_scenes_stay_closed_in_any_mix_of_levels() {
-    for seed in 0..std::env::var("SCENES").map_or(24, |count| count.parse().unwrap()) {
+    // The last have slivers along a seam, where a vertex has little room to step aside.
+    for seed in (0..20).chain([117, 149, 193]) {
         let rng = &mut Rng::with_seed(seed);
         let centre = random_point(rng, 40.0);
         let ground = Shape::terrain(0.0, [Noise::new(3.0, 0.6).ridged().seed(seed as u32)]).position(centre.into());

@@ -1,6 +1,7 @@
 //! Writes a scene's field as an include file, so that an engine can raymarch what it bakes.
 
 mod inline;
+mod selects;
 mod translate;
 
 use std::path::Path;
