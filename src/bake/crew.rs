@@ -8,15 +8,17 @@ use super::plan::Site;
 use crate::error::{Error, Result};
 use crate::mesh::Watcher;
 
+type Listener<'a> = Box<dyn FnMut(Progress) + Send + 'a>;
+
 /// The owner's callbacks.
 pub(super) struct Owner<'a> {
-    pub on_progress: Box<dyn FnMut(Progress) + Send + 'a>,
+    pub on_progress: Listener<'a>,
     pub is_cancelled: Box<dyn Fn() -> bool + Send + Sync + 'a>,
 }
 
 pub(super) struct Crew<'a> {
     /// How many tiles' worth of work is done, and whom to tell.
-    progress: Mutex<(f64, Box<dyn FnMut(Progress) + Send + 'a>)>,
+    progress: Mutex<(f64, Listener<'a>)>,
     tiles: usize,
     is_cancelled: Box<dyn Fn() -> bool + Send + Sync + 'a>,
     /// The first error, which stops the other threads.

@@ -7,6 +7,8 @@ use dunebake::Mesh;
 use glam::Vec3;
 use serde_json::Value;
 
+type Read = fn(&[u8]) -> f32;
+
 pub struct File {
     pub json: Value,
     pub buffer: Vec<u8>,
@@ -66,7 +68,7 @@ impl File {
     pub fn array<const N: usize>(&self, accessor: &Value) -> Vec<[f32; N]> {
         let accessor = self.item("accessors", accessor);
         let view = self.item("bufferViews", &accessor["bufferView"]);
-        let (size, largest, read): (usize, f32, fn(&[u8]) -> f32) = match number(&accessor["componentType"]) {
+        let (size, largest, read): (usize, f32, Read) = match number(&accessor["componentType"]) {
             5120 => (1, 127.0, |bytes| (bytes[0] as i8).into()),
             5121 => (1, 255.0, |bytes| bytes[0].into()),
             5123 => (2, 65535.0, |bytes| bytemuck::pod_read_unaligned::<u16>(bytes).into()),
