@@ -111,12 +111,15 @@ fn normals_are_the_fields_and_split_at_creases() {
     let mesh = &sphere.tiles()[0].levels[0];
     assert!(mesh.positions.iter().zip(&mesh.normals).all(|(&p, &n)| Vec3::from(p).distance(n.into()) < 0.005));
 
-    let cube = bake(&Scene::new().voxel(0.1).shape(Shape::cuboid([1.23; 3])));
-    let mesh = &cube.tiles()[0].levels[0];
-    for triangle in mesh.indices.as_chunks::<3>().0 {
-        let [a, b, c] = triangle.map(|index| Vec3::from(mesh.positions[index as usize]));
-        let face = (b - a).cross(c - a).normalize();
-        assert!(triangle.iter().all(|&index| face.dot(mesh.normals[index as usize].into()) > 0.99));
+    // The faces pass through every part of a cell.
+    for size in (0..20).map(|step| 1.2 + 0.01 * step as f32) {
+        let cube = bake(&Scene::new().voxel(0.1).shape(Shape::cuboid([size; 3])));
+        let mesh = &cube.tiles()[0].levels[0];
+        for triangle in mesh.indices.as_chunks::<3>().0 {
+            let [a, b, c] = triangle.map(|index| Vec3::from(mesh.positions[index as usize]));
+            let face = (b - a).cross(c - a).normalize();
+            assert!(triangle.iter().all(|&index| face.dot(mesh.normals[index as usize].into()) > 0.99), "{size}");
+        }
     }
 }
 

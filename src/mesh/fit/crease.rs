@@ -32,7 +32,12 @@ struct Guess {
 }
 
 pub(super) fn sharpen(context: &Context<'_>, editor: &mut Editor) -> Result<()> {
-    step_aside(context, editor)?;
+    let kinked = (0..).zip(&editor.surface.vertices).filter(|(_, vertex)| vertex.is_on_crease() && !vertex.sides.any());
+    // A corner's neighbours may all be on its edges, and it follows once they have left those.
+    let (first, second): (Vec<u32>, Vec<u32>) =
+        kinked.map(|(index, _)| index).partition(|&index| smooth_neighbours(editor, index).next().is_some());
+    step_aside(context, editor, &first)?;
+    step_aside(context, editor, &second)?;
     let guesses = guesses(editor, context.tile.lattice.gradient_step());
     let seed = |guess: &Guess| Seed { position: guess.position, sides: Sides::NONE, stride: guess.size / 2.0 };
     let feet = context.project(&guesses.iter().map(seed).collect::<Vec<_>>())?;
@@ -61,21 +66,24 @@ pub(super) fn sharpen(context: &Context<'_>, editor: &mut Editor) -> Result<()> 
 }
 
 /// A vertex very near a crease has no tangent plane of its own, so it moves onto one of the faces.
-fn step_aside(context: &Context<'_>, editor: &mut Editor) -> Result<()> {
-    let seed = |(index, vertex): (u32, &Vertex)| {
-        let smooth = editor.around(index).map(|wedge| editor.vertex(wedge.next)).filter(|next| !next.is_on_crease());
+fn step_aside(context: &Context<'_>, editor: &mut Editor, kinked: &[u32]) -> Result<()> {
+    let seed = |&index: &u32| {
+        let (vertex, smooth) = (editor.vertex(index), smooth_neighbours(editor, index));
         let way = smooth.max_by(|a, b| a.normal.dot(vertex.normal).total_cmp(&b.normal.dot(vertex.normal)))?.position
             - vertex.position;
         Some((index, Seed { position: vertex.position + way * 0.3, sides: Sides::NONE, stride: way.length() / 4.0 }))
     };
-    let kinked = (0..).zip(&editor.surface.vertices).filter(|(_, vertex)| vertex.is_on_crease() && !vertex.sides.any());
-    let (indices, seeds): (Vec<u32>, Vec<Seed>) = kinked.filter_map(seed).unzip();
+    let (indices, seeds): (Vec<u32>, Vec<Seed>) = kinked.iter().filter_map(seed).unzip();
     for (index, moved) in indices.into_iter().zip(context.project(&seeds)?) {
         if !moved.is_on_crease() {
             editor.surface.vertices[index as usize] = moved;
         }
     }
     Ok(())
+}
+
+fn smooth_neighbours(editor: &Editor, index: u32) -> impl Iterator<Item = &Vertex> {
+    editor.around(index).map(|wedge| editor.vertex(wedge.next)).filter(|next| !next.is_on_crease())
 }
 
 /// Corners come first, so that the creases which are split afterwards lead to them.
