@@ -7,6 +7,7 @@ use uvunwrap::{Density, MeshInput, Options};
 
 use super::Atlas;
 use crate::error::{Error, Place, Result};
+use crate::mesh::geometry::centroid;
 use crate::mesh::reorder::gather;
 use crate::mesh::surface::key;
 use crate::mesh::{Mesh, Watcher};
@@ -15,6 +16,8 @@ use crate::mesh::{Mesh, Watcher};
 const PADDING: u32 = 2;
 /// Every engine takes a texture of this size.
 const MAX_SIZE: u32 = 8192;
+/// Flattening a chart takes time by about the square of this.
+const CHART_TRIANGLES: usize = 2048;
 /// The cosine of 75°. Charts end at sharper creases.
 const SOFT_CREASE: f32 = 0.26;
 
@@ -55,7 +58,8 @@ fn without_soft_creases(mesh: &Mesh) -> Mesh {
 
 fn pack(mesh: &Mesh, size: u32, watcher: &(dyn Watcher + Sync)) -> Result<Page> {
     let options = Options { density: Density::Auto { page_size: size }, padding: PADDING, ..Options::default() };
-    let input = [MeshInput::new(&mesh.positions, &mesh.indices)];
+    let zones = zones(mesh);
+    let input = [MeshInput { face_materials: Some(&zones), ..MeshInput::new(&mesh.positions, &mesh.indices) }];
     let page = match uvunwrap::generate_with_progress(&input, &options, |_| !watcher.is_cancelled()) {
         Ok(page) if page.page_count <= 1 => page,
         Err(uvunwrap::Error::Cancelled) => return Err(Error::Cancelled),
@@ -76,6 +80,26 @@ fn pack(mesh: &Mesh, size: u32, watcher: &(dyn Watcher + Sync)) -> Result<Page> 
         charted.vertices.iter().map(|vertex| [vertex.uv[0] * used[0], vertex.uv[1] * used[1]]).collect();
     let (mesh, atlas) = with_tangents(&mesh.gathered(&sources, charted.indices.clone()), &uvs);
     Ok(Page { mesh, atlas, size, texel_metres: page.texels_per_unit.recip() })
+}
+
+/// For each triangle, the number of a compact group, which no chart leaves.
+fn zones(mesh: &Mesh) -> Vec<u32> {
+    let centre = |corners: &[u32; 3]| centroid(corners.map(|corner| mesh.positions[corner as usize].into()));
+    let mut triangles: Vec<(usize, Vec3)> = mesh.indices.as_chunks().0.iter().map(centre).enumerate().collect();
+    let (mut zones, mut count) = (vec![0; triangles.len()], 0);
+    let mut pending = vec![&mut triangles[..]];
+    while let Some(group) = pending.pop() {
+        if group.len() <= CHART_TRIANGLES {
+            group.iter().for_each(|&(triangle, _)| zones[triangle] = count);
+            count += 1;
+            continue;
+        }
+        let centres = || group.iter().map(|&(_, centre)| centre);
+        let axis = (centres().fold(Vec3::MIN, Vec3::max) - centres().fold(Vec3::MAX, Vec3::min)).max_position();
+        group.sort_by(|a, b| a.1[axis].total_cmp(&b.1[axis]));
+        pending.extend(<[_; 2]>::from(group.split_at_mut(group.len() / 2)));
+    }
+    zones
 }
 
 /// MikkTSpace's, since some importers compute those anew. A vertex whose corners get different ones is split.
