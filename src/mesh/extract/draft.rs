@@ -18,7 +18,8 @@ impl SignedDistance for Sample {
     }
 }
 
-/// A cell's place in its brick, with the bits of x, y and z interleaved. In this order, each block of 2³ or 4³ cells is one run.
+/// A cell's place in its brick, with the bits of x, y and z interleaved.
+/// In this order, each block of 2³ or 4³ cells is one run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Code(pub u16);
 
