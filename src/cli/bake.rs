@@ -21,6 +21,7 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
     let start = Instant::now();
     let named_after_scene = || Path::new(args.scene.path.file_name().unwrap_or_default()).with_extension("glb");
     let output: PathBuf = args.output.clone().unwrap_or_else(named_after_scene);
+    catch_interrupt();
     let (scene, baker) = std::thread::scope(|scope| {
         let baker = scope.spawn(|| args.scene.baker());
         (args.scene.scene(), baker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -35,7 +36,6 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
     args.report.as_deref().map(|report| check_target(report, "json")).transpose()?;
     let baker = baker?;
 
-    catch_interrupt();
     let Some(scene) = scene else {
         let mut cache = Cache::new();
         watch::run(&args.scene, |scene, files| {
