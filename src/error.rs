@@ -146,6 +146,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {
+        move |source| Self::Read { place: Place::default(), path: path.to_owned(), source }
+    }
+
     pub(crate) fn writing(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         |source| Self::Write { path: path.to_owned(), source }
     }

@@ -38,8 +38,8 @@ impl Owner<'_> {
         let crew = Crew { progress, tiles: sites.len(), is_cancelled: self.is_cancelled, failure: OnceLock::new() };
         let by_thread = pool.broadcast(|thread| {
             let mut done = Vec::new();
-            while let Some(&site) =
-                (thread.index() < tiles_at_once).then(|| sites.get(next.fetch_add(1, Ordering::Relaxed))).flatten()
+            while thread.index() < tiles_at_once
+                && let Some(&site) = sites.get(next.fetch_add(1, Ordering::Relaxed))
             {
                 match if crew.is_cancelled() { Err(Error::Cancelled) } else { work(site, &crew) } {
                     Ok(result) => done.push((site.index.to_array(), result)),

@@ -160,10 +160,11 @@ fn reuse_or_make(
     crew: &Crew<'_>,
 ) -> Result<Made> {
     let (index, kept) = (site.index.to_array(), || kept.lock().unwrap_or_else(PoisonError::into_inner));
-    let earlier = kept().get(&index).cloned();
-    if let Some(Kept { stamp, tile, seam_sum }) = earlier
-        && keys.still_holds(&stamp, site.region)?
-    {
+    // Each lock is a statement of its own, so that none is held while the field is asked.
+    let stamp = kept().get(&index).map(|earlier| earlier.stamp);
+    let holds = stamp.map_or(Ok(false), |stamp| keys.still_holds(&stamp, site.region))?;
+    let earlier = kept().get(&index).filter(|_| holds).cloned();
+    if let Some(Kept { tile, seam_sum, .. }) = earlier {
         crew.advance(1.0);
         return Ok(Made { tile, seam_sum, times: Vec::new() });
     }

@@ -146,7 +146,7 @@ impl Bake {
         let folder =
             folder.ok_or_else(|| refuse("OUT_DIR is not set: bake from a build script, or choose a folder".into()))?;
         let made = std::fs::create_dir_all(&folder).and_then(|()| std::path::absolute(&folder));
-        let folder = made.map_err(|source| Error::Write { path: folder, source })?;
+        let folder = made.map_err(Error::writing(&folder))?;
         let ending = if self.is_tile_set { "" } else { "glb" };
         let output = folder.join(self.scene.file_name().unwrap_or_default()).with_extension(ending);
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Result};
 use crate::{Backend, Export};
 
 #[derive(Serialize, Deserialize)]
@@ -48,8 +48,7 @@ fn hash(words: &[&str], files: &[&Path]) -> Result<u64> {
     let mut hasher = DefaultHasher::new();
     words.hash(&mut hasher);
     for &path in files {
-        let bytes =
-            fs::read(path).map_err(|source| Error::Read { place: Place::default(), path: path.into(), source })?;
+        let bytes = fs::read(path).map_err(Error::reading(path))?;
         bytes.hash(&mut hasher);
     }
     Ok(hasher.finish())

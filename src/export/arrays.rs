@@ -7,9 +7,8 @@ use gltf_json::mesh::Semantic;
 use serde_json::json;
 
 use super::buffer::Array;
-use super::switch::bounds;
 use super::{Engine, Format};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, bounds};
 
 /// Of a position, a normal, a UV and a colour.
 const VERTEX_BYTES: u64 = 48;

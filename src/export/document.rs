@@ -12,9 +12,9 @@ use super::arrays::{self, Frame};
 use super::buffer::{Buffer, MESHOPT};
 use super::options::Collider;
 use super::profile::{Home, Profile};
-use super::switch::{Switches, bounds};
+use super::switch::Switches;
 use super::{Engine, Format, Tile, material};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, bounds};
 
 const LOD: &str = "MSFT_lod";
 const QUANTIZATION: &str = "KHR_mesh_quantization";

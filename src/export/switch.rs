@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::{Export, Tile};
+use crate::mesh::bounds;
 
 /// Importers want the steps strictly in order, even where two levels have the same error.
 const LEAST_RATIO: f32 = 1.05;
@@ -39,9 +40,4 @@ impl Switches {
         });
         shares.chain([0.0]).collect()
     }
-}
-
-pub(super) fn bounds<'a>(points: impl IntoIterator<Item = &'a [f32; 3]>) -> [Vec3; 2] {
-    let widen = |[low, high]: [Vec3; 2], &point: &[f32; 3]| [low.min(point.into()), high.max(point.into())];
-    points.into_iter().fold([Vec3::INFINITY, Vec3::NEG_INFINITY], widen)
 }

@@ -204,6 +204,6 @@ fn tolerances(scene: &Scene, voxel: f32) -> Vec<f32> {
     list
 }
 
-pub(super) fn power_of_two_below(value: f32) -> f32 {
+pub(crate) fn power_of_two_below(value: f32) -> f32 {
     f32::from_bits(value.to_bits() & f32::INFINITY.to_bits())
 }

@@ -16,7 +16,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 pub(crate) use compose::Look;
 pub(crate) use influence::Influences;
-pub(crate) use lattice::{Lattice, Region};
+pub(crate) use lattice::{Lattice, Region, power_of_two_below};
 pub(crate) use prune::Memo;
 
 use crate::error::{Error, Place, Result, Warning};

@@ -15,6 +15,12 @@ pub(super) fn area_vector([a, b, c]: [Vec3; 3]) -> DVec3 {
     (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3())
 }
 
+/// The lowest and the highest corner of the box around some positions.
+pub(crate) fn bounds<'a>(points: impl IntoIterator<Item = &'a [f32; 3]>) -> [Vec3; 2] {
+    let widen = |[low, high]: [Vec3; 2], &point: &[f32; 3]| [low.min(point.into()), high.max(point.into())];
+    points.into_iter().fold([Vec3::INFINITY, Vec3::NEG_INFINITY], widen)
+}
+
 pub(super) fn centroid([a, b, c]: [Vec3; 3]) -> Vec3 {
     a + ((b - a) + (c - a)) / 3.0
 }

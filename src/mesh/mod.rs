@@ -38,6 +38,7 @@ pub(crate) use self::context::{Stage, Times, Watcher};
 pub(crate) use self::cull::{may_cross, may_have_surface, ranges};
 use self::fit::Fitted;
 use self::flaw::Places;
+pub(crate) use self::geometry::bounds;
 pub(crate) use self::snap::Grid;
 use self::surface::{Surface, edges, key};
 pub(crate) use self::survey::Survey;

@@ -10,7 +10,7 @@ use super::Mesh;
 use super::flaw::Places;
 use super::surface::{Triangle, edges, key};
 use crate::error::Result;
-use crate::field::{Lattice, Region};
+use crate::field::{Lattice, Region, power_of_two_below};
 
 /// The furthest that a vertex moves, in steps.
 const REACH: f32 = 1.5;
@@ -40,7 +40,7 @@ impl Grid {
                     least * 1.01
                 )));
             }
-            step = step.min(f32::from_bits(wanted.to_bits() & f32::INFINITY.to_bits()).max(lattice.grain));
+            step = step.min(power_of_two_below(wanted).max(lattice.grain));
         }
         Ok(Self { step })
     }

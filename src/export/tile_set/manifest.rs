@@ -4,14 +4,13 @@ use std::fs;
 use std::num::Wrapping;
 use std::path::Path;
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
 use crate::error::{Error, Place, Result};
 use crate::export::{Engine, Format, Tile};
 use crate::field::Lattice;
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, bounds};
 
 pub(super) const NAME: &str = "manifest.json";
 const FORMAT: &str = "dunebake tile set";
@@ -181,14 +180,12 @@ impl Header {
 impl Entry {
     /// `bytes` are those of its file, if it has surface.
     pub(super) fn new(tile: &Tile, bytes: Option<&[u8]>, stamp: Stamp, seam_sum: Wrapping<u64>) -> Self {
-        let points =
-            tile.levels.iter().chain(&tile.collider).flat_map(|mesh| &mesh.positions).map(|&it| Vec3::from(it));
-        let bounds = points.fold([Vec3::MAX, Vec3::MIN], |[low, high], point| [low.min(point), high.max(point)]);
+        let meshes = tile.levels.iter().chain(&tile.collider);
         let file = bytes.map(|bytes| TileFile {
             file: file_name(tile.index),
             bytes: bytes.len(),
             sha256: Digest::of_bytes(bytes),
-            bounds: bounds.map(Into::into),
+            bounds: bounds(meshes.flat_map(|mesh| &mesh.positions)).map(Into::into),
             figures: Figures::of(tile),
         });
         Self { index: tile.index, file, stamp, seams: seam_sum.0.to_be_bytes() }
@@ -197,8 +194,7 @@ impl Entry {
     /// Its file's bytes, if it has one. It is an error if they are not those that were written.
     pub fn read_from(&self, folder: &Path) -> Result<Option<Vec<u8>>> {
         let (Some(file), path) = (&self.file, folder.join(file_name(self.index))) else { return Ok(None) };
-        let bytes =
-            fs::read(&path).map_err(|source| Error::Read { place: Place::default(), path: path.clone(), source })?;
+        let bytes = fs::read(&path).map_err(Error::reading(&path))?;
         let damaged =
             || Place::new(Some(&path), None).invalid("it does not match its manifest: bake that folder again");
         (Digest::of_bytes(&bytes) == file.sha256).then_some(Some(bytes)).ok_or_else(damaged)

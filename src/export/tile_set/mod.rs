@@ -204,11 +204,7 @@ fn read(folder: &Path) -> Result<Option<Manifest>> {
     let path = folder.join(manifest::NAME);
     match fs::read(&path) {
         Ok(bytes) => Manifest::parse(&bytes, &path),
-        Err(source) => ignore_absence(source).map(|()| None).map_err(|source| Error::Read {
-            place: Place::default(),
-            path,
-            source,
-        }),
+        Err(source) => ignore_absence(source).map(|()| None).map_err(Error::reading(&path)),
     }
 }
 

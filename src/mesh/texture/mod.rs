@@ -12,6 +12,7 @@ use self::unwrap::Page;
 use super::{Mesh, Watcher};
 use crate::backend::{Evaluator, Foot, Paint, Project};
 use crate::error::{Error, Place, Result};
+use crate::scene::colour::srgb;
 
 /// Bounds the wait between two looks at the cancel callback.
 const TEXELS_AT_ONCE: usize = 1 << 16;
@@ -87,10 +88,6 @@ fn mean_normals(feet: &[Foot], texel_metres: f32, evaluator: &dyn Evaluator) -> 
         taps.iter().fold(foot.normal, |sum, tap| sum + tap.normal).normalize_or(foot.normal)
     };
     Ok(feet.iter().zip(taps.chunks(TAPS.len())).map(mean).collect())
-}
-
-fn srgb(linear: f32) -> f32 {
-    if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 }
 }
 
 fn corners(mesh: &Mesh, texel: &Texel) -> [usize; 3] {

@@ -7,7 +7,7 @@ use super::gpu::{Gpu, WORDS};
 use super::{FrameBuffers, Target, stages};
 use crate::bake::Baked;
 use crate::error::{Place, Result};
-use crate::mesh::Mesh;
+use crate::mesh::{self, Mesh};
 use crate::preview::Options;
 use crate::preview::camera::Camera;
 
@@ -80,8 +80,7 @@ impl LoadedMeshes {
 
 impl Tile {
     fn new(gpu: &Gpu, levels: &[Mesh]) -> Result<Self> {
-        let points = levels.iter().flat_map(|mesh| &mesh.positions).map(|&point| Vec3::from(point));
-        let bounds = points.fold([Vec3::MAX, Vec3::MIN], |[low, high], point| [low.min(point), high.max(point)]);
+        let bounds = mesh::bounds(levels.iter().flat_map(|mesh| &mesh.positions));
         let level = |mesh: &Mesh| {
             let data = gpu.upload([cast_slice(&mesh.positions), cast_slice(&mesh.normals), cast_slice(&mesh.indices)]);
             let too_large = || Place::default().too_large("a tile does not fit this adapter: use a smaller `tile`");
