@@ -4,8 +4,6 @@ use glam::Vec3;
 
 use crate::mesh::surface::{Surface, Triangle};
 
-const MOST_TRIANGLES: usize = 40_000;
-
 #[derive(Default)]
 pub(super) struct Chunk {
     pub surface: Surface,
@@ -21,12 +19,12 @@ impl Chunk {
     }
 }
 
-pub(super) fn cut(whole: &Surface) -> Vec<Chunk> {
+pub(super) fn cut(whole: &Surface, most_triangles: usize) -> Vec<Chunk> {
     let mut chunks: Vec<Chunk> = Vec::new();
     // The last chunk to take each vertex, and its number there.
     let mut taken = vec![(u32::MAX, 0); whole.vertices.len()];
     let mut is_shared = vec![false; whole.vertices.len()];
-    for (number, mut triangles) in (0..).zip(halves(whole, whole.triangles.clone())) {
+    for (number, mut triangles) in (0..).zip(halves(whole, whole.triangles.clone(), most_triangles)) {
         let mut chunk = Chunk::default();
         for vertex in triangles.as_flattened_mut() {
             let (owner, local) = &mut taken[*vertex as usize];
@@ -47,8 +45,8 @@ pub(super) fn cut(whole: &Surface) -> Vec<Chunk> {
 }
 
 /// Keeps the triangles' order, in which neighbours are near each other in memory.
-fn halves(surface: &Surface, triangles: Vec<Triangle>) -> Vec<Vec<Triangle>> {
-    if triangles.len() <= MOST_TRIANGLES {
+fn halves(surface: &Surface, triangles: Vec<Triangle>, most: usize) -> Vec<Vec<Triangle>> {
+    if triangles.len() <= most {
         return vec![triangles];
     }
     let place = |triangle: &Triangle| surface.vertex(triangle[0]).position;
@@ -59,9 +57,9 @@ fn halves(surface: &Surface, triangles: Vec<Triangle>) -> Vec<Vec<Triangle>> {
     let median = sample[sample.len() / 2][axis];
     let (below, above): (Vec<_>, Vec<_>) = triangles.into_iter().partition(|triangle| place(triangle)[axis] < median);
     if below.is_empty() {
-        return above.chunks(MOST_TRIANGLES).map(<[Triangle]>::to_vec).collect();
+        return above.chunks(most).map(<[Triangle]>::to_vec).collect();
     }
-    let (mut below, mut above) = rayon::join(|| halves(surface, below), || halves(surface, above));
+    let (mut below, mut above) = rayon::join(|| halves(surface, below, most), || halves(surface, above, most));
     below.append(&mut above);
     below
 }

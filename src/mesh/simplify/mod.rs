@@ -1,78 +1,52 @@
 //! Removes the vertices that a level can do without, and keeps the topology.
 //!
-//! The errors here are only estimates: `verify` measures the result, and mends it. A large surface
-//! is cut into chunks, which share the work among threads and keep meshopt's float32 quadrics precise.
+//! A level whose tolerance is within a voxel goes by the field's normals, and a coarser one by meshopt's
+//! quadrics. Both only estimate the error: `verify` measures the result, and mends it. A large surface is
+//! cut into chunks, which share the work among threads.
 
 mod census;
 mod chunk;
 mod collapse;
+mod links;
+mod quadric;
+mod sag;
 mod seam;
-
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+#[cfg(test)]
+mod tests;
 
 use self::chunk::Chunk;
 use super::context::Context;
-use super::surface::{Hold, Surface, Triangle, edges};
+use super::surface::Surface;
 use crate::error::Result;
 
 /// The share of the tolerance that is asked for. More leaves fewer triangles, but more to mend.
 const ASKED: f32 = 0.8;
 
 pub(super) fn simplify(context: &Context<'_>, surface: &Surface, tolerance: f32) -> Result<Surface> {
-    seam::tidy(context, in_chunks(surface, ASKED * tolerance), tolerance)
+    let simplify = if tolerance <= context.voxel() { by_sag } else { by_quadrics };
+    seam::tidy(context, simplify(surface, ASKED * tolerance), tolerance)
 }
 
-fn in_chunks(surface: &Surface, error: f32) -> Surface {
-    let chunks = chunk::cut(surface);
-    let thinned = surface.part(thin(&chunks, error));
-    // Where little is left but the chunks' rims, larger chunks can now remove those too.
-    let on_rims: usize = chunks.iter().map(|chunk| chunk.is_rim.iter().filter(|&&is_rim| is_rim).count()).sum();
-    let is_done = on_rims * 6 < thinned.vertices.len() || thinned.triangles.len() * 2 >= surface.triangles.len();
-    if is_done { thinned } else { in_chunks(&thinned, error / 2.0) }
+fn by_sag(surface: &Surface, error: f32) -> Surface {
+    let chunks = chunk::cut(surface, sag::MOST_TRIANGLES);
+    let thinned = surface.part(sag::thin(&chunks, error));
+    // Normals say little about creases.
+    let on_creases = thinned.vertices.iter().filter(|vertex| vertex.is_on_crease()).count();
+    finished(thinned, on_creases + on_rims(&chunks), error)
 }
 
-/// meshopt goes first. Where it breaks the topology, slower collapses that cannot do so take over.
-fn thin(chunks: &[Chunk], error: f32) -> Vec<Triangle> {
-    let quick = |chunk: &Chunk| {
-        let thinned = with_meshopt(&chunk.surface, &chunk.is_rim, error);
-        thinned.filter(|thinned| census::is_same_topology(&chunk.surface, thinned))
-    };
-    let careful = |chunk: &Chunk| collapse::thin(chunk, error);
-    let mut results: Vec<Vec<Triangle>> =
-        chunks.par_iter().map(|chunk| quick(chunk).unwrap_or_else(|| careful(chunk))).collect();
-
-    let mut is_redone = vec![false; chunks.len()];
-    while let Some(redo) = Some(clashing(chunks, &results, &is_redone)).filter(|redo| !redo.is_empty()) {
-        for (index, result) in redo.par_iter().map(|&index| (index, careful(&chunks[index]))).collect::<Vec<_>>() {
-            (results[index], is_redone[index]) = (result, true);
-        }
-    }
-    let named = chunks.iter().zip(results);
-    named.flat_map(|(chunk, result)| result.into_iter().map(|triangle| chunk.in_whole(triangle))).collect()
+fn by_quadrics(surface: &Surface, error: f32) -> Surface {
+    let chunks = chunk::cut(surface, quadric::MOST_TRIANGLES);
+    let thinned = surface.part(quadric::thin(&chunks, error));
+    let has_stalled = thinned.triangles.len() * 2 >= surface.triangles.len();
+    if has_stalled { thinned } else { finished(thinned, on_rims(&chunks), error) }
 }
 
-fn with_meshopt(surface: &Surface, is_rim: &[bool], error: f32) -> Option<Vec<Triangle>> {
-    let positions: Vec<glam::Vec3> = surface.vertices.iter().map(|vertex| vertex.position).collect();
-    let locks: Vec<bool> =
-        surface.vertices.iter().zip(is_rim).map(|(vertex, &is_rim)| is_rim || vertex.hold != Hold::Free).collect();
-    let positions = meshopt::VertexDataAdapter::new(bytemuck::cast_slice(&positions), 12, 0).ok()?;
-    let (indices, options) = (surface.triangles.as_flattened(), meshopt::SimplifyOptions::ErrorAbsolute);
-    Some(meshopt::simplify_with_locks(indices, &positions, &locks, 0, error, options, None).as_chunks().0.to_vec())
+/// Where little is left but the vertices that a pass had to spare, another can now remove those too.
+fn finished(thinned: Surface, spared: usize, error: f32) -> Surface {
+    if spared * 6 < thinned.vertices.len() { thinned } else { by_quadrics(&thinned, error / 2.0) }
 }
 
-/// For each pair of chunks that have joined the same two rim vertices, one that can still be redone.
-fn clashing(chunks: &[Chunk], results: &[Vec<Triangle>], is_redone: &[bool]) -> Vec<usize> {
-    let mut owners = FxHashMap::default();
-    let mut found = Vec::new();
-    for (index, (chunk, result)) in chunks.iter().zip(results).enumerate() {
-        let between_rims = |edge: &[u32; 2]| edge.iter().all(|&end| chunk.is_rim[end as usize]);
-        for edge in result.iter().copied().flat_map(edges).filter(between_rims) {
-            let other = owners.insert(chunk.in_whole(edge), index);
-            found.extend(other.and_then(|other| [index, other].into_iter().find(|&index| !is_redone[index])));
-        }
-    }
-    found.sort_unstable();
-    found.dedup();
-    found
+fn on_rims(chunks: &[Chunk]) -> usize {
+    chunks.iter().map(|chunk| chunk.is_rim.iter().filter(|&&is_rim| is_rim).count()).sum()
 }
