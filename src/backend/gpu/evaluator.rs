@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::Gpu;
 use super::channel::{Channel, Dispatch};
+use super::pipelines::Stage;
 use super::pool::Pool;
 use crate::backend::{Brick, Evaluator, Kernel, Stack};
 use crate::error::Result;
@@ -19,13 +20,6 @@ const BRICK_BYTES: usize = COLUMNS * 20;
 const BOTH_SIGNS: u32 = 3;
 /// A batch of up to this many jobs shares its trip.
 const FEW_JOBS: usize = 2048;
-
-#[derive(Clone, Copy)]
-enum Stage {
-    Sample,
-    Gather,
-    Each(Kernel),
-}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -40,7 +34,7 @@ pub(super) struct GpuField {
     gpu: Arc<Gpu>,
     program: Arc<Program>,
     buffers: wgpu::BindGroup,
-    pipelines: [OnceLock<wgpu::ComputePipeline>; 2 + Kernel::ALL.len()],
+    pipelines: [OnceLock<wgpu::ComputePipeline>; Stage::COUNT],
     pools: [Pool; Kernel::ALL.len()],
 }
 
@@ -69,29 +63,7 @@ impl GpuField {
     }
 
     fn pipeline(&self, stage: Stage) -> &wgpu::ComputePipeline {
-        let (index, entry) = match stage {
-            Stage::Sample => (0, include_str!("../../../shaders/gpu/sample.wgsl")),
-            Stage::Gather => (1, include_str!("../../../shaders/gpu/gather.wgsl")),
-            Stage::Each(kernel) => (2 + kernel as usize, include_str!("../../../shaders/gpu/each.wgsl")),
-        };
-        self.pipelines[index].get_or_init(|| {
-            let device = &self.gpu.device;
-            let kernel = if let Stage::Each(kernel) = stage { kernel.source(&self.program) } else { String::new() };
-            let wgsl = [&self.program.wgsl, &kernel, entry, include_str!("../../../shaders/gpu/batch.wgsl")].join("\n");
-            let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &self.gpu.layouts.each_ref().map(Some),
-                ..Default::default()
-            });
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: None,
-                layout: Some(&layout),
-                module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-                entry_point: Some("main"),
-                compilation_options: wgpu::PipelineCompilationOptions::default(),
-                cache: None,
-            })
-        })
+        self.pipelines[stage.index()].get_or_init(|| self.gpu.pipelines.get(&self.gpu, &self.program, stage))
     }
 
     fn dispatch<'a>(&'a self, stage: Stage, jobs: &'a [u8], invocations: usize, answer_bytes: usize) -> Dispatch<'a> {

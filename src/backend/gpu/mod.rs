@@ -6,12 +6,14 @@
 mod channel;
 mod evaluator;
 mod lender;
+mod pipelines;
 mod pool;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use channel::Channel;
 use lender::Lender;
+use pipelines::Pipelines;
 
 use super::{Adapter, Device, Evaluator};
 use crate::error::{Error, Result};
@@ -27,6 +29,7 @@ pub(super) struct Gpu {
     /// For a field's buffers, and for a channel's.
     layouts: [wgpu::BindGroupLayout; 2],
     channels: Lender<Channel>,
+    pipelines: Pipelines,
     /// The first thing that went wrong. No answer is trusted after it.
     failure: Arc<OnceLock<String>>,
 }
@@ -81,7 +84,8 @@ impl Gpu {
             on_loss.get_or_init(|| format!("it was lost. {reason}"));
         });
         let layouts = [[true, true, true], [true, false, false]].map(|read_only| storage_layout(&device, read_only));
-        Ok(Self { adapter: describe(adapter), device, queue, layouts, channels: Lender::new(CHANNELS), failure })
+        let (channels, pipelines) = (Lender::new(CHANNELS), Pipelines::default());
+        Ok(Self { adapter: describe(adapter), device, queue, layouts, channels, pipelines, failure })
     }
 
     #[cfg(test)]
