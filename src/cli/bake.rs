@@ -39,27 +39,35 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
     let Some(scene) = scene else {
         let mut cache = Cache::new();
         watch::run(&args.scene, |scene, files| {
-            once(baker.job(scene).cache(&mut cache), args, &output, Instant::now(), || files.is_outdated())
+            once(baker.clone(), scene, Some(&mut cache), args, &output, Instant::now(), || files.is_outdated())
         });
         return Ok(());
     };
-    once(baker.job(&scene), args, &output, start, || false)
+    once(baker, &scene, None, args, &output, start, || false)
 }
 
 fn once(
-    job: Job<'_>,
+    baker: Baker,
+    scene: &Scene,
+    cache: Option<&mut Cache>,
     args: &BakeArgs,
     output: &Path,
     start: Instant,
     is_stale: impl Fn() -> bool + Sync,
 ) -> Result<(), Failure> {
-    let (job, started) = (args.world.limit(job.export(args.export.export())), start.elapsed());
+    let (job, started) = (args.world.limit(baker.job(scene).export(args.export.export())), start.elapsed());
+    let job = cache.into_iter().fold(job, Job::cache);
     let mut report = if is_tile_set(output) {
         with_bar(job, &is_stale, |job| job.write_tiles(output))?
     } else {
         let baked = with_bar(job, &is_stale, |job| job.run())?;
         let (mut report, meshed) = (baked.report().clone(), Instant::now());
-        report.warnings.extend(baked.write(output)?);
+        let written = std::thread::scope(|scope| {
+            // Closing a GPU takes about as long as writing the file.
+            scope.spawn(move || drop(baker));
+            baked.write(output)
+        });
+        report.warnings.extend(written?);
         report.stages.insert("write".into(), meshed.elapsed().as_secs_f64());
         report
     };
