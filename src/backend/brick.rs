@@ -1,7 +1,9 @@
 //! The lattice's samples, as backends hand them over.
 
 use bytemuck::{Pod, Zeroable};
-use glam::IVec3;
+use glam::{IVec3, UVec3};
+
+use super::Outline;
 
 /// Cells along a brick's side. It has one more sample than that.
 pub(crate) const BRICK: i32 = 8;
@@ -26,6 +28,8 @@ pub(crate) struct Stack {
     pub bricks: u32,
     /// Samples past this index repeat the one at it.
     pub last: IVec3,
+    /// How far a cell's normal may be from the mean of a block that is merged, for sides of 2, 4 and 8.
+    pub turns: [f32; 3],
 }
 
 impl Stack {
@@ -34,10 +38,18 @@ impl Stack {
     pub fn origins(self) -> impl Iterator<Item = IVec3> {
         (0..self.bricks as i32).map(move |brick| self.origin + IVec3::Y * brick * BRICK)
     }
+
+    /// How many cells the brick at this origin has before `last`.
+    pub fn cells(self, origin: IVec3) -> UVec3 {
+        (self.last - origin).clamp(IVec3::ZERO, IVec3::splat(BRICK)).as_uvec3()
+    }
 }
+
+/// Indexed by `[z][x][y]`. The tenth of each column is padding.
+pub(crate) type Samples = [[[Sample; 10]; 9]; 9];
 
 pub(crate) struct Brick {
     pub origin: IVec3,
-    /// Indexed by `[z][x][y]`. The tenth of each column is padding.
-    pub samples: [[[Sample; 10]; 9]; 9],
+    pub samples: Samples,
+    pub outline: Outline,
 }

@@ -9,6 +9,7 @@ mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod kernel;
+mod outline;
 mod start;
 #[cfg(test)]
 mod tests;
@@ -18,10 +19,13 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
-pub(crate) use brick::{BRICK, Brick, Sample, Stack};
+pub(crate) use brick::{BRICK, Brick, Sample, Samples, Stack};
+#[cfg(test)]
+pub(crate) use cpu::outline::outline;
 #[cfg(feature = "preview")]
 pub(crate) use gpu::{describe, ranked_adapters};
 pub(crate) use kernel::{Ball, Coat, Foot, Gap, Job, Kernel, Paint, Probe, Project, Range, Trace};
+pub(crate) use outline::{Code, LOW_FACES, Outline, SPREAD, Slopes};
 pub(crate) use start::Starting;
 
 use crate::error::Result;

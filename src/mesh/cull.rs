@@ -3,6 +3,8 @@
 use glam::IVec3;
 
 use super::context::Context;
+use super::extract;
+use super::tile::Tile;
 use crate::backend::{BRICK, Ball, Brick, Evaluator, Range, Stack};
 use crate::error::Result;
 use crate::field::{Lattice, Region};
@@ -61,7 +63,7 @@ fn descend(context: &Context<'_>, parents: &[Region], side: i32, found: &mut Vec
     if side > BRICK {
         return blocks.chunks(BLOCKS_AT_ONCE).try_for_each(|some| descend(context, some, side / BRANCHING, found));
     }
-    for stacks in stacks(blocks, tile.region.last).chunks(STACKS_AT_ONCE) {
+    for stacks in stacks(blocks, tile).chunks(STACKS_AT_ONCE) {
         context.bricks(stacks, found)?;
         if found.len() > MAX_TILE_BRICKS {
             return Err(tile.lattice.origin.key("voxel").too_large(format!(
@@ -73,9 +75,10 @@ fn descend(context: &Context<'_>, parents: &[Region], side: i32, found: &mut Vec
     Ok(())
 }
 
-fn stacks(mut bricks: Vec<Region>, last: IVec3) -> Vec<Stack> {
+fn stacks(mut bricks: Vec<Region>, tile: &Tile<'_>) -> Vec<Stack> {
+    let (last, turns) = (tile.region.last, extract::turns(tile.lattice));
     bricks.sort_unstable_by_key(|brick| (brick.first.z, brick.first.x, brick.first.y));
     let runs = bricks.chunk_by(|below, above| above.first == below.first + IVec3::Y * BRICK);
-    let stack = |run: &[Region]| Stack { origin: run[0].first, bricks: run.len() as u32, last };
+    let stack = |run: &[Region]| Stack { origin: run[0].first, bricks: run.len() as u32, last, turns };
     runs.flat_map(|run| run.chunks(Stack::TALLEST as usize)).map(stack).collect()
 }

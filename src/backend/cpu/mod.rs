@@ -18,6 +18,7 @@ mod lower;
 mod machine;
 mod maths;
 mod op;
+pub(super) mod outline;
 mod registers;
 mod routine;
 mod sampler;

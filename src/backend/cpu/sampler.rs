@@ -6,6 +6,7 @@
 use glam::{IVec3, Vec3};
 
 use super::lower::Shader;
+use super::outline::outline;
 use super::routine::{Routine, Runner};
 use super::simd::Simd;
 use super::tape::LANES;
@@ -130,6 +131,6 @@ fn collect_crossed(stack: &Stack, samples: &[u32], found: &mut Vec<Brick>) {
             to[..RISE].copy_from_slice(&column.map(|word| Sample(word as u16)));
             to[RISE] = Sample(lid as u16);
         }
-        found.push(Brick { origin, samples });
+        found.push(Brick { origin, outline: outline(&samples, stack.cells(origin), stack.turns), samples });
     }
 }

@@ -3,19 +3,20 @@
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
-use glam::IVec3;
+use glam::{IVec3, UVec3};
 use rayon::prelude::*;
 
 use super::Gpu;
 use super::channel::{Channel, Dispatch};
 use super::pipelines::Stage;
 use super::pool::Pool;
-use crate::backend::{Brick, Evaluator, Kernel, Stack};
+use crate::backend::{Brick, Evaluator, Kernel, Outline, Samples, Stack};
 use crate::error::Result;
 use crate::field::Program;
 
 const COLUMNS: usize = 81;
-const BRICK_BYTES: usize = COLUMNS * 20;
+const SAMPLE_BYTES: usize = size_of::<Samples>();
+const BRICK_BYTES: usize = SAMPLE_BYTES + size_of::<Outline>();
 /// A brick's answer when it has samples on both sides of the surface.
 const BOTH_SIGNS: u32 = 3;
 /// A batch of up to this many jobs shares its trip.
@@ -28,6 +29,14 @@ struct SampleJob {
     bricks: u32,
     last: IVec3,
     first_brick: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct GatherJob {
+    brick: u32,
+    cells: UVec3,
+    turns: [f32; 3],
 }
 
 pub(super) struct GpuField {
@@ -88,7 +97,7 @@ impl GpuField {
         })
     }
 
-    /// Samples into the channel's buffer on the device, then fetches only what the surface crosses.
+    /// Samples into the channel's buffer on the device, then outlines and fetches only what the surface crosses.
     fn sample(&self, channel: &mut Channel, stacks: &[Stack], found: &mut Vec<Brick>) -> Result<()> {
         let mut origins = Vec::new();
         let mut jobs = Vec::new();
@@ -99,21 +108,26 @@ impl GpuField {
                 last: stack.last,
                 first_brick: origins.len() as u32,
             });
-            origins.extend(stack.origins());
+            origins.extend(stack.origins().map(|origin| (origin, stack)));
         }
         let sample = self.dispatch(Stage::Sample, bytemuck::cast_slice(&jobs), jobs.len() * COLUMNS, origins.len() * 4);
         let signs: Vec<u32> = channel.run(&self.gpu, &sample, bytemuck::pod_collect_to_vec)?;
-        let crossed: Vec<u32> =
-            (0..).zip(signs).filter(|&(_, signs)| signs == BOTH_SIGNS).map(|(brick, _)| brick).collect();
+        let job = |brick: u32| {
+            let (origin, stack) = origins[brick as usize];
+            GatherJob { brick, cells: stack.cells(origin), turns: stack.turns }
+        };
+        let crossed: Vec<GatherJob> =
+            (0..).zip(signs).filter(|&(_, signs)| signs == BOTH_SIGNS).map(|(brick, _)| job(brick)).collect();
 
         found.reserve(crossed.len());
         for chosen in crossed.chunks(channel.transfer_bytes.min(channel.most_invocations * 4) / BRICK_BYTES) {
             let bytes = chosen.len() * BRICK_BYTES;
             let gather = self.dispatch(Stage::Gather, bytemuck::cast_slice(chosen), bytes / 4, bytes);
             channel.run(&self.gpu, &gather, |packed| {
-                found.extend(chosen.iter().zip(packed.chunks_exact(BRICK_BYTES)).map(|(&brick, samples)| Brick {
-                    origin: origins[brick as usize],
-                    samples: bytemuck::pod_read_unaligned(samples),
+                found.extend(chosen.iter().zip(packed.chunks_exact(BRICK_BYTES)).map(|(job, bytes)| Brick {
+                    origin: origins[job.brick as usize].0,
+                    samples: bytemuck::pod_read_unaligned(&bytes[..SAMPLE_BYTES]),
+                    outline: bytemuck::pod_read_unaligned(&bytes[SAMPLE_BYTES..]),
                 }));
             })?;
         }
@@ -144,7 +158,7 @@ impl Evaluator for GpuField {
 
     fn bricks(&self, mut stacks: &[Stack]) -> Result<Vec<Brick>> {
         self.gpu.with_channel(|channel| {
-            let most = (channel.sample_bytes / BRICK_BYTES).min(channel.most_invocations / COLUMNS);
+            let most = (channel.sample_bytes / SAMPLE_BYTES).min(channel.most_invocations / COLUMNS);
             let mut found = Vec::new();
             while !stacks.is_empty() {
                 let mut bricks = 0;

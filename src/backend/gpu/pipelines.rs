@@ -27,7 +27,10 @@ impl Stage {
     fn source(self, program: &Program) -> String {
         let (kernel, entry) = match self {
             Self::Sample => (String::new(), include_str!("../../../shaders/gpu/sample.wgsl")),
-            Self::Gather => (String::new(), include_str!("../../../shaders/gpu/gather.wgsl")),
+            Self::Gather => (
+                include_str!("../../../shaders/gpu/outline.wgsl").into(),
+                include_str!("../../../shaders/gpu/gather.wgsl"),
+            ),
             Self::Each(kernel) => (kernel.source(program), include_str!("../../../shaders/gpu/each.wgsl")),
         };
         [&program.wgsl, &kernel, entry, include_str!("../../../shaders/gpu/batch.wgsl")].join("\n")

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use glam::IVec3;
+
 use super::random_scene::random_scene;
 use super::random_shader::random_shader;
 use super::{cpu, gpu, is_close, load, random_points, scene, values};
-use crate::backend::{Ball, Project};
+use crate::backend::{Ball, Project, Stack, outline};
 use crate::scene::Shape;
 
 /// `DUNEBAKE_SEEDS=1000` searches further than the usual few.
@@ -29,6 +31,33 @@ fn on_random_scenes() {
         let differing = feet.filter(|(a, b)| !a.normal.abs_diff_eq(b.normal, 0.01)).count();
         assert!(differing <= 3, "seed {seed}: {differing} normals differ");
     }
+}
+
+#[test]
+fn on_which_blocks_to_merge() {
+    let Some(gpu) = gpu() else { return };
+    let (last, turns) = (IVec3::new(29, 32, 27), [0.05, 0.1, 0.2]);
+    let stack = |at: i32| Stack { origin: IVec3::new(at % 8 * 8, 0, at / 8 * 8) - 32, bricks: 8, last, turns };
+    let stacks: Vec<Stack> = (0..64).map(stack).collect();
+    // For each side of block: those that are kept and merged, and those on which the two differ.
+    let mut counts = [[0; 3]; 3];
+    for seed in seeds(12) {
+        for brick in load(&gpu, &random_scene(seed)).bricks(&stacks).unwrap() {
+            let ours = outline(&brick.samples, stacks[0].cells(brick.origin), turns);
+            for (index, (a, b)) in ours.0.into_iter().zip(brick.outline.0).enumerate() {
+                assert_eq!(a.crossed, b.crossed, "seed {seed}");
+                let verdict = match (a.vertex(), b.vertex()) {
+                    (None, None) => 0,
+                    (Some(a), Some(b)) if a.abs_diff_eq(b, 1.5 / 256.0) => 1,
+                    _ => 2,
+                };
+                counts[usize::from(index >= 1) + usize::from(index >= 9)][verdict] += usize::from(a.crossed != 0);
+            }
+        }
+    }
+    // Rounding decides where a normal is right at its limit.
+    let agrees = |[kept, merged, differing]: [usize; 3]| kept.min(merged) > 100 && differing * 1000 <= merged;
+    assert!(counts.into_iter().all(agrees), "{counts:?}");
 }
 
 #[test]

@@ -15,9 +15,6 @@ use glam::{IVec3, Vec3};
 
 use crate::backend::Brick;
 
-/// For each axis, one bit for each corner of the cell's low face.
-pub(super) const LOW_FACES: [u8; 3] = [0x55, 0x33, 0x0f];
-
 /// Bit `n` of a corner is its offset along axis `n`.
 pub(super) fn offset(corner: usize) -> IVec3 {
     IVec3::new(corner as i32 & 1, corner as i32 >> 1 & 1, corner as i32 >> 2)
@@ -64,6 +61,11 @@ impl Cell {
             let [x, y, z] = (place + offset(corner)).to_array().map(|index| index as usize);
             brick.samples[z][x][y].into()
         }))
+    }
+
+    /// Of the trilinear field, in the middle.
+    pub fn normal(&self) -> Vec3 {
+        (0..8).map(|corner| (offset(corner).as_vec3() - 0.5) * self.0[corner]).sum::<Vec3>().normalize_or_zero()
     }
 
     pub fn is_inside(&self, corner: usize) -> bool {
@@ -118,38 +120,5 @@ impl Cell {
             sheets.count += usize::from(is_new);
         }
         sheets
-    }
-}
-
-/// Along which axes the solid is left, and along which it is entered, anywhere in some cells.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Slopes(u8);
-
-impl Slopes {
-    /// From one bit for each corner that is inside.
-    pub fn of(inside: u8) -> Self {
-        const TABLE: [u8; 256] = {
-            let mut table = [0; 256];
-            let mut entry = 0;
-            while entry < 256 * 3 {
-                let (inside, axis) = (entry / 3, entry % 3);
-                let lower_ends = LOW_FACES[axis] as usize;
-                let (low, high) = (inside & lower_ends, inside >> (1 << axis) & lower_ends);
-                table[inside] |= ((low & !high != 0) as u8 | ((high & !low != 0) as u8) << 3) << axis;
-                entry += 1;
-            }
-            table
-        };
-        Self(TABLE[usize::from(inside)])
-    }
-
-    pub fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    /// If the sign changes only one way along each axis, a box holds one disc of surface, each of
-    /// its faces one curve, and each of its edges one crossing. So it can stand in for a cell.
-    pub fn is_monotone(self) -> bool {
-        self.0 & self.0 >> 3 == 0
     }
 }

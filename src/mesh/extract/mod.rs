@@ -5,7 +5,6 @@
 //! left to `knot`.
 
 mod cell;
-mod draft;
 mod knot;
 mod patch;
 #[cfg(test)]
@@ -16,12 +15,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::cell::{Cell, Edge, offset};
-use self::draft::Code;
 use self::knot::{Knot, Knots};
-use self::patch::{Patch, Patcher};
+use self::patch::Patch;
+pub(super) use self::patch::turns;
 use super::surface::{Surface, Triangle, Vertex};
 use super::tile::{Sides, Tile};
-use crate::backend::{BRICK, Brick};
+use crate::backend::{BRICK, Brick, Code};
 
 const BRICKS_PER_TASK: usize = 64;
 
@@ -73,9 +72,9 @@ struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     fn new(tile: &'a Tile<'a>, bricks: &'a [Brick]) -> Self {
-        let patch = |patcher: &mut Patcher, brick| patcher.patch(tile, brick);
+        let patch = |net: &mut _, brick| Patch::new(tile, brick, net);
         let patches: Vec<Patch> =
-            bricks.par_iter().with_min_len(BRICKS_PER_TASK).map_init(Patcher::default, patch).collect();
+            bricks.par_iter().with_min_len(BRICKS_PER_TASK).map_init(Default::default, patch).collect();
         let running =
             |next: &mut u32, patch: &Patch| Some(std::mem::replace(next, *next + patch.positions.len() as u32));
         let first_vertices = patches.iter().scan(0, running).collect();

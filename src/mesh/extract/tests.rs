@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use glam::IVec3;
 
-use super::net;
-use crate::backend::{BRICK, Brick, Sample};
+use super::{net, turns};
+use crate::backend::{BRICK, Brick, Sample, outline};
 use crate::field::{Lattice, Region};
 use crate::mesh::surface::Surface;
 use crate::mesh::tile::Tile;
@@ -19,7 +19,8 @@ fn surface(size: IVec3, value: impl Fn(IVec3) -> f32) -> Surface {
     let brick = |block: Region| {
         let sample = |x, y, z| value((block.first + IVec3::new(x as i32, y as i32, z as i32)).min(size));
         let column = |x, z| std::array::from_fn(|y| Sample((sample(x, y.min(8), z).to_bits() >> 16) as u16));
-        Brick { origin: block.first, samples: std::array::from_fn(|z| std::array::from_fn(|x| column(x, z))) }
+        let samples = std::array::from_fn(|z| std::array::from_fn(|x| column(x, z)));
+        Brick { origin: block.first, outline: outline(&samples, block.size().as_uvec3(), turns(&lattice)), samples }
     };
     let bricks: Vec<Brick> = lattice.region.blocks(BRICK).map(brick).collect();
     net(&Tile::new(&lattice, lattice.region), &bricks).surface
