@@ -1,4 +1,4 @@
-// Packs the chosen bricks together to be read back, each followed by its outline.
+// Packs the chosen bricks together to be read back, each with its outline. A workgroup takes one brick.
 
 struct Job {
     brick: u32,
@@ -8,17 +8,25 @@ struct Job {
     turns: array<f32, 3>,
 }
 
-alias Answer = u32;
-
 const SAMPLE_WORDS: u32 = 81u * 5u;
-const BRICK_WORDS: u32 = SAMPLE_WORDS + 73u;
 
-fn invoke(index: u32) {
-    let job = batch.jobs[index / BRICK_WORDS];
-    let word = index % BRICK_WORDS;
-    if word < SAMPLE_WORDS {
-        reply.answers[index] = samples[job.brick * SAMPLE_WORDS + word];
-    } else {
-        reply.answers[index] = outline_block(job, word - SAMPLE_WORDS);
+struct Answer { samples: array<u32, SAMPLE_WORDS>, outline: array<u32, 73> }
+
+@compute @workgroup_size(64)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let job = batch.jobs[group.x];
+    for (var word = lane; word < SAMPLE_WORDS; word += 64u) {
+        reply.answers[group.x].samples[word] = samples[job.brick * SAMPLE_WORDS + word];
+    }
+    let blocks = outline(job, lane);
+    reply.answers[group.x].outline[9u + lane] = blocks.x;
+    if lane % 8u == 0u {
+        reply.answers[group.x].outline[1u + lane / 8u] = blocks.y;
+    }
+    if lane == 0u {
+        reply.answers[group.x].outline[0] = blocks.z;
+    }
+    if group.x * 64u + lane + 1u == batch.invocations {
+        reply.stamp = batch.stamp;
     }
 }

@@ -1,15 +1,21 @@
 // Decides which blocks of a sampled brick are flat enough to merge. See `src/backend/outline.rs`.
 
-// One step of Newton's method from the middle of a cell.
-struct Draft {
-    is_crossed: bool,
-    // The axes along which an edge leaves the solid, and those along which one enters it.
-    leaves: vec3<bool>,
-    enters: vec3<bool>,
+// Sums over the crossed cells of a block.
+struct Sum {
     normal: vec3f,
+    // A bit for each axis along which an edge leaves the solid, and three higher ones for entering it.
+    slopes: u32,
     // In voxels from the brick's origin.
     position: vec3f,
+    count: u32,
+    // A bit for each eighth.
+    crossed: u32,
 }
+
+// Those of the 64 smallest blocks, and then those of the eight above them.
+var<workgroup> sums: array<Sum, 72>;
+// A bit for each of those eight that is too bent to merge, and a ninth for the brick.
+var<workgroup> bent: atomic<u32>;
 
 // A code has the bits of x, y and z interleaved, so that each block's cells are one run.
 fn place_of(code: u32) -> vec3u {
@@ -25,11 +31,12 @@ fn upright(brick: u32, foot: vec3u) -> vec2f {
     return bitcast<vec2f>((pairs >> (levels % 2u * 16u)) << vec2u(16u));
 }
 
-fn any_leaves(low: vec4f, high: vec4f) -> bool {
-    return any((low < vec4f()) & (high >= vec4f()));
+fn slopes(low: vec4f, high: vec4f) -> u32 {
+    return u32(any((low < vec4f()) & (high >= vec4f()))) | (u32(any((low >= vec4f()) & (high < vec4f()))) << 3u);
 }
 
-fn draft(job: Job, code: u32) -> Draft {
+// A crossed cell's vertex is one step of Newton's method from its middle.
+fn draft(job: Job, code: u32) -> Sum {
     let place = place_of(code);
     let near = vec4f(upright(job.brick, place), upright(job.brick, place + vec3u(1u, 0u, 0u)));
     let far = vec4f(upright(job.brick, place + vec3u(0u, 0u, 1u)), upright(job.brick, place + vec3u(1u, 0u, 1u)));
@@ -37,54 +44,80 @@ fn draft(job: Job, code: u32) -> Draft {
     let right = vec4f(near.zw, far.zw);
     let below = vec4f(near.xz, far.xz);
     let above = vec4f(near.yw, far.yw);
-
-    var found = Draft();
-    found.leaves = vec3(any_leaves(left, right), any_leaves(below, above), any_leaves(near, far));
-    found.enters = vec3(any_leaves(right, left), any_leaves(above, below), any_leaves(far, near));
-    found.is_crossed = any(found.leaves | found.enters) && all(place < vec3u(job.cells[0], job.cells[1], job.cells[2]));
-    if found.is_crossed {
-        // Four times the gradient.
-        let gradient = vec3f(dot(right - left, vec4f(1.0)), dot(above - below, vec4f(1.0)), dot(far - near, vec4f(1.0)));
-        let square = dot(gradient, gradient);
-        let inverse = select(0.0, inverseSqrt(square), square > 1e-37 && square < 1e38);
-        let height = dot(near + far, vec4f(0.5)) * inverse;
-        found.normal = gradient * inverse;
-        found.position = vec3f(place) + 0.5 - clamp(found.normal * height, vec3f(-0.45), vec3f(0.45));
+    let changes = slopes(left, right) | (slopes(below, above) << 1u) | (slopes(near, far) << 2u);
+    if changes == 0u || any(place >= vec3u(job.cells[0], job.cells[1], job.cells[2])) {
+        return Sum();
     }
-    return found;
+    // Four times the gradient.
+    let gradient = vec3f(dot(right - left, vec4f(1.0)), dot(above - below, vec4f(1.0)), dot(far - near, vec4f(1.0)));
+    let square = dot(gradient, gradient);
+    let inverse = select(0.0, inverseSqrt(square), square > 1e-37 && square < 1e38);
+    let normal = gradient * inverse;
+    let way = clamp(normal * (dot(near + far, vec4f(0.5)) * inverse), vec3f(-0.45), vec3f(0.45));
+    return Sum(normal, changes, vec3f(place) + 0.5 - way, 1u, 0u);
+}
+
+fn added(sum: Sum, part: Sum, eighth: u32) -> Sum {
+    let crossed = sum.crossed | (min(part.count, 1u) << eighth);
+    return Sum(sum.normal + part.normal, sum.slopes | part.slopes, sum.position + part.position, sum.count + part.count, crossed);
+}
+
+fn sum_from(first: u32) -> Sum {
+    var sum = Sum();
+    for (var eighth = 0u; eighth < 8u; eighth++) {
+        sum = added(sum, sums[first + eighth], eighth);
+    }
+    return sum;
+}
+
+fn turns_from(normal: vec3f, block: Sum, turn: f32) -> bool {
+    let size = length(block.normal);
+    return distance(normal * size, block.normal) >= turn * size;
 }
 
 // A byte for the eighths that are crossed, and three for the vertex.
-fn outline_block(job: Job, block: u32) -> u32 {
-    let level = 2u - u32(block >= 1u) - u32(block >= 9u);
-    let size = 8u << (3u * level);
-    let first = (block - 73u / size) * size;
+fn block_word(sum: Sum, is_bent: bool, first_code: u32, side: f32) -> u32 {
+    if is_bent || sum.count < 2u || (sum.slopes & (sum.slopes >> 3u)) != 0u {
+        return sum.crossed;
+    }
+    let share = (sum.position / f32(sum.count) - vec3f(place_of(first_code))) / side;
+    let steps = min(vec3u(share * 256.0), vec3u(255u));
+    return sum.crossed | (steps.x << 8u) | (steps.y << 16u) | (steps.z << 24u);
+}
 
-    var crossed = 0u;
-    var leaves = vec3(false);
-    var enters = vec3(false);
-    var normals = vec3f();
-    var positions = vec4f();
-    for (var cell = 0u; cell < size; cell++) {
-        let here = draft(job, first + cell);
-        if here.is_crossed {
-            crossed |= 1u << (cell >> (3u * level));
-            leaves |= here.leaves;
-            enters |= here.enters;
-            normals += here.normal;
-            positions += vec4f(here.position, 1.0);
-        }
+// Each of the 64 lanes takes a block of eight cells. Returns the words for that block, and for the two that hold it.
+fn outline(job: Job, lane: u32) -> vec3u {
+    var normals = array<vec3f, 8>();
+    var own = Sum();
+    for (var eighth = 0u; eighth < 8u; eighth++) {
+        let cell = draft(job, 8u * lane + eighth);
+        normals[eighth] = cell.normal;
+        own = added(own, cell, eighth);
     }
+    sums[lane] = own;
+    workgroupBarrier();
+    let parent = sum_from(lane & ~7u);
+    if lane % 8u == 0u {
+        sums[64u + lane / 8u] = parent;
+    }
+    workgroupBarrier();
+    let whole = sum_from(64u);
 
-    var is_flat = positions.w > 1.0 && !any(leaves & enters) && dot(normals, normals) > 0.0;
-    let turn = select(select(job.turns[0], job.turns[1], level == 1u), job.turns[2], level == 2u);
-    for (var cell = 0u; is_flat && cell < size; cell++) {
-        let here = draft(job, first + cell);
-        is_flat = !here.is_crossed || distance(here.normal, normalize(normals)) <= turn;
+    var is_bent = vec3(false);
+    for (var eighth = 0u; eighth < 8u; eighth++) {
+        let normal = normals[eighth];
+        is_bent |= vec3(((own.crossed >> eighth) & 1u) != 0u) & vec3(
+            turns_from(normal, own, job.turns[0]),
+            turns_from(normal, parent, job.turns[1]),
+            turns_from(normal, whole, job.turns[2]),
+        );
     }
-    if !is_flat {
-        return crossed;
-    }
-    let steps = min(vec3u((positions.xyz / positions.w - vec3f(place_of(first))) * f32(128u >> level)), vec3u(255u));
-    return crossed | (steps.x << 8u) | (steps.y << 16u) | (steps.z << 24u);
+    atomicOr(&bent, (u32(is_bent.y) << (lane / 8u)) | (u32(is_bent.z) << 8u));
+    workgroupBarrier();
+    let all_bent = atomicLoad(&bent);
+    return vec3u(
+        block_word(own, is_bent.x, 8u * lane, 2.0),
+        block_word(parent, ((all_bent >> (lane / 8u)) & 1u) != 0u, 8u * (lane & ~7u), 4.0),
+        block_word(whole, (all_bent >> 8u) != 0u, 0u, 8.0),
+    );
 }

@@ -1,6 +1,6 @@
 //! Outlines a brick, as `shaders/gpu/outline.wgsl` does.
 //!
-//! That shader looks at every cell once for each size of block. Here only the crossed cells are looked at, once.
+//! That shader shares its sums within a workgroup, which the tape cannot. A test holds the two to each other.
 
 use bytemuck::Zeroable;
 use glam::{IVec3, UVec3, Vec3A, Vec4, Vec4Swizzles};

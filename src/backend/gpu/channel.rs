@@ -6,10 +6,11 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages as Usage;
 
 use super::Gpu;
+use super::pipelines::Stage;
 use crate::error::{Error, Result};
 use crate::field::Program;
 
-const WORKGROUP: usize = 64;
+pub(super) const WORKGROUP: usize = 64;
 /// Larger batches are no faster, and a driver may kill a long dispatch.
 const TRANSFER_BYTES: u64 = 2 << 20;
 const SAMPLE_BYTES: u64 = 16 << 20;
@@ -41,6 +42,7 @@ struct ReplyHead {
 pub(super) struct Dispatch<'a> {
     pub program: &'a Program,
     pub field: &'a wgpu::BindGroup,
+    pub stage: Stage,
     pub pipeline: &'a wgpu::ComputePipeline,
     pub jobs: &'a [u8],
     pub invocations: usize,
@@ -89,14 +91,17 @@ impl Channel {
 
     fn exchange<T>(&mut self, gpu: &Gpu, dispatch: &Dispatch<'_>, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
         self.stamp = self.stamp.checked_add(1).unwrap_or(1);
-        let most_spacing = if gpu.adapter.is_hardware { WAVE } else { 1 };
+        let most_spacing = if gpu.adapter.is_hardware && dispatch.stage != Stage::Gather { WAVE } else { 1 };
         let spacing = (SPREAD_OVER / dispatch.invocations.max(1)).clamp(1, most_spacing);
         let sent = self.fill(dispatch, spacing as u32)?;
         let expected = (size_of::<ReplyHead>() + dispatch.answer_bytes) as u64;
 
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
         encoder.copy_buffer_to_buffer(&self.upload, 0, &self.batch, 0, sent);
-        encoder.clear_buffer(&self.reply, 0, Some(expected));
+        // Only sampling adds to its answers. The head only keeps a fault, after which the channel is not used again.
+        if dispatch.stage == Stage::Sample {
+            encoder.clear_buffer(&self.reply, 0, Some(expected));
+        }
         {
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
             pass.set_pipeline(dispatch.pipeline);

@@ -7,7 +7,7 @@ use glam::{IVec3, UVec3};
 use rayon::prelude::*;
 
 use super::Gpu;
-use super::channel::{Channel, Dispatch};
+use super::channel::{Channel, Dispatch, WORKGROUP};
 use super::pipelines::Stage;
 use super::pool::Pool;
 use crate::backend::{Brick, Evaluator, Kernel, Outline, Samples, Stack};
@@ -83,6 +83,7 @@ impl GpuField {
             jobs,
             invocations,
             answer_bytes,
+            stage,
         }
     }
 
@@ -120,9 +121,9 @@ impl GpuField {
             (0..).zip(signs).filter(|&(_, signs)| signs == BOTH_SIGNS).map(|(brick, _)| job(brick)).collect();
 
         found.reserve(crossed.len());
-        for chosen in crossed.chunks(channel.transfer_bytes.min(channel.most_invocations * 4) / BRICK_BYTES) {
+        for chosen in crossed.chunks((channel.transfer_bytes / BRICK_BYTES).min(channel.most_invocations / WORKGROUP)) {
             let bytes = chosen.len() * BRICK_BYTES;
-            let gather = self.dispatch(Stage::Gather, bytemuck::cast_slice(chosen), bytes / 4, bytes);
+            let gather = self.dispatch(Stage::Gather, bytemuck::cast_slice(chosen), chosen.len() * WORKGROUP, bytes);
             channel.run(&self.gpu, &gather, |packed| {
                 found.extend(chosen.iter().zip(packed.chunks_exact(BRICK_BYTES)).map(|(job, bytes)| Brick {
                     origin: origins[job.brick as usize].0,
@@ -138,9 +139,9 @@ impl GpuField {
 impl Evaluator for GpuField {
     fn warm_up(&self) -> Result<()> {
         let kernels = [Kernel::Probe, Kernel::Project, Kernel::Range, Kernel::Paint].map(Stage::Each);
-        kernels.into_par_iter().chain([Stage::Sample, Stage::Gather]).with_max_len(1).for_each(|stage| {
-            self.pipeline(stage);
-        });
+        let stages = kernels.into_par_iter().chain([Stage::Sample, Stage::Gather]).with_max_len(1);
+        let compile = || stages.for_each(|stage| _ = self.pipeline(stage));
+        rayon::join(compile, || self.gpu.channels.stock(|| Channel::new(&self.gpu)));
         self.gpu.check()
     }
 

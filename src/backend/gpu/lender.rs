@@ -5,7 +5,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use super::lock;
 
 pub(super) struct Lender<T> {
-    /// The last to come back is the first to go out, so a place is only filled if it is needed.
+    /// The last to come back is the first to go out, so a lone borrower fills only one place.
     idle: Mutex<Vec<Option<T>>>,
     returned: Condvar,
 }
@@ -18,6 +18,13 @@ pub(super) struct Loan<'a, T> {
 impl<T> Lender<T> {
     pub fn new(places: usize) -> Self {
         Self { idle: Mutex::new((0..places).map(|_| None).collect()), returned: Condvar::new() }
+    }
+
+    /// Fills the idle places now, so that no borrower has to.
+    pub fn stock(&self, make: impl Fn() -> T) {
+        for place in lock(&self.idle).iter_mut() {
+            place.get_or_insert_with(&make);
+        }
     }
 
     /// Waits for a place, which is empty until a borrower fills it.

@@ -19,8 +19,8 @@ use super::{Adapter, Device, Evaluator};
 use crate::error::{Error, Result};
 use crate::field::Program;
 
-/// The device runs one batch at a time, so more would only cost memory and the time to pin it.
-const CHANNELS: usize = 8;
+/// The device runs one batch at a time, and a driver may spin while it waits. So more would only cost processor time.
+const CHANNELS: usize = 3;
 
 pub(super) struct Gpu {
     adapter: Adapter,

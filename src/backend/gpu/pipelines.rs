@@ -6,7 +6,7 @@ use super::{Gpu, lock};
 use crate::backend::Kernel;
 use crate::field::Program;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
     Sample,
     Gather,
@@ -25,15 +25,19 @@ impl Stage {
     }
 
     fn source(self, program: &Program) -> String {
-        let (kernel, entry) = match self {
-            Self::Sample => (String::new(), include_str!("../../../shaders/gpu/sample.wgsl")),
-            Self::Gather => (
-                include_str!("../../../shaders/gpu/outline.wgsl").into(),
-                include_str!("../../../shaders/gpu/gather.wgsl"),
-            ),
-            Self::Each(kernel) => (kernel.source(program), include_str!("../../../shaders/gpu/each.wgsl")),
-        };
-        [&program.wgsl, &kernel, entry, include_str!("../../../shaders/gpu/batch.wgsl")].join("\n")
+        macro_rules! shader {
+            ($name:literal) => {
+                include_str!(concat!("../../../shaders/gpu/", $name, ".wgsl"))
+            };
+        }
+        match self {
+            Self::Sample => [&program.wgsl, shader!("sample"), shader!("batch"), shader!("invoke")].join("\n"),
+            Self::Gather => [shader!("outline"), shader!("gather"), shader!("batch")].join("\n"),
+            Self::Each(kernel) => {
+                [&program.wgsl, &kernel.source(program), shader!("each"), shader!("batch"), shader!("invoke")]
+                    .join("\n")
+            }
+        }
     }
 }
 
