@@ -1,7 +1,7 @@
 //! The edits that might mend a triangle.
 //!
-//! Most faults are a triangle that is a little too large, and one new vertex mends them. Only a
-//! fault that resists gets every edit proposed, since each has to be measured.
+//! Most faults are a triangle that is a little too large, and one new vertex mends them. Only a fault
+//! that resists, or one of the last few, gets every edit proposed, since each has to be measured.
 
 use glam::Vec3;
 
@@ -19,6 +19,8 @@ pub(super) struct Fault {
     /// The field's mean normal there.
     pub normal: Vec3,
     pub is_stubborn: bool,
+    /// Whether every edit is proposed.
+    pub is_thorough: bool,
 }
 
 /// What to do with a new vertex.
@@ -57,7 +59,7 @@ impl Fault {
             let sides = a.sides.shared(b.sides);
             is_on_border |= sides.any();
             let is_sharp = a.normal.dot(b.normal) < 0.85 && !a.is_on_crease() && !b.is_on_crease();
-            let is_wanted = self.is_stubborn || (self.worst.is_some() && sides.any());
+            let is_wanted = self.is_thorough || (self.worst.is_some() && sides.any());
             if is_wanted && !sides.meets(seams) {
                 let middle = a.position.midpoint(b.position);
                 sow(Site::Edge(edge), Seed { position: middle, sides, stride });
@@ -67,11 +69,11 @@ impl Fault {
                 }
             }
         }
-        if let Some(worst) = self.worst.or(self.is_stubborn.then(|| centroid(corners))) {
+        if let Some(worst) = self.worst.or(self.is_thorough.then(|| centroid(corners))) {
             let position = if is_on_border { worst.lerp(centroid(corners), 0.3) } else { worst };
             sow(Site::Within(self.index), Seed { position, sides: Sides::NONE, stride });
         }
-        for turn in (0..3).filter(|_| self.is_stubborn) {
+        for turn in (0..3).filter(|_| self.is_thorough) {
             let index = self.triangle[turn];
             let vertex = editor.vertex(index);
             if vertex.hold != Hold::Always && !vertex.sides.any() {
@@ -91,7 +93,7 @@ impl Fault {
 
     /// The edits that need no new vertex.
     pub fn rewirings(&self, editor: &Editor, mut offer: impl FnMut(Edit)) {
-        let is_rough = self.is_stubborn || self.worst.is_none();
+        let is_rough = self.is_thorough || self.worst.is_none();
         let lengths = edges(self.triangle).map(|[a, b]| editor.vertex(a).position.distance(editor.vertex(b).position));
         let shortest = Vec3::from(lengths).min_position();
         for (turn, [a, b]) in edges(self.triangle).into_iter().enumerate() {
@@ -99,7 +101,7 @@ impl Fault {
             if is_rough || editor.vertex(self.triangle[(turn + 2) % 3]).is_on_crease() {
                 editor.flip(a, b).into_iter().for_each(&mut offer);
             }
-            if self.is_stubborn || (is_rough && turn == shortest) {
+            if self.is_thorough || (is_rough && turn == shortest) {
                 [editor.collapse(a, b), editor.collapse(b, a)].into_iter().flatten().for_each(&mut offer);
             }
         }

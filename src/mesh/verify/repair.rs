@@ -1,6 +1,8 @@
 //! Mends faulty triangles, in rounds. Each round proposes edits for many faults, has the backend
 //! measure them all at once, and makes the best for each fault.
 
+use rustc_hash::FxHashMap;
+
 use super::budget::{Budget, SWEEPS};
 use super::gauge::{Gauge, Verdict};
 use super::proposal::{Fault, coverings};
@@ -12,6 +14,8 @@ use crate::mesh::surface::{Surface, Triangle, Vertex, edges};
 
 /// From this generation on, simple edits have had their chance.
 const STUBBORN: u8 = 3;
+/// With fewer faults than this, a round's trips to the backend cost more than measuring every edit.
+const FEW_FAULTS: usize = 16;
 /// A smaller gain is noise, and could undo itself.
 const LEAST_GAIN: f32 = 0.005;
 
@@ -49,6 +53,8 @@ pub(super) struct Repair<'a> {
     /// Triangles that may be faulty.
     suspects: Vec<u32>,
     round: u32,
+    /// The stubborn faults of this mending, with the number that each first had.
+    met: FxHashMap<Triangle, u32>,
 }
 
 impl<'a> Repair<'a> {
@@ -57,7 +63,15 @@ impl<'a> Repair<'a> {
         let records = verdicts.into_iter().map(|verdict| Record { verdict, ..Record::default() }).collect();
         let budget =
             Budget::new(hopeless, gauge.is_finest, surface.triangles.len(), gauge.context.voxel() / gauge.tolerance);
-        let mut repair = Self { editor: Editor::new(surface), budget, gauge, records, suspects: Vec::new(), round: 0 };
+        let mut repair = Self {
+            editor: Editor::new(surface),
+            budget,
+            gauge,
+            records,
+            suspects: Vec::new(),
+            round: 0,
+            met: FxHashMap::default(),
+        };
         repair.suspect_the_faulty();
         Ok(repair)
     }
@@ -104,6 +118,7 @@ impl<'a> Repair<'a> {
             self.suspects = abandoned;
         }
         self.suspects.clear();
+        self.met.clear();
         Ok(())
     }
 
@@ -149,6 +164,7 @@ impl<'a> Repair<'a> {
             }
             self.choose(&choices)?;
         }
+        self.met.clear();
         self.suspect_the_faulty();
         Ok(())
     }
@@ -163,6 +179,7 @@ impl<'a> Repair<'a> {
         let mut suspects = std::mem::take(&mut self.suspects);
         suspects.sort_unstable_by_key(|&index| (!self.records[index as usize].verdict.error.to_bits(), index));
         let mut faults = Vec::new();
+        let are_few = suspects.len() < FEW_FAULTS;
         for index in suspects {
             let Some(triangle) = self.editor.triangle(index) else { continue };
             let Record { verdict, generation, has_resisted, yields_in } = self.records[index as usize];
@@ -171,7 +188,8 @@ impl<'a> Repair<'a> {
                 self.budget.gives_up_on(verdict.worst)
                     && (verdict.error <= self.gauge.limit || !self.is_large(triangle))
             };
-            if generation >= self.budget.generations || (is_stubborn && is_futile()) {
+            let is_futile = is_stubborn && (is_futile() || self.has_come_back(index, triangle));
+            if generation >= self.budget.generations || is_futile {
                 abandoned.push(index);
             } else if yields_in == self.round {
                 self.suspects.push(index);
@@ -180,10 +198,23 @@ impl<'a> Repair<'a> {
                     self.records[beyond.triangle as usize].yields_in = self.round;
                 }
                 let worst = (verdict.error > self.gauge.limit).then_some(verdict.worst);
-                faults.push(Fault { index, triangle, worst, normal: verdict.normal, is_stubborn });
+                faults.push(Fault {
+                    index,
+                    triangle,
+                    worst,
+                    normal: verdict.normal,
+                    is_stubborn,
+                    is_thorough: is_stubborn || are_few,
+                });
             }
         }
         faults
+    }
+
+    /// Whether the edits have gone round in a circle, as when a forced refinement is undone.
+    fn has_come_back(&mut self, index: u32, mut triangle: Triangle) -> bool {
+        triangle.sort_unstable();
+        *self.met.entry(triangle).or_insert(index) != index
     }
 
     fn propose(&self, faults: &[Fault]) -> Result<Vec<Choice>> {
