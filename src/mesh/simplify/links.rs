@@ -1,6 +1,6 @@
 //! Half-edges, for a surface that only loses vertices.
 //!
-//! Half-edge `3t + k` leaves corner `k` of triangle `t`, and its twin runs back along it.
+//! Half-edge `4t + k` leaves corner `k` of triangle `t`, and its twin runs back along it.
 
 use crate::mesh::surface::{Surface, Triangle};
 
@@ -39,19 +39,22 @@ impl Fan {
 }
 
 fn next(edge: u32) -> u32 {
-    if edge % 3 == 2 { edge - 2 } else { edge + 1 }
+    edge + 1 - 3 * (edge >> 1 & 1)
 }
 
 fn previous(edge: u32) -> u32 {
-    if edge.is_multiple_of(3) { edge + 2 } else { edge - 1 }
+    edge + 3 * u32::from(edge.is_multiple_of(4)) - 1
 }
 
 impl Links {
     pub fn new(surface: &Surface) -> Self {
-        let tails = surface.triangles.as_flattened().to_vec();
+        let tails = Vec::from_iter(surface.triangles.iter().map(|&[a, b, c]| [a, b, c, 0])).into_flattened();
         let mut leaving = vec![NONE; surface.vertices.len()];
-        let link = |(edge, &tail): (u32, &u32)| std::mem::replace(&mut leaving[tail as usize], edge);
-        let others: Vec<u32> = (0..).zip(&tails).map(link).collect();
+        let mut link = |tail: u32, edge: u32| std::mem::replace(&mut leaving[tail as usize], edge);
+        let others = (0..)
+            .zip(&surface.triangles)
+            .map(|(t, &[a, b, c])| [link(a, 4 * t), link(b, 4 * t + 1), link(c, 4 * t + 2), NONE]);
+        let others = Vec::from_iter(others).into_flattened();
 
         let mut twins = vec![NONE; tails.len()];
         // The last half-edge that was seen to arrive at each vertex.
@@ -73,7 +76,7 @@ impl Links {
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = Triangle> {
-        self.tails.as_chunks().0.iter().copied().filter(|triangle| !triangle.contains(&NONE))
+        self.tails.as_chunks().0.iter().map(|&[a, b, c, _]| [a, b, c]).filter(|triangle| !triangle.contains(&NONE))
     }
 
     fn tail(&self, edge: u32) -> u32 {

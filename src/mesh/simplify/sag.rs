@@ -154,6 +154,7 @@ impl Sweeper<'_> {
             first_bow = second_bow;
             is_sound &= (agreement * agreement.abs()
                 > LEAST_AGREEMENT * LEAST_AGREEMENT * area * facing.length_squared())
+                & (agreement >= normal.dot(removed.normal))
                 & (area > SLIVER * SLIVER * size * size)
                 & (middle.abs() <= self.limit);
             let is_under = (sideways.dot(to_a) < 0.0) & (sideways.dot(to_b) >= 0.0);
