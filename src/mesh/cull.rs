@@ -22,7 +22,11 @@ pub(super) fn crossed_bricks(context: &Context<'_>) -> Result<Vec<Brick>> {
     let region = context.tile.region;
     descend(context, &[region], first_side(region), &mut found)?;
     // The search's order follows from slope bounds, which a far shape can change.
-    found.sort_by_cached_key(|brick| (brick.origin.z, brick.origin.x, brick.origin.y));
+    let place = |brick: &Brick| (brick.origin.z, brick.origin.x, brick.origin.y);
+    // Sorting would move even those that are in place.
+    if !found.is_sorted_by_key(place) {
+        found.sort_by_cached_key(place);
+    }
     Ok(found)
 }
 

@@ -115,13 +115,14 @@ pub(crate) fn tile(
         meshed.levels.push(Mesh {
             error: verified.error,
             unresolved: unresolved.list.iter().map(Vec3::to_array).collect(),
-            ..paint::paint(&context, shade::shade(&context, &verified, level == 0)?, look.materials.len())?
+            ..shade::shade(&context, &verified, level == 0)?
         });
         surface = verified.surface;
         meshed.seam_sum += seam_sum(&context.tile, &surface, level);
         share /= if level + 1 < lattice.tolerances.len() { 2.0 } else { 1.0 };
         watcher.advance(share);
     }
+    paint::paint(&context, &mut meshed.levels, look.materials.len())?;
     Ok(Meshed { times: context.times(), ..meshed })
 }
 
