@@ -171,8 +171,9 @@ impl Sweeper<'_> {
     /// Nor may it start on the chunk's rim, whose edges are not all known here.
     fn keeps_seams(&self, neighbours: &[u32], target: usize) -> bool {
         let sides = |at: usize| self.chunk.surface.vertex(neighbours[at % neighbours.len()]).sides;
-        !self.chunk.is_rim[neighbours[target] as usize]
-            && !(sides(target).any() && (2..neighbours.len() - 1).any(|step| sides(target).meets(sides(target + step))))
+        let is_in_a_side = |step: usize| sides(target).meets(sides(target + step));
+        let is_on_rim = self.chunk.is_rim[neighbours[target] as usize];
+        !(is_on_rim || (sides(target).any() && (2..neighbours.len() - 1).any(is_in_a_side)))
     }
 }
 
