@@ -95,6 +95,7 @@ impl Comparison {
     fn run(&self) -> Result<()> {
         let scenes: Vec<_> = self.names.iter().map(|name| Scene::load(&self.path_of(name))).collect::<Result<_>>()?;
         println!("{}", tables::machine(self.runs.get())?);
+        println!("A bake of over {} s runs once.\n", contender::LONG_SECONDS);
 
         let mut failed = Vec::new();
         for (name, scene) in self.names.iter().zip(&scenes) {

@@ -13,6 +13,9 @@ use crate::report::Report;
 use crate::timing::{self, Run};
 use crate::variant::Variant;
 
+/// A bake that takes longer is not repeated.
+pub const LONG_SECONDS: f64 = 30.0;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contender<'a> {
     Dunebake { program: &'a Path, backend: &'a str, variant: Option<Variant> },
@@ -46,15 +49,18 @@ impl<'a> Contender<'a> {
                 fs::remove_file(&output)?;
             }
             timed.push((timing::time(&mut self.command(scene, &output, &report_file(run))?)?, run));
+            if timed[0].0.wall_seconds > LONG_SECONDS {
+                break;
+            }
         }
         timed.sort_by(|a, b| a.0.wall_seconds.total_cmp(&b.0.wall_seconds));
-        let (median, median_run) = timed[runs / 2];
+        let (median, median_run) = timed[timed.len() / 2];
 
         let report = match self {
             Self::Dunebake { .. } => read_report(&report_file(median_run)).context("cannot read the bake's report")?,
             Self::Peer(_) => measure_apart(scene, &output)?,
         };
-        let wall_range = [0, runs - 1].map(|rank| timed[rank].0.wall_seconds);
+        let wall_range = [0, timed.len() - 1].map(|rank| timed[rank].0.wall_seconds);
         let file_bytes = fs::metadata(&output)?.len();
         let bake = |scene: &Path| self.command(scene, &folder.path().join("floor.glb"), &report_file(runs));
         let has_floor = matches!(self, Self::Dunebake { variant: None, .. });
