@@ -1,12 +1,11 @@
 //! One round trip to the device: jobs up, a dispatch, answers down. See `shaders/gpu/batch.wgsl`.
 
-use std::sync::mpsc;
-
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages as Usage;
 
 use super::Gpu;
 use super::pipelines::Stage;
+use super::submission::{self, Buffers, Load};
 use crate::error::{Error, Result};
 use crate::field::Program;
 
@@ -50,12 +49,7 @@ pub(super) struct Dispatch<'a> {
 }
 
 pub(super) struct Channel {
-    /// Mapped whenever the channel is idle.
-    upload: wgpu::Buffer,
-    batch: wgpu::Buffer,
-    reply: wgpu::Buffer,
-    download: wgpu::Buffer,
-    buffers: wgpu::BindGroup,
+    buffers: Buffers,
     stamp: u32,
     /// The most bytes of jobs, or of answers, in one dispatch.
     pub transfer_bytes: usize,
@@ -68,12 +62,15 @@ impl Channel {
         let [transfer, sample_bytes] = [TRANSFER_BYTES, SAMPLE_BYTES].map(|wanted| wanted.min(gpu.largest_binding()));
         let batch = gpu.buffer(transfer, Usage::STORAGE | Usage::COPY_DST);
         let reply = gpu.buffer(transfer, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
-        Self {
+        let buffers = Buffers {
             upload: gpu.buffer(transfer, Usage::MAP_WRITE | Usage::COPY_SRC),
             download: gpu.buffer(transfer, Usage::MAP_READ | Usage::COPY_DST),
-            buffers: gpu.bind(1, [&batch, &reply, &gpu.buffer(sample_bytes, Usage::STORAGE)]),
+            bound: gpu.bind(1, [&batch, &reply, &gpu.buffer(sample_bytes, Usage::STORAGE)]),
             batch,
             reply,
+        };
+        Self {
+            buffers,
             stamp: 0,
             transfer_bytes: transfer as usize - size_of::<ReplyHead>(),
             sample_bytes: sample_bytes as usize,
@@ -93,32 +90,25 @@ impl Channel {
         self.stamp = self.stamp.checked_add(1).unwrap_or(1);
         let most_spacing = if gpu.adapter.is_hardware && dispatch.stage != Stage::Gather { WAVE } else { 1 };
         let spacing = (SPREAD_OVER / dispatch.invocations.max(1)).clamp(1, most_spacing);
-        let sent = self.fill(dispatch, spacing as u32)?;
-        let expected = (size_of::<ReplyHead>() + dispatch.answer_bytes) as u64;
+        let reply_bytes = (size_of::<ReplyHead>() + dispatch.answer_bytes) as u64;
+        let load = Load {
+            buffers: self.buffers.clone(),
+            field: dispatch.field.clone(),
+            pipeline: dispatch.pipeline.clone(),
+            workgroups: (dispatch.invocations * spacing).div_ceil(WORKGROUP) as u32,
+            batch_bytes: self.fill(dispatch, spacing as u32)?,
+            reply_bytes,
+            // Only sampling adds to its answers. The head only keeps a fault, after which the channel is not used again.
+            clears_reply: dispatch.stage == Stage::Sample,
+        };
+        gpu.convoys.carry(load, |loads| submission::run(gpu, loads)).map_err(Error::device)?;
 
-        let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        encoder.copy_buffer_to_buffer(&self.upload, 0, &self.batch, 0, sent);
-        // Only sampling adds to its answers. The head only keeps a fault, after which the channel is not used again.
-        if dispatch.stage == Stage::Sample {
-            encoder.clear_buffer(&self.reply, 0, Some(expected));
-        }
-        {
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-            pass.set_pipeline(dispatch.pipeline);
-            pass.set_bind_group(0, dispatch.field, &[]);
-            pass.set_bind_group(1, &self.buffers, &[]);
-            pass.dispatch_workgroups((dispatch.invocations * spacing).div_ceil(WORKGROUP) as u32, 1, 1);
-        }
-        encoder.copy_buffer_to_buffer(&self.reply, 0, &self.download, 0, expected);
-        let submission = gpu.queue.submit([encoder.finish()]);
-        self.map_after(gpu, submission, expected)?;
-
-        let view = self.download.get_mapped_range(..expected).map_err(Error::device)?;
+        let view = self.buffers.download.get_mapped_range(..reply_bytes).map_err(Error::device)?;
         let (head, answers) = view.split_at(size_of::<ReplyHead>());
         self.trust(bytemuck::pod_read_unaligned(head), dispatch.program)?;
         let result = read(answers);
         drop(view);
-        self.download.unmap();
+        self.buffers.download.unmap();
         Ok(result)
     }
 
@@ -126,25 +116,12 @@ impl Channel {
     fn fill(&self, dispatch: &Dispatch<'_>, spacing: u32) -> Result<u64> {
         let head = BatchHead { invocations: dispatch.invocations as u32, stamp: self.stamp, two: 2, spacing };
         let size = (size_of::<BatchHead>() + dispatch.jobs.len()) as u64;
-        let mut view = self.upload.get_mapped_range_mut(..size).map_err(Error::device)?;
+        let mut view = self.buffers.upload.get_mapped_range_mut(..size).map_err(Error::device)?;
         view.slice(..size_of::<BatchHead>()).copy_from_slice(bytemuck::bytes_of(&head));
         view.slice(size_of::<BatchHead>()..).copy_from_slice(dispatch.jobs);
         drop(view);
-        self.upload.unmap();
+        self.buffers.upload.unmap();
         Ok(size)
-    }
-
-    fn map_after(&self, gpu: &Gpu, submission: wgpu::SubmissionIndex, expected: u64) -> Result<()> {
-        let (sender, mapped) = mpsc::channel();
-        let notify = |sender: mpsc::Sender<_>| move |result| drop(sender.send(result));
-        self.download.map_async(wgpu::MapMode::Read, ..expected, notify(sender.clone()));
-        self.upload.map_async(wgpu::MapMode::Write, .., notify(sender));
-        gpu.device
-            .poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
-            .map_err(Error::device)?;
-        gpu.check()?;
-        // Another thread's poll may be the one that runs the callbacks.
-        (0..2).try_for_each(|_| mapped.recv().map_err(Error::device)?.map_err(Error::device))
     }
 
     fn trust(&self, head: ReplyHead, program: &Program) -> Result<()> {

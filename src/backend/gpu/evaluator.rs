@@ -9,7 +9,6 @@ use rayon::prelude::*;
 use super::Gpu;
 use super::channel::{Channel, Dispatch, WORKGROUP};
 use super::pipelines::Stage;
-use super::pool::Pool;
 use crate::backend::{Brick, Evaluator, Kernel, Outline, Samples, Stack};
 use crate::error::Result;
 use crate::field::Program;
@@ -19,8 +18,8 @@ const SAMPLE_BYTES: usize = size_of::<Samples>();
 const BRICK_BYTES: usize = SAMPLE_BYTES + size_of::<Outline>();
 /// A brick's answer when it has samples on both sides of the surface.
 const BOTH_SIGNS: u32 = 3;
-/// A batch of up to this many jobs shares its trip.
-const FEW_JOBS: usize = 2048;
+/// Made while the shaders compile. A small bake needs no more.
+const FIRST_CHANNELS: usize = 3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -44,7 +43,6 @@ pub(super) struct GpuField {
     program: Arc<Program>,
     buffers: wgpu::BindGroup,
     pipelines: [OnceLock<wgpu::ComputePipeline>; Stage::COUNT],
-    pools: [Pool; Kernel::ALL.len()],
 }
 
 impl GpuField {
@@ -68,7 +66,7 @@ impl GpuField {
         });
         let buffers = gpu.bind(0, buffers.each_ref());
         gpu.check()?;
-        Ok(Self { gpu, program, buffers, pipelines: Default::default(), pools: Default::default() })
+        Ok(Self { gpu, program, buffers, pipelines: Default::default() })
     }
 
     fn pipeline(&self, stage: Stage) -> &wgpu::ComputePipeline {
@@ -85,17 +83,6 @@ impl GpuField {
             answer_bytes,
             stage,
         }
-    }
-
-    fn answer_alone(&self, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()> {
-        let (job_size, answer_size) = kernel.sizes();
-        self.gpu.with_channel(|channel| {
-            let most = (channel.transfer_bytes / job_size.max(answer_size)).min(channel.most_invocations);
-            jobs.chunks(most * job_size).zip(answers.chunks_mut(most * answer_size)).try_for_each(|(jobs, answers)| {
-                let dispatch = self.dispatch(Stage::Each(kernel), jobs, jobs.len() / job_size, answers.len());
-                channel.run(&self.gpu, &dispatch, |bytes| answers.copy_from_slice(bytes))
-            })
-        })
     }
 
     /// Samples into the channel's buffer on the device, then outlines and fetches only what the surface crosses.
@@ -141,20 +128,19 @@ impl Evaluator for GpuField {
         let kernels = [Kernel::Probe, Kernel::Project, Kernel::Range, Kernel::Paint].map(Stage::Each);
         let stages = kernels.into_par_iter().chain([Stage::Sample, Stage::Gather]).with_max_len(1);
         let compile = || stages.for_each(|stage| _ = self.pipeline(stage));
-        rayon::join(compile, || self.gpu.channels.stock(|| Channel::new(&self.gpu)));
+        rayon::join(compile, || self.gpu.channels.stock(FIRST_CHANNELS, || Channel::new(&self.gpu)));
         self.gpu.check()
     }
 
     fn answer(&self, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()> {
-        let sizes @ (job_size, answer_size) = kernel.sizes();
-        let run = |jobs: &[u8]| {
-            let mut answers = vec![0; jobs.len() / job_size * answer_size];
-            self.answer_alone(kernel, jobs, &mut answers).ok().map(|()| answers)
-        };
-        if jobs.len() <= FEW_JOBS * job_size && self.pools[kernel as usize].share(jobs, answers, sizes, run) {
-            return Ok(());
-        }
-        self.answer_alone(kernel, jobs, answers)
+        let (job_size, answer_size) = kernel.sizes();
+        self.gpu.with_channel(|channel| {
+            let most = (channel.transfer_bytes / job_size.max(answer_size)).min(channel.most_invocations);
+            jobs.chunks(most * job_size).zip(answers.chunks_mut(most * answer_size)).try_for_each(|(jobs, answers)| {
+                let dispatch = self.dispatch(Stage::Each(kernel), jobs, jobs.len() / job_size, answers.len());
+                channel.run(&self.gpu, &dispatch, |bytes| answers.copy_from_slice(bytes))
+            })
+        })
     }
 
     fn bricks(&self, mut stacks: &[Stack]) -> Result<Vec<Brick>> {

@@ -20,9 +20,9 @@ impl<T> Lender<T> {
         Self { idle: Mutex::new((0..places).map(|_| None).collect()), returned: Condvar::new() }
     }
 
-    /// Fills the idle places now, so that no borrower has to.
-    pub fn stock(&self, make: impl Fn() -> T) {
-        for place in lock(&self.idle).iter_mut() {
+    /// Fills the next few places now, so that no borrower has to.
+    pub fn stock(&self, count: usize, make: impl Fn() -> T) {
+        for place in lock(&self.idle).iter_mut().rev().take(count) {
             place.get_or_insert_with(&make);
         }
     }

@@ -4,14 +4,16 @@
 //! the other threads mesh theirs.
 
 mod channel;
+mod convoy;
 mod evaluator;
 mod lender;
 mod pipelines;
-mod pool;
+mod submission;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use channel::Channel;
+use convoy::Convoys;
 use lender::Lender;
 use pipelines::Pipelines;
 
@@ -19,8 +21,10 @@ use super::{Adapter, Device, Evaluator};
 use crate::error::{Error, Result};
 use crate::field::Program;
 
-/// The device runs one batch at a time, and a driver may spin while it waits. So more would only cost processor time.
-const CHANNELS: usize = 3;
+/// More are no faster.
+const CHANNELS: usize = 8;
+/// One submission runs while the next is made ready. A driver may spin while it waits, so more would only cost processor time.
+const LANES: usize = 2;
 
 pub(super) struct Gpu {
     adapter: Adapter,
@@ -29,6 +33,7 @@ pub(super) struct Gpu {
     /// For a field's buffers, and for a channel's.
     layouts: [wgpu::BindGroupLayout; 2],
     channels: Lender<Channel>,
+    convoys: Convoys<submission::Load>,
     pipelines: Pipelines,
     /// The first thing that went wrong. No answer is trusted after it.
     failure: Arc<OnceLock<String>>,
@@ -84,8 +89,8 @@ impl Gpu {
             on_loss.get_or_init(|| format!("it was lost. {reason}"));
         });
         let layouts = [[true, true, true], [true, false, false]].map(|read_only| storage_layout(&device, read_only));
-        let (channels, pipelines) = (Lender::new(CHANNELS), Pipelines::default());
-        Ok(Self { adapter: describe(adapter), device, queue, layouts, channels, pipelines, failure })
+        let (channels, convoys, pipelines) = (Lender::new(CHANNELS), Convoys::new(LANES), Pipelines::default());
+        Ok(Self { adapter: describe(adapter), device, queue, layouts, channels, convoys, pipelines, failure })
     }
 
     #[cfg(test)]
