@@ -129,12 +129,14 @@ impl<'a> Influences<'a> {
         let is_everywhere = list.starts_with_first || node.shape.op == Op::Intersect;
         let mut words = Vec::from_iter(list.starts_with_first.then_some(first.map(f32::to_bits)));
         let mut lift: f64 = if is_everywhere { f64::INFINITY } else { 0.0 };
-        list.tree.leaves(cells, local, |Leaf { cube, floor, rows }| {
+        list.tree.leaves(cells, local, |leaf @ Leaf { cube, floor, .. }| {
             if is_everywhere || f64::from(floor) <= level + blend {
+                let rows = leaf.rows();
                 words.extend([cube.corner.extend(cube.side).to_array().map(f32::to_bits), [rows.len() as u32; 4]]);
-                words.extend(rows.iter().map(|&row| tables[row as usize]));
+                let start = words.len();
+                words.extend(rows.map(|row| tables[row]));
                 // The field so far is forgotten once it is a blend above the first sphere.
-                let first = rows.first().map(|&row| tables[row as usize].map(f32::from_bits));
+                let first = words.get(start).map(|sphere| sphere.map(f32::from_bits));
                 let furthest = first.map(|[x, y, z, radius]| cube.corner.distance(Vec3::new(x, y, z)) - radius);
                 lift =
                     lift.max(furthest.map_or(0.0, |furthest| f64::from(furthest + 1.75 * cube.side) - level + blend));

@@ -13,19 +13,28 @@ use crate::digest::Digest;
 
 /// The side of a top cell, in voxels, rounded down to a power of two.
 const TOP_VOXELS: f32 = 16.0;
-/// The side of the cubes that a memo keeps, in top cells.
-const REMEMBERED_SIDE: f32 = 4.0;
 /// A cell is split while its list's length times its side in voxels is above this.
 const WORTH_SPLITTING: f32 = 200.0;
 /// Far from the surface, a list is split if its length is within these and words are not short.
 const CROWDED: Range<usize> = 41..2048;
 
-#[derive(Clone)]
-pub(super) enum Node {
+/// A cube's part of the tree. One bake shares with the next all those whose spheres are the same.
+#[derive(Default)]
+pub(super) struct Node {
+    pub contents: Contents,
+    /// The words that count against the budget.
+    cost: usize,
+    /// What it was grown from: its spheres, and a twig's nearest distance. Only with a memo, and if it is whole.
+    key: Option<(Digest, Option<f32>)>,
+}
+
+#[derive(Default)]
+pub(super) enum Contents {
     /// Outside the lattice, where only a query can fall.
+    #[default]
     Unsampled,
-    Branch(Vec<Node>),
-    Twig(Arc<Twig>),
+    Branch(Vec<Arc<Node>>),
+    Twig(Twig),
 }
 
 /// A subtree with addresses of its own. The first node is its root.
@@ -33,17 +42,11 @@ pub(super) enum Node {
 pub(super) struct Twig {
     pub nodes: Vec<u32>,
     pub lists: Vec<u32>,
-    /// The words that count against the budget.
-    cost: usize,
 }
 
 impl Node {
-    fn cost(&self) -> usize {
-        match self {
-            Self::Unsampled => 0,
-            Self::Branch(children) => children.iter().map(Self::cost).sum(),
-            Self::Twig(twig) => twig.cost,
-        }
+    fn child(&self, octant: usize) -> Option<&Arc<Self>> {
+        if let Contents::Branch(children) = &self.contents { children.get(octant) } else { None }
     }
 }
 
@@ -78,43 +81,62 @@ impl<'a> Grower<'a> {
         Self { list, coarseness, words: AtomicUsize::new(0) }
     }
 
-    /// The tree under a cube larger than a top cell. None if it overruns the budget.
-    pub fn branch(&self, cube: Cube, candidates: &[u32]) -> Option<Node> {
-        let grow = || self.grown(cube, candidates);
-        if cube.side == self.remembered_side() { self.remembered(cube, candidates, None, grow) } else { grow() }
+    /// None if it overruns the budget.
+    pub fn tree(&self, everything: &[u32]) -> Option<Arc<Node>> {
+        let List { spheres, first_row, blend, sign, domain, memo, .. } = *self.list;
+        let rules =
+            Digest::of((first_row, spheres.len(), blend, sign, self.voxel(), self.coarseness, domain.min, domain.max));
+        let tree = self.branch(self.root(), everything, memo.and_then(|memo| memo.recall(&rules)));
+        // Even one that overruns is kept, so that the next bake finds that out quickly.
+        memo.inspect(|memo| memo.keep(rules, &tree));
+        self.fits().then_some(tree)
     }
 
-    fn remembered_side(&self) -> f32 {
-        REMEMBERED_SIDE * super::power_of_two_below(TOP_VOXELS * self.voxel())
+    fn fits(&self) -> bool {
+        self.words.load(Ordering::Relaxed) <= self.list.budget
     }
 
-    /// `nearest` is that of a twig's cell.
-    fn remembered(
+    fn spend(&self, words: usize) {
+        self.words.fetch_add(words, Ordering::Relaxed);
+    }
+
+    /// `earlier` is what the last bake had in the same cube.
+    fn reuse_or_grow(
         &self,
-        cube: Cube,
-        candidates: &[u32],
+        members: &[u32],
         nearest: Option<f32>,
-        grow: impl Fn() -> Option<Node>,
-    ) -> Option<Node> {
-        let Some(memo) = self.list.memo else { return grow() };
-        let List { spheres, first_row, blend, sign, domain, .. } = *self.list;
-        let members = Vec::from_iter(candidates.iter().map(|&member| spheres[member as usize]));
-        let rules = (first_row, spheres.len(), blend, sign, self.voxel(), self.coarseness, domain.min, domain.max);
-        let key = Digest::of((cube, nearest, rules, Digest::of_values(candidates), Digest::of_values(&members)));
-        let node = match memo.recall(&key) {
-            Some(node) => self.spend(node.cost()).then_some(node)?,
-            None => grow()?,
+        earlier: Option<&Arc<Node>>,
+        grow: impl FnOnce() -> Node,
+    ) -> Arc<Node> {
+        if !self.fits() {
+            return earlier.cloned().unwrap_or_default();
+        }
+        let words = |&member: &u32| {
+            let [x, y, z, radius] = self.list.spheres[member as usize].map(f32::to_bits);
+            [member, x, y, z, radius]
         };
-        memo.keep(key, &node);
-        Some(node)
+        let key = self.list.memo.map(|_| (Digest::of_values(&Vec::from_iter(members.iter().map(words))), nearest));
+        if let Some(earlier) = earlier.filter(|earlier| earlier.key == key) {
+            self.spend(earlier.cost);
+            return Arc::clone(earlier);
+        }
+        let node = grow();
+        Arc::new(Node { key: key.filter(|_| self.fits()), ..node })
     }
 
-    /// Whether the budget still holds.
-    fn spend(&self, words: usize) -> bool {
-        self.words.fetch_add(words, Ordering::Relaxed) + words <= self.list.budget
+    /// For a cube larger than a top cell.
+    fn branch(&self, cube: Cube, candidates: &[u32], earlier: Option<&Arc<Node>>) -> Arc<Node> {
+        self.reuse_or_grow(candidates, None, earlier, || {
+            let children = self.children(cube, candidates, earlier);
+            Node {
+                cost: children.iter().map(|child| child.cost).sum(),
+                contents: Contents::Branch(children),
+                key: None,
+            }
+        })
     }
 
-    fn grown(&self, cube: Cube, candidates: &[u32]) -> Option<Node> {
+    fn children(&self, cube: Cube, candidates: &[u32], earlier: Option<&Arc<Node>>) -> Vec<Arc<Node>> {
         let is_sampled = |octant| cube.eighth(octant).meets(self.list.domain);
         // Pruning these in full would let spheres from all over a large cube decide what its parts keep.
         let is_open = |nearest: f32| {
@@ -124,31 +146,28 @@ impl<'a> Grower<'a> {
             .sift(self.list, cube, candidates, |octant, nearest| !is_sampled(octant) || is_open(nearest));
         let child = |octant: usize| {
             if !is_sampled(octant) {
-                return Some(Node::Unsampled);
+                return Arc::default();
             }
             let (cube, members, nearest) =
                 (cube.eighth(octant), eighths.members(octant, candidates), eighths.nearest[octant]);
+            let earlier = earlier.and_then(|earlier| earlier.child(octant));
             if is_open(nearest) {
-                return self.branch(cube, &members);
+                return self.branch(cube, &members, earlier);
             }
             let cell = Cell { cube, members, nearest };
-            let grow = || self.twig(&cell).map(Arc::new).map(Node::Twig);
-            if cube.side >= self.remembered_side() {
-                self.remembered(cube, &cell.members, Some(nearest), grow)
-            } else {
-                grow()
-            }
+            self.reuse_or_grow(&cell.members, Some(nearest), earlier, || self.twig(&cell))
         };
-        (0..8).into_par_iter().map(child).collect::<Option<_>>().map(Node::Branch)
+        (0..8).into_par_iter().map(child).collect()
     }
 
-    fn twig(&self, cell: &Cell) -> Option<Twig> {
+    fn twig(&self, cell: &Cell) -> Node {
         let mut twig = Twig { nodes: vec![0], ..Twig::default() };
         self.fill(&mut twig, 0, cell, &mut Sieve::default());
         // Coarser cells would not shorten a list that lies far from the surface and is not split.
         let is_far = cell.cube.side > TOP_VOXELS * self.voxel() && twig.nodes.len() == 1;
-        twig.cost = twig.nodes.len() + if is_far { 0 } else { twig.lists.len() };
-        self.spend(twig.cost).then_some(twig)
+        let cost = twig.nodes.len() + if is_far { 0 } else { twig.lists.len() };
+        self.spend(cost);
+        Node { contents: Contents::Twig(twig), cost, key: None }
     }
 
     fn fill(&self, twig: &mut Twig, slot: usize, cell: &Cell, sieve: &mut Sieve) {

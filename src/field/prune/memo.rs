@@ -1,15 +1,16 @@
-//! Keeps the parts of octrees from one bake to the next, so that an edit prunes only the cubes around it.
+//! Keeps octrees from one bake to the next, so that an edit prunes only the cubes around it.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::grow::Node;
 use crate::digest::Digest;
 
+/// The trees, by the rules that they were grown under.
 #[derive(Default)]
 pub(crate) struct Memo {
-    earlier: HashMap<Digest, Node>,
-    current: Mutex<HashMap<Digest, Node>>,
+    earlier: HashMap<Digest, Arc<Node>>,
+    current: Mutex<HashMap<Digest, Arc<Node>>>,
 }
 
 impl Memo {
@@ -21,11 +22,11 @@ impl Memo {
         }
     }
 
-    pub(super) fn recall(&self, key: &Digest) -> Option<Node> {
-        self.earlier.get(key).cloned()
+    pub(super) fn recall(&self, rules: &Digest) -> Option<&Arc<Node>> {
+        self.earlier.get(rules)
     }
 
-    pub(super) fn keep(&self, key: Digest, node: &Node) {
-        self.current.lock().unwrap_or_else(PoisonError::into_inner).insert(key, node.clone());
+    pub(super) fn keep(&self, rules: Digest, tree: &Arc<Node>) {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner).insert(rules, Arc::clone(tree));
     }
 }

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use glam::{DVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
-use self::grow::{Grower, Node, Twig};
+use self::grow::{Contents, Grower, Node, Twig};
 pub(crate) use self::memo::Memo;
 use super::extent::Extent;
 use super::lattice::power_of_two_below;
@@ -77,8 +77,9 @@ pub(super) struct Leaf<'a> {
     pub cube: Cube,
     /// All over the cube, each sphere's distance times the list's sign is above this.
     pub floor: f32,
-    /// The rows of `tables` that its points fold, in order.
-    pub rows: &'a [u32],
+    /// Starts with its list.
+    cells: &'a [u32],
+    padding_row: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,7 +103,7 @@ impl List<'_> {
             let (cube, finest) = (grower.root(), power_of_two_below(grower.voxel()));
             // A list that takes one turn needs no tree, nor does one that no tree could hold.
             let is_needless = everything.len() <= SPHERES_PER_TURN || coarseness > MOST_CELLS_FROM_ORIGIN as f32;
-            if let Some(tree) = if is_needless { Some(Node::Unsampled) } else { grower.branch(cube, &everything) } {
+            if let Some(tree) = if is_needless { Some(Arc::default()) } else { grower.tree(&everything) } {
                 break (cube, finest, tree);
             }
             coarseness *= 2.0;
@@ -112,8 +113,10 @@ impl List<'_> {
         cells.push(0);
         let whole_list = LEAF | self.append_list(-1e25, &everything, cells);
         let mut twigs = Vec::new();
-        append_branches(tree, root, whole_list, cells, &mut twigs);
+        append_branches(&tree, root, whole_list, cells, &mut twigs);
         append_twigs(twigs, cells);
+        // Freeing it takes long enough to be left to another thread.
+        rayon::spawn(move || drop(tree));
         let grid = cells.len() as u32;
         cells.push(whole_list);
         let (first, grid_size, side) = self.append_grid(cells, root, cube, finest);
@@ -179,17 +182,17 @@ impl List<'_> {
 }
 
 /// Fills the node's slot, or leaves that to its twig.
-fn append_branches(
-    node: Node,
+fn append_branches<'a>(
+    node: &'a Node,
     slot: usize,
     whole_list: u32,
     cells: &mut Vec<u32>,
-    twigs: &mut Vec<(usize, Arc<Twig>)>,
+    twigs: &mut Vec<(usize, &'a Twig)>,
 ) {
-    match node {
-        Node::Unsampled => cells[slot] = whole_list,
-        Node::Twig(twig) => twigs.push((slot, twig)),
-        Node::Branch(children) => {
+    match &node.contents {
+        Contents::Unsampled => cells[slot] = whole_list,
+        Contents::Twig(twig) => twigs.push((slot, twig)),
+        Contents::Branch(children) => {
             let first = cells.len();
             cells[slot] = first as u32;
             cells.resize(first + 8, 0);
@@ -198,7 +201,7 @@ fn append_branches(
     }
 }
 
-fn append_twigs(twigs: Vec<(usize, Arc<Twig>)>, cells: &mut Vec<u32>) {
+fn append_twigs(twigs: Vec<(usize, &Twig)>, cells: &mut Vec<u32>) {
     let mut first = cells.len();
     // All threads share the first touch of the memory, which costs more than the copying.
     cells.par_extend(rayon::iter::repeat_n(0, twigs.iter().map(|(_, twig)| twig.words()).sum()));
@@ -221,18 +224,29 @@ impl Octree {
     /// Visits the leaves that meet both a box and the domain, in an order that follows from their cubes.
     pub fn leaves(&self, cells: &[u32], within: Extent, mut visit: impl FnMut(Leaf<'_>)) {
         let within = Extent { min: within.min.max(self.domain.min), max: within.max.min(self.domain.max) };
-        let (mut nodes, mut rows) = (vec![self.root], Vec::new());
+        let mut nodes = Vec::from_iter(self.root.0.meets(within).then_some(self.root));
         while let Some((cube, node)) = nodes.pop() {
-            if !cube.meets(within) {
-            } else if node < LEAF {
-                nodes.extend((0..8).map(|octant| (cube.eighth(octant), cells[node as usize + octant])));
+            if node < LEAF {
+                let child = |octant| (cube.eighth(octant), cells[node as usize + octant]);
+                nodes.extend(cube.eighths_that_meet(within).map(child));
             } else {
-                let list = cells[(node - LEAF) as usize..].split_inclusive(|&row| row >= END_OF_LIST).take(1).flatten();
-                rows.clear();
-                rows.extend(list.map(|row| row & !END_OF_LIST).filter(|&row| row != self.padding_row));
-                visit(Leaf { cube, floor: f32::from_bits(cells[(node - LEAF) as usize - 1]), rows: &rows });
+                let (floor, cells) = (cells[(node - LEAF) as usize - 1], &cells[(node - LEAF) as usize..]);
+                visit(Leaf { cube, floor: f32::from_bits(floor), cells, padding_row: self.padding_row });
             }
         }
+    }
+}
+
+impl Leaf<'_> {
+    /// The rows of `tables` that its points fold, in order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = usize> {
+        let mut list = &self.cells[..self.cells.iter().position(|&row| row >= END_OF_LIST).map_or(0, |last| last + 1)];
+        while let [rest @ .., last] = list
+            && last & !END_OF_LIST == self.padding_row
+        {
+            list = rest;
+        }
+        list.iter().map(|row| (row & !END_OF_LIST) as usize)
     }
 }
 
@@ -244,6 +258,13 @@ impl Cube {
     fn eighth(self, octant: usize) -> Self {
         let side = self.side / 2.0;
         Self { corner: self.corner + Vec3::from([0, 1, 2].map(|axis| (octant >> axis & 1) as f32)) * side, side }
+    }
+
+    /// For a cube that itself meets the box.
+    fn eighths_that_meet(self, extent: Extent) -> impl Iterator<Item = usize> {
+        let middle = self.centre().as_dvec3();
+        let (lower, upper) = (middle.cmpge(extent.min).bitmask() as usize, middle.cmple(extent.max).bitmask() as usize);
+        (0..8).filter(move |octant| (octant & upper) | (!octant & lower) == 7)
     }
 
     fn meets(self, extent: Extent) -> bool {

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
 
@@ -26,8 +26,8 @@ fn build(spheres: &[[f32; 4]], reach: DVec3, budget: usize) -> (Octree, Vec<u32>
 /// The spheres of each leaf in a box that holds some of their surface, by its corner and side.
 fn lists(spheres: &[[f32; 4]], reach: DVec3, within: Extent) -> HashMap<[u32; 4], Vec<[f32; 4]>> {
     let ((tree, cells), mut lists) = (build(spheres, reach, usize::MAX), HashMap::new());
-    tree.leaves(&cells, within, |Leaf { cube, rows, .. }| {
-        let list: Vec<_> = rows.iter().map(|&row| spheres[row as usize]).collect();
+    tree.leaves(&cells, within, |leaf @ Leaf { cube, .. }| {
+        let list: Vec<_> = leaf.rows().map(|row| spheres[row]).collect();
         let distances = list.iter().map(|sphere| cube.centre().distance(Vec3::from_slice(sphere)) - sphere[3]);
         if distances.fold(f32::INFINITY, f32::min).abs() < cube.side / 2.0 {
             lists.insert(cube.corner.extend(cube.side).to_array().map(f32::to_bits), list);
@@ -66,4 +66,40 @@ fn a_tree_keeps_to_its_budget() {
     let budget = WORDS_PER_SPHERE[0] * spheres.len();
     assert!(build(&spheres, reach, usize::MAX).1.len() > 2 * budget);
     assert!(build(&spheres, reach, budget).1.len() < budget * 3 / 2);
+}
+
+#[test]
+fn a_memo_changes_no_word_whether_or_not_the_tree_overruns() {
+    let (mut spheres, reach, mut rng) = (sheet(6.0), DVec3::new(6.0, 3.0, 6.0), Rng::with_seed(2));
+    let (domain, mut memo, count) = (Extent { min: -reach, max: reach }, Memo::default(), spheres.len());
+    for budget in [64 * count, 64 * count, usize::MAX, usize::MAX, 256 * count, 64 * count, usize::MAX] {
+        spheres[rng.usize(..count)][rng.usize(..4)] += 0.3;
+        spheres.swap(rng.usize(..count), rng.usize(..count));
+        memo.turn();
+        let (spheres, memo, mut cells) = (&spheres, Some(&memo), Vec::new());
+        List { spheres, first_row: 0, blend: BLEND, sign: 1.0, voxel: VOXEL, domain, budget, memo }.build(&mut cells);
+        assert!(cells == build(spheres, reach, budget).1);
+    }
+}
+
+#[test]
+fn a_memo_keeps_the_parts_that_an_edit_does_not_reach() {
+    fn twigs(node: &Node) -> Vec<*const Twig> {
+        match &node.contents {
+            Contents::Unsampled => Vec::new(),
+            Contents::Twig(twig) => vec![twig],
+            Contents::Branch(children) => children.iter().flat_map(|child| twigs(child)).collect(),
+        }
+    }
+    let (mut spheres, reach, mut memo) = (sheet(24.0), DVec3::new(24.0, 3.0, 24.0), Memo::default());
+    let trees = [0.0, 0.3].map(|moved| {
+        spheres[7][1] += moved;
+        memo.turn();
+        let (spheres, domain, memo) = (&spheres, Extent { min: -reach, max: reach }, Some(&memo));
+        let list =
+            List { spheres, first_row: 0, blend: BLEND, sign: 1.0, voxel: VOXEL, domain, budget: usize::MAX, memo };
+        Grower::new(&list, 1.0).tree(&Vec::from_iter(0..spheres.len() as u32)).unwrap()
+    });
+    let [before, after] = trees.each_ref().map(|tree| HashSet::<_>::from_iter(twigs(tree)));
+    assert!((1..after.len() / 100).contains(&after.difference(&before).count()));
 }
