@@ -131,14 +131,17 @@ impl Editor {
         edit
     }
 
-    /// Puts a vertex into a triangle, and also into each neighbour that `takes(edge, far corner)`.
-    pub fn insert(&self, index: u32, vertex: Vertex, takes: impl Fn([u32; 2], u32) -> bool) -> Edit {
+    /// Puts a vertex into a triangle, and also into each that `takes(edge, far corner)`, up to `reach` edges away.
+    pub fn insert(&self, index: u32, vertex: Vertex, reach: u8, takes: impl Fn([u32; 2], u32) -> bool) -> Edit {
         let mut edit = Edit { removed: smallvec![index], added: SmallVec::new(), vertex: Some(vertex) };
-        for [a, b] in self.triangle(index).into_iter().flat_map(edges) {
-            match self.left_of(b, a).filter(|beyond| takes([a, b], beyond.previous)) {
+        let mut rim: SmallVec<[_; 8]> =
+            self.triangle(index).into_iter().flat_map(edges).rev().map(|edge| (edge, reach)).collect();
+        while let Some(([a, b], reach)) = rim.pop() {
+            let is_open = |beyond: &Wedge| reach > 0 && !edit.removed.contains(&beyond.triangle);
+            match self.left_of(b, a).filter(|beyond| is_open(beyond) && takes([a, b], beyond.previous)) {
                 Some(beyond) => {
                     edit.removed.push(beyond.triangle);
-                    edit.added.extend([[a, beyond.previous, NEW], [beyond.previous, b, NEW]]);
+                    rim.extend([([beyond.previous, b], reach - 1), ([a, beyond.previous], reach - 1)]);
                 }
                 None => edit.added.push([a, b, NEW]),
             }

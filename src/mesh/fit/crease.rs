@@ -57,7 +57,7 @@ pub(super) fn sharpen(context: &Context<'_>, editor: &mut Editor) -> Result<()> 
         if is_confirmed || off_net(foot.position) > 0.5 * tolerance {
             let vertex = if is_confirmed { foot.on_crease() } else { foot };
             editor.apply(&match guess.site {
-                Site::Corner(index) => editor.insert(index, vertex, |_, _| false),
+                Site::Corner(index) => editor.insert(index, vertex, 0, |_, _| false),
                 Site::Edge([a, b]) => editor.split(a, b, vertex),
             });
         }

@@ -11,6 +11,9 @@ use crate::mesh::geometry::{centroid, fold_point, longest_edge, segment_distance
 use crate::mesh::surface::{Hold, Triangle, Vertex, edges};
 use crate::mesh::tile::Sides;
 
+/// How many triangles deep a new vertex may clear its view.
+const CLEARING_REACH: u8 = 6;
+
 pub(super) struct Fault {
     pub index: u32,
     pub triangle: Triangle,
@@ -27,6 +30,8 @@ pub(super) struct Fault {
 #[derive(Clone, Copy)]
 pub(super) enum Site {
     Within(u32),
+    /// In place of this triangle, and of all that would hide their far edges from it.
+    Clearing(u32),
     Edge([u32; 2]),
     InsteadOf(u32),
 }
@@ -34,13 +39,17 @@ pub(super) enum Site {
 impl Site {
     pub fn edit(self, editor: &Editor, vertex: Vertex) -> Edit {
         match self {
-            Self::Within(index) => editor.insert(index, vertex, |[a, b], far| {
+            Self::Within(index) => editor.insert(index, vertex, 1, |[a, b], far| {
                 let [a, b, far] = [a, b, far].map(|index| editor.vertex(index));
                 // Delaunay's rule: the two angles that look at the edge add up to over half a turn.
                 let cosine =
                     |at: Vec3| (a.position - at).normalize_or_zero().dot((b.position - at).normalize_or_zero());
                 let slack = if a.is_on_crease() && b.is_on_crease() { 0.0 } else { cosine(far.position) };
                 cosine(vertex.position) + slack < 0.0
+            }),
+            Self::Clearing(index) => editor.insert(index, vertex, CLEARING_REACH, |edge, _| {
+                let [a, b] = edge.map(|end| editor.vertex(end).position - vertex.position);
+                a.cross(b).dot(vertex.normal) <= 0.0
             }),
             Self::Edge([a, b]) => editor.split(a, b, vertex),
             Self::InsteadOf(old) => editor.replace(old, vertex),
@@ -72,6 +81,16 @@ impl Fault {
         if let Some(worst) = self.worst.or(self.is_thorough.then(|| centroid(corners))) {
             let position = if is_on_border { worst.lerp(centroid(corners), 0.3) } else { worst };
             sow(Site::Within(self.index), Seed { position, sides: Sides::NONE, stride });
+        }
+        // A corner that cannot move may poke through the edge opposite. Then the way leads around its tip.
+        let base = longest_edge(corners).0;
+        let [from, to, tip] = [0, 1, 2].map(|step| editor.vertex(self.triangle[(base + step) % 3]));
+        if self.is_stubborn && self.worst.is_none() && tip.sides.any() {
+            let along = (to.position - from.position).normalize_or_zero();
+            let height = (tip.position - from.position).reject_from_normalized(along);
+            for position in [0.05, 0.25].map(|share| tip.position + share * height) {
+                sow(Site::Clearing(self.index), Seed { position, sides: Sides::NONE, stride });
+            }
         }
         for turn in (0..3).filter(|_| self.is_thorough) {
             let index = self.triangle[turn];
