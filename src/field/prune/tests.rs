@@ -101,5 +101,6 @@ fn a_memo_keeps_the_parts_that_an_edit_does_not_reach() {
         Grower::new(&list, 1.0).tree(&Vec::from_iter(0..spheres.len() as u32)).unwrap()
     });
     let [before, after] = trees.each_ref().map(|tree| HashSet::<_>::from_iter(twigs(tree)));
-    assert!((1..after.len() / 100).contains(&after.difference(&before).count()));
+    // A sphere reaches about 4 m, with its horizon and a top cell. That is a fortieth of the sheet.
+    assert!((1..after.len() / 40).contains(&after.difference(&before).count()));
 }
