@@ -131,12 +131,11 @@ impl<'a> Influences<'a> {
         let mut lift: f64 = if is_everywhere { f64::INFINITY } else { 0.0 };
         list.tree.leaves(cells, local, |leaf @ Leaf { cube, floor, .. }| {
             if is_everywhere || f64::from(floor) <= level + blend {
-                let rows = leaf.rows();
-                words.extend([cube.corner.extend(cube.side).to_array().map(f32::to_bits), [rows.len() as u32; 4]]);
-                let start = words.len();
-                words.extend(rows.map(|row| tables[row]));
+                let mut spheres = leaf.rows().map(|row| tables[row]);
+                words.extend([cube.corner.extend(cube.side).to_array().map(f32::to_bits), [spheres.len() as u32; 4]]);
+                words.extend(spheres.clone());
                 // The field so far is forgotten once it is a blend above the first sphere.
-                let first = words.get(start).map(|sphere| sphere.map(f32::from_bits));
+                let first = spheres.next().map(|sphere| sphere.map(f32::from_bits));
                 let furthest = first.map(|[x, y, z, radius]| cube.corner.distance(Vec3::new(x, y, z)) - radius);
                 lift =
                     lift.max(furthest.map_or(0.0, |furthest| f64::from(furthest + 1.75 * cube.side) - level + blend));

@@ -82,7 +82,7 @@ pub(super) struct Leaf<'a> {
     padding_row: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Cube {
     pub corner: Vec3,
     pub side: f32,
@@ -224,11 +224,12 @@ impl Octree {
     /// Visits the leaves that meet both a box and the domain, in an order that follows from their cubes.
     pub fn leaves(&self, cells: &[u32], within: Extent, mut visit: impl FnMut(Leaf<'_>)) {
         let within = Extent { min: within.min.max(self.domain.min), max: within.max.min(self.domain.max) };
-        let mut nodes = Vec::from_iter(self.root.0.meets(within).then_some(self.root));
+        let is_within = |&(cube, _): &(Cube, u32)| cube.meets(within);
+        let mut nodes = Vec::from_iter(Some(self.root).filter(is_within));
         while let Some((cube, node)) = nodes.pop() {
             if node < LEAF {
                 let child = |octant| (cube.eighth(octant), cells[node as usize + octant]);
-                nodes.extend(cube.eighths_that_meet(within).map(child));
+                nodes.extend((0..8).map(child).filter(is_within));
             } else {
                 let (floor, cells) = (cells[(node - LEAF) as usize - 1], &cells[(node - LEAF) as usize..]);
                 visit(Leaf { cube, floor: f32::from_bits(floor), cells, padding_row: self.padding_row });
@@ -239,14 +240,10 @@ impl Octree {
 
 impl Leaf<'_> {
     /// The rows of `tables` that its points fold, in order.
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = usize> {
-        let mut list = &self.cells[..self.cells.iter().position(|&row| row >= END_OF_LIST).map_or(0, |last| last + 1)];
-        while let [rest @ .., last] = list
-            && last & !END_OF_LIST == self.padding_row
-        {
-            list = rest;
-        }
-        list.iter().map(|row| (row & !END_OF_LIST) as usize)
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        let list = self.cells.split_inclusive(|&row| row >= END_OF_LIST).next().unwrap_or_default();
+        let length = list.partition_point(|row| row & !END_OF_LIST != self.padding_row);
+        list[..length].iter().map(|row| (row & !END_OF_LIST) as usize)
     }
 }
 
@@ -258,13 +255,6 @@ impl Cube {
     fn eighth(self, octant: usize) -> Self {
         let side = self.side / 2.0;
         Self { corner: self.corner + Vec3::from([0, 1, 2].map(|axis| (octant >> axis & 1) as f32)) * side, side }
-    }
-
-    /// For a cube that itself meets the box.
-    fn eighths_that_meet(self, extent: Extent) -> impl Iterator<Item = usize> {
-        let middle = self.centre().as_dvec3();
-        let (lower, upper) = (middle.cmpge(extent.min).bitmask() as usize, middle.cmple(extent.max).bitmask() as usize);
-        (0..8).filter(move |octant| (octant & upper) | (!octant & lower) == 7)
     }
 
     fn meets(self, extent: Extent) -> bool {

@@ -17,10 +17,14 @@ fn sheet(half_side: f32) -> Vec<[f32; 4]> {
     (0..(8.0 * half_side * half_side) as usize).map(sphere).collect()
 }
 
+fn list<'a>(spheres: &'a [[f32; 4]], reach: DVec3, budget: usize, memo: Option<&'a Memo>) -> List<'a> {
+    let domain = Extent { min: -reach, max: reach };
+    List { spheres, first_row: 0, blend: BLEND, sign: 1.0, voxel: VOXEL, domain, budget, memo }
+}
+
 fn build(spheres: &[[f32; 4]], reach: DVec3, budget: usize) -> (Octree, Vec<u32>) {
-    let (domain, mut cells) = (Extent { min: -reach, max: reach }, Vec::new());
-    let list = List { spheres, first_row: 0, blend: BLEND, sign: 1.0, voxel: VOXEL, domain, budget, memo: None };
-    (list.build(&mut cells), cells)
+    let mut cells = Vec::new();
+    (list(spheres, reach, budget, None).build(&mut cells), cells)
 }
 
 /// The spheres of each leaf in a box that holds some of their surface, by its corner and side.
@@ -71,14 +75,14 @@ fn a_tree_keeps_to_its_budget() {
 #[test]
 fn a_memo_changes_no_word_whether_or_not_the_tree_overruns() {
     let (mut spheres, reach, mut rng) = (sheet(6.0), DVec3::new(6.0, 3.0, 6.0), Rng::with_seed(2));
-    let (domain, mut memo, count) = (Extent { min: -reach, max: reach }, Memo::default(), spheres.len());
+    let (mut memo, count) = (Memo::default(), spheres.len());
     for budget in [64 * count, 64 * count, usize::MAX, usize::MAX, 256 * count, 64 * count, usize::MAX] {
         spheres[rng.usize(..count)][rng.usize(..4)] += 0.3;
         spheres.swap(rng.usize(..count), rng.usize(..count));
         memo.turn();
-        let (spheres, memo, mut cells) = (&spheres, Some(&memo), Vec::new());
-        List { spheres, first_row: 0, blend: BLEND, sign: 1.0, voxel: VOXEL, domain, budget, memo }.build(&mut cells);
-        assert!(cells == build(spheres, reach, budget).1);
+        let mut cells = Vec::new();
+        list(&spheres, reach, budget, Some(&memo)).build(&mut cells);
+        assert!(cells == build(&spheres, reach, budget).1);
     }
 }
 
@@ -95,9 +99,7 @@ fn a_memo_keeps_the_parts_that_an_edit_does_not_reach() {
     let trees = [0.0, 0.3].map(|moved| {
         spheres[7][1] += moved;
         memo.turn();
-        let (spheres, domain, memo) = (&spheres, Extent { min: -reach, max: reach }, Some(&memo));
-        let list =
-            List { spheres, first_row: 0, blend: BLEND, sign: 1.0, voxel: VOXEL, domain, budget: usize::MAX, memo };
+        let list = list(&spheres, reach, usize::MAX, Some(&memo));
         Grower::new(&list, 1.0).tree(&Vec::from_iter(0..spheres.len() as u32)).unwrap()
     });
     let [before, after] = trees.each_ref().map(|tree| HashSet::<_>::from_iter(twigs(tree)));

@@ -61,7 +61,8 @@ impl Fault {
     /// Where new vertices could go.
     pub fn seeds(&self, editor: &Editor, seams: Sides, mut sow: impl FnMut(Site, Seed)) {
         let corners = editor.surface.corners(self.triangle);
-        let stride = longest_edge(corners).1 / 3.0;
+        let (base, longest) = longest_edge(corners);
+        let stride = longest / 3.0;
         let mut is_on_border = false;
         for edge in edges(self.triangle) {
             let [a, b] = edge.map(|end| editor.vertex(end));
@@ -83,12 +84,10 @@ impl Fault {
             sow(Site::Within(self.index), Seed { position, sides: Sides::NONE, stride });
         }
         // A corner that cannot move may poke through the edge opposite. Then the way leads around its tip.
-        let base = longest_edge(corners).0;
-        let [from, to, tip] = [0, 1, 2].map(|step| editor.vertex(self.triangle[(base + step) % 3]));
-        if self.is_stubborn && self.worst.is_none() && tip.sides.any() {
-            let along = (to.position - from.position).normalize_or_zero();
-            let height = (tip.position - from.position).reject_from_normalized(along);
-            for position in [0.05, 0.25].map(|share| tip.position + share * height) {
+        if self.is_stubborn && self.worst.is_none() && editor.vertex(self.triangle[(base + 2) % 3]).sides.any() {
+            let [from, to, tip] = [0, 1, 2].map(|step| corners[(base + step) % 3]);
+            let height = (tip - from).reject_from_normalized((to - from).normalize_or_zero());
+            for position in [0.05, 0.25].map(|share| tip + share * height) {
                 sow(Site::Clearing(self.index), Seed { position, sides: Sides::NONE, stride });
             }
         }
