@@ -18,7 +18,7 @@ const SAMPLE_BYTES: usize = size_of::<Samples>();
 const BRICK_BYTES: usize = SAMPLE_BYTES + size_of::<Outline>();
 /// A brick's answer when it has samples on both sides of the surface.
 const BOTH_SIGNS: u32 = 3;
-/// Made while the shaders compile. A small bake needs no more.
+/// Made while the shaders compile. The others are made when first borrowed.
 const FIRST_CHANNELS: usize = 3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
