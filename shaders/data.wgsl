@@ -1,10 +1,10 @@
 // A scene's numbers. They live in buffers, so changing one compiles nothing.
 
-// One fixed place for each number of each shape, after five rows about the lattice.
+// Five rows about the lattice, the materials, and then the steps of the fold.
 @group(0) @binding(0) var<storage, read> numbers: array<vec4u>;
-// What varies in length: spheres and octaves.
+// What varies in length: spheres, octaves, paths and pixels.
 @group(0) @binding(1) var<storage, read> tables: array<vec4u>;
-// The octrees that say which spheres matter where.
+// The octrees that say which steps matter where.
 @group(0) @binding(2) var<storage, read> cells: array<u32>;
 
 fn number(row: u32) -> vec4f { return bitcast<vec4f>(numbers[row]); }

@@ -6,6 +6,18 @@ fn solid_ramp(key: u32, offset: vec3f) -> f32 {
     return dot(vec3f(vec3i(parts)) * (1.0 / 511.5) - 1.0, offset);
 }
 
+// Across the four corners of a cell that share their z.
+fn solid_face(low: vec2u, high: vec2u, depth_key: u32, f: vec3f, ease: vec2f) -> f32 {
+    let keys = vec2u(low.y, high.y) ^ vec2u(depth_key);
+    let low_left = solid_ramp(low.x ^ keys.x, f);
+    let low_right = solid_ramp(high.x ^ keys.x, f - vec3f(1.0, 0.0, 0.0));
+    let high_left = solid_ramp(low.x ^ keys.y, f - vec3f(0.0, 1.0, 0.0));
+    let high_right = solid_ramp(high.x ^ keys.y, f - vec3f(1.0, 1.0, 0.0));
+    let below = low_left + (low_right - low_left) * ease.x;
+    let above = high_left + (high_right - high_left) * ease.x;
+    return below + (above - below) * ease.y;
+}
+
 // From -1 to 1.
 fn solid_noise(p: vec3f, seed: u32) -> f32 {
     let corner = floor(p);
@@ -14,25 +26,21 @@ fn solid_noise(p: vec3f, seed: u32) -> f32 {
 
     let stride = vec3u(0x8da6b343u, 0x6c8e9cf5u, 0xd8163841u);
     let low = bitcast<vec3u>(vec3i(corner)) * stride;
+    let high = low + stride;
     let salt = (seed + 1u) * 0xcb1ab31fu;
-    var sum = 0.0;
-    for (var index = 0u; index < 8u; index++) {
-        let is_far = (vec3u(index) & vec3u(1u, 2u, 4u)) != vec3u();
-        let keys = select(low, low + stride, is_far);
-        let weights = select(1.0 - ease, ease, is_far);
-        let ramp = solid_ramp(keys.x ^ keys.y ^ keys.z ^ salt, select(f, f - 1.0, is_far));
-        sum += weights.x * weights.y * weights.z * ramp;
-    }
-    return clamp(sum, -1.0, 1.0);
+    let near = solid_face(low.xy, high.xy, low.z ^ salt, f, ease.xy);
+    let far = solid_face(low.xy, high.xy, high.z ^ salt, f - vec3f(0.0, 0.0, 1.0), ease.xy);
+    return clamp(near + (far - near) * ease.z, -1.0, 1.0);
 }
 
 // How far the surface moves outward. With a `reach`, the least that this can be within it, or the most if negative.
-// The row holds a range of `tables`, where an octave takes three rows:
+// `octaves` is a range of `tables`, where an octave takes three rows:
 // (frequencies, amplitude), (seed, ridged, first of its layer) and (slope bound, warp, frequency of the warp).
-fn displacement(p: vec3f, row: u32, is_warped: bool, reach: f32) -> f32 {
+fn displacement(p: vec3f, octaves: vec2u, is_warped: bool, reach: f32) -> f32 {
     var sum = 0.0;
     var place = p;
-    for (var at = numbers[row].x; at < numbers[row].y; at += 3u) {
+    var at = octaves.x;
+    loop {
         let octave = table(at);
         let style = tables[at + 1u];
         let more = table(at + 2u);
@@ -43,7 +51,11 @@ fn displacement(p: vec3f, row: u32, is_warped: bool, reach: f32) -> f32 {
         }
         let n = solid_noise(select(p, place, is_warped) * octave.xyz, style.x);
         let bump = select(n, 1.0 - 2.0 * abs(n), style.y != 0u) * octave.w;
-        sum += clamp(bump - more.x * reach, -abs(octave.w), abs(octave.w));
+        sum += select(clamp(bump - more.x * reach, -abs(octave.w), abs(octave.w)), bump, reach == 0.0);
+        at += 3u;
+        if at >= octaves.y {
+            break;
+        }
     }
     return sum;
 }

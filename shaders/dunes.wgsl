@@ -1,4 +1,4 @@
-// Rows of dunes across the wind. Lengths are in spacings. `field/compose/ground.rs` bounds the slope of these formulas.
+// Rows of dunes across the wind. Lengths are in spacings. `field/form/ground.rs` bounds the slope of these formulas.
 //
 //     wind ──▶      _ . - ╲  slip face
 //           _ . - '        ╲
@@ -49,18 +49,18 @@ fn dune_row(place: vec2f, height: f32, sinuosity: f32, salt: u32) -> f32 {
     return min(slip_face, windward);
 }
 
-// Two rows: (the wind's x and z over the spacing, height in spacings, sinuosity) and (spacing, seed).
+// Two rows of `tables`: (the wind's x and z over the spacing, height in spacings, sinuosity) and (spacing, seed).
 fn dune_height(xz: vec2f, row: u32) -> f32 {
-    let form = number(row);
+    let form = table(row);
     let place = vec2f(dot(xz, form.xy), dot(xz, vec2f(-form.y, form.x)));
     let fillet = FILLET * form.z;
     var height = 0.0;
     // No other row reaches this far.
     for (var turn = 0u; turn < 3u; turn++) {
         let line = floor(place.x + 0.1) + f32(turn);
-        let salt = scrambled(bitcast<u32>(i32(line)) ^ ((numbers[row + 1u].y + 1u) * 0xcb1ab31fu));
+        let salt = scrambled(bitcast<u32>(i32(line)) ^ ((tables[row + 1u].y + 1u) * 0xcb1ab31fu));
         let dune = dune_row(place - vec2f(line, 0.0), form.z, form.w, salt);
         height = -add(-height, -dune, vec2f(fillet, 0.25 / fillet));
     }
-    return height * number(row + 1u).x;
+    return height * table(row + 1u).x;
 }

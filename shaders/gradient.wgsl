@@ -1,8 +1,4 @@
-// The field and its derivatives at a point. `column` and `field_in` are written for each scene.
-
-fn field(p: vec3f) -> f32 {
-    return field_in(column(p), p, 0.0);
-}
+// The field's derivatives at a point. `field` is written for each scene.
 
 struct Tangent {
     // The unit gradient.

@@ -20,8 +20,8 @@ fn pixel_at(index: i32, first: u32) -> f32 {
 
 // Past its edge a mask is black, and a heightmap repeats its last pixel.
 fn image_at(xz: vec2f, row: u32, is_mask: bool) -> f32 {
-    let last = vec2i(numbers[row + 1u].yz) - 1;
-    let place = clamp(xz * number(row).xy + 0.5 * vec2f(last), vec2f(-2.0), vec2f(last + 2));
+    let last = vec2i(tables[row + 1u].yz) - 1;
+    let place = clamp(xz * table(row).xy + 0.5 * vec2f(last), vec2f(-2.0), vec2f(last + 2));
     let corner = floor(place);
     let f = place - corner;
     let columns = i32(corner.x) + vec4i(-1, 0, 1, 2);
@@ -31,12 +31,18 @@ fn image_at(xz: vec2f, row: u32, is_mask: bool) -> f32 {
     let across = select(catmull_rom(f.x), b_spline(f.x) * vec4f(x == columns), is_mask);
     let down = select(catmull_rom(f.y), b_spline(f.y) * vec4f(z == rows), is_mask);
 
-    let first = numbers[row + 1u].x;
+    let first = tables[row + 1u].x;
     var sum = 0.0;
     for (var line = 0u; line < 4u; line++) {
         let at = x + z[line] * (last.x + 1);
         let pixels = vec4f(pixel_at(at.x, first), pixel_at(at.y, first), pixel_at(at.z, first), pixel_at(at.w, first));
         sum += down[line] * dot(across, pixels);
     }
-    return sum * number(row).z;
+    return sum * table(row).z;
+}
+
+// How far an imprint sinks the surface, and with a `reach` the most within it, or the least if negative.
+// `limits` are the least and the greatest depth, and the slope.
+fn imprint(xz: vec2f, row: u32, limits: vec3f, reach: f32) -> f32 {
+    return clamp(image_at(xz, row, true) + select(limits.z * reach, 0.0, reach == 0.0), limits.x, limits.y);
 }

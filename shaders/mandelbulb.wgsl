@@ -48,7 +48,7 @@ fn mandelbulb(p: vec3f, form: vec4f, reach: f32) -> f32 {
     for (var whole = floor(form.x); whole < form.x + 1.0 && reach == 0.0; whole += 1.0) {
         estimate += (1.0 - abs(whole - form.x)) * bulb_estimate(p, form.x, whole, u32(form.y), form.z);
     }
-    let least = sphere(p, form.w) + reach;
-    let most = sphere(p, BULB_CORE) + reach;
+    let least = length(p) - form.w + reach;
+    let most = length(p) - BULB_CORE + reach;
     return select(select(most, least, reach < 0.0), clamp(estimate, least, most), reach == 0.0);
 }

@@ -35,13 +35,13 @@ fn gradient_noise(uv: vec2f, seed: u32) -> f32 {
 // Sets a warp's noise apart from that of the octaves, whose seeds are consecutive.
 const WARP_SEED: u32 = 0x9e3779b9u;
 
-// The row holds the base height and a range of `tables`, where an octave takes two rows:
+// `form` holds the base height and a range of `tables`, where an octave takes two rows:
 // (frequency x, frequency z, amplitude, warp) and (seed, ridged, first of its layer, frequency of the warp).
 // `is_warped` is a constant, so that plain terrain pays nothing for warps.
-fn terrain_height(xz: vec2f, row: u32, is_warped: bool) -> f32 {
-    var height = number(row).x;
+fn terrain_height(xz: vec2f, form: vec4u, is_warped: bool) -> f32 {
+    var height = bitcast<f32>(form.x);
     var place = xz;
-    for (var at = numbers[row].y; at < numbers[row].z; at += 2u) {
+    for (var at = form.y; at < form.z; at += 2u) {
         let octave = table(at);
         let style = tables[at + 1u];
         if is_warped && style.z != 0u {

@@ -1,24 +1,8 @@
-// How shapes are placed and joined. A `blend` holds k and 1 / 4k, or two zeros for a sharp join.
-
-fn unturned(p: vec3f, first_row: u32) -> vec3f {
-    return vec3f(dot(number(first_row).xyz, p), dot(number(first_row + 1u).xyz, p), dot(number(first_row + 2u).xyz, p));
-}
+// How shapes are joined. A `blend` holds k and 1 / 4k, or two zeros for a sharp join.
 
 fn add(so_far: f32, shape: f32, blend: vec2f) -> f32 {
     let overlap = max(blend.x - abs(so_far - shape), 0.0);
     return min(so_far, shape) - overlap * overlap * blend.y;
-}
-
-fn subtract(so_far: f32, shape: f32, blend: vec2f) -> f32 {
-    return -add(-so_far, shape, blend);
-}
-
-fn intersect(so_far: f32, shape: f32, blend: vec2f) -> f32 {
-    return -add(-so_far, -shape, blend);
-}
-
-fn morph(a: f32, b: f32, amount: f32) -> f32 {
-    return a * (1.0 - amount) + b * amount;
 }
 
 // The first user's shader to return NaN, counted from one, and where.

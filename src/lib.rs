@@ -26,6 +26,7 @@ mod mesh;
 #[cfg(feature = "preview")]
 pub mod preview;
 mod scene;
+mod settle;
 
 pub use backend::{Adapter, Backend, adapters};
 pub use bake::{Baked, Baker, Cache, Chunk, Estimate, Field, Hit, Job, LevelReport, Progress, Ray, Report};
@@ -34,4 +35,6 @@ pub use error::{Error, Place, Warning};
 pub use export::ShaderLanguage;
 pub use export::{Engine, Export, Tile, merge};
 pub use mesh::Mesh;
-pub use scene::{Dunes, Edges, Mandelbulb, Map, Material, Noise, Op, Scene, Shape, Swing, Trail};
+pub use scene::{
+    Dunes, Edges, Landing, Mandelbulb, Map, Material, Noise, Op, Placement, Scatter, Scene, Shape, Swing, Trail,
+};

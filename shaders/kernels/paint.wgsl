@@ -11,6 +11,7 @@ struct Answer {
     finish: array<u32, 3>,
     // Eight bits each.
     weights: array<u32, 4>,
+    level: f32,
 }
 
 fn answer(job: Job) -> Answer {
@@ -24,5 +25,6 @@ fn answer(job: Job) -> Answer {
     return Answer(
         array(pack2x16unorm(finish.colour.rg), pack2x16unorm(vec2f(finish.colour.b, occlusion)), pack2x16unorm(finish.gloss.xy)),
         array(pack4x8unorm(weights[0]), pack4x8unorm(weights[1]), pack4x8unorm(weights[2]), pack4x8unorm(weights[3])),
+        greatest_met,
     );
 }

@@ -15,6 +15,7 @@ struct Answer {
     worst: u32,
     // The normal at the centroid, and the mean over the samples that have one, each as signed bytes.
     // The first's last byte is how far any search went, as a share of the furthest that it can.
+    // The second's is the exponent of `greatest_met`.
     centre_normal: u32,
     mean_normal: u32,
 }
@@ -141,6 +142,6 @@ fn answer(job: Job) -> Answer {
         worst.distance,
         pack2x16unorm(worst_at.yz),
         pack4x8snorm(vec4f(centre_normal, roam / 8.0)),
-        pack4x8snorm(vec4f(normals.xyz / normals.w, 0.0)),
+        pack4x8snorm(vec4f(normals.xyz / normals.w, 0.0)) | ((bitcast<u32>(greatest_met) >> 23u) << 24u),
     );
 }

@@ -8,8 +8,8 @@ struct Job {
     pinned: u32,
 }
 
-// `roam` is how far from the start the search went.
-struct Answer { position: array<f32, 3>, normal: array<f32, 3>, bend: f32, roam: f32 }
+// `reached` holds the upper halves of two floats: how far from the start the search went, and `greatest_met`.
+struct Answer { position: array<f32, 3>, normal: array<f32, 3>, bend: f32, reached: u32 }
 
 fn answer(job: Job) -> Answer {
     let free = (vec3u(job.pinned) & vec3u(1u, 2u, 4u)) == vec3u();
@@ -39,5 +39,5 @@ fn answer(job: Job) -> Answer {
             break;
         }
     }
-    return Answer(triple(best), triple(plane.normal), plane.bend, roam);
+    return Answer(triple(best), triple(plane.normal), plane.bend, (bitcast<u32>(roam) >> 16u) | (bitcast<u32>(greatest_met) & 0xffff0000u));
 }

@@ -1,4 +1,6 @@
 // Marches a ray toward the place where it enters the solid, for a bounded number of steps.
+//
+// It stops only at multiples of half a voxel, so the hit does not depend on how far the field let it stride.
 
 struct Job { origin: array<f32, 3>, direction: array<f32, 3>, start: f32, end: f32 }
 
@@ -24,7 +26,8 @@ fn answer(job: Job) -> Answer {
         } else if t >= job.end || turn == 128u {
             return Answer(t, 0u);
         } else {
-            t = min(t + max(abs(value) / steepest_slope(), 0.5 * voxel()), job.end);
+            let pace = 0.5 * voxel();
+            t = min((round(t / pace) + max(floor(abs(value) / (steepest_slope() * pace)), 1.0)) * pace, job.end);
         }
     }
     return Answer(t, 1u);

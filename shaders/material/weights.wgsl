@@ -22,15 +22,19 @@ fn share_in_join(so_far: f32, shape: f32, blend: vec2f) -> f32 {
     return select(f32(shape < so_far), eased, blend.y > 0.0);
 }
 
-// Lets `cover` settle on `ground` as the normal's y goes through a range. Noise frays the edge, within the range.
-fn settled(weights: Weights, ground: u32, cover: u32, spot: Spot) -> Weights {
-    let range = number(material_row(ground) + 4u).zw;
-    let level = saturate((spot.normal.y - range.x) / (range.y - range.x));
-    var fray = 0.0;
-    if level > 0.0 && level < 1.0 {
-        let tiling = number(material_row(ground) + 1u).x;
-        fray = fractal(spot.position * tiling, 6.0, 5u, spot.footprint * tiling).w;
-    }
-    let share = smoothstep(0.0, 1.0, level + 6.0 * fray * level * (1.0 - level));
-    return weights + (only(cover) - only(ground)) * (weight(weights, ground) * share);
+fn share_in_step(so_far: f32, shape: f32, it: Step) -> f32 {
+    let smoothly = share_in_join(flipped(so_far, it.flags), flipped(shape, it.flags << 1u), it.blend);
+    return select(smoothly, saturate(it.blend.y), (it.flags & IS_LINEAR) != 0u);
+}
+
+// In place of a step's own material: that which was there, and that of the group which it joins.
+const KEPT: u32 = 16u;
+const OF_GROUP: u32 = 17u;
+
+// The weights of the fold at each depth.
+var<private> coats: array<Weights, DEEPEST + 1u>;
+
+fn paint(it: Step, depth: u32, deeper: u32, share: f32) {
+    let own = mixed(only(material_of(it)), coats[deeper], f32(DEEPEST > 0u && material_of(it) == OF_GROUP));
+    coats[depth] = mixed(coats[depth], own, select(share, 0.0, material_of(it) == KEPT));
 }

@@ -19,7 +19,7 @@ struct Tally {
 // The side of the square of pixels that one cone holds.
 const CONE_PIXELS: u32 = 4u;
 
-// A user's shader may be undefined past the bounds, and sphere lists are not pruned there.
+// A user's shader may be undefined past the bounds, and nothing is pruned for there.
 fn within_bounds(p: vec3f) -> vec3f {
     return clamp(p, lattice_low(), lattice_high());
 }

@@ -53,3 +53,12 @@ pub(crate) struct Brick {
     pub samples: Samples,
     pub outline: Outline,
 }
+
+impl Brick {
+    /// Of its samples.
+    pub fn greatest_size(&self) -> f32 {
+        // Sizes are ordered as their bits are.
+        let sizes = self.samples.as_flattened().iter().flat_map(|column| &column[..=BRICK as usize]);
+        Sample(sizes.fold(0, |greatest, sample| greatest.max(sample.0 & 0x7fff))).into()
+    }
+}

@@ -30,6 +30,17 @@ impl Kernel {
         [if self == Self::Paint { &program.look.wgsl } else { "" }, own].concat()
     }
 
+    /// About how often a job evaluates the field, when it is hard.
+    #[cfg(feature = "gpu")]
+    pub fn samples(self) -> f32 {
+        match self {
+            Self::Range => 2.0,
+            Self::Project => 40.0,
+            Self::Probe | Self::Trace => 150.0,
+            Self::Paint => 10.0,
+        }
+    }
+
     /// The bytes of one job and of one answer.
     pub fn sizes(self) -> (usize, usize) {
         fn of<J: Job>() -> (usize, usize) {
@@ -95,8 +106,15 @@ pub(crate) struct Foot {
     pub normal: Vec3,
     /// Roughly the angle by which the normal turns within one gradient step.
     pub bend: f32,
-    /// How far from the start the search went.
-    pub roam: f32,
+    /// The upper halves of two floats.
+    reached: [u16; 2],
+}
+
+impl Foot {
+    /// How far from the start the search went, and the greatest size of a value that it met, both rounded up.
+    pub fn roam_and_level(&self) -> [f32; 2] {
+        self.reached.map(|half| f32::from_bits(u32::from(half) << 16 | 0xffff))
+    }
 }
 
 impl Job for Project {
@@ -131,6 +149,11 @@ impl Gap {
     /// How far from the triangle the search went, rounded up.
     pub fn roam(&self, tolerance: f32, voxel: f32) -> f32 {
         (f32::from(self.centre_normal[3]) + 1.0) / 127.0 * 8.0 * tolerance.max(0.5 * voxel)
+    }
+
+    /// The greatest size of a value that the search met, rounded up.
+    pub fn level(&self) -> f32 {
+        f32::from_bits(u32::from(self.mean_normal[3] as u8) << 23 | 0x7f_ffff)
     }
 
     pub fn centre_normal(&self) -> Vec3 {
@@ -193,6 +216,8 @@ pub(crate) struct Coat {
     pub smoothness: u16,
     pub metallic: u16,
     weights: [u8; MAX_USED],
+    /// The greatest size of a value of the field that it met.
+    pub level: f32,
 }
 
 impl Coat {

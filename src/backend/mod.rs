@@ -29,7 +29,7 @@ pub(crate) use outline::{Code, LOW_FACES, Outline, SPREAD, Slopes};
 pub(crate) use start::Starting;
 
 use crate::error::Result;
-use crate::field::Program;
+use crate::field::{Program, Target};
 
 /// What evaluates the field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,6 +56,15 @@ pub struct Adapter {
     pub driver: String,
     /// False where the work is done by the CPU.
     pub is_hardware: bool,
+    /// In bytes.
+    #[serde(skip)]
+    pub(crate) largest_buffer: u64,
+}
+
+impl Adapter {
+    pub(crate) fn target(&self) -> Target {
+        Target { is_hardware: self.is_hardware, largest_buffer: self.largest_buffer }
+    }
 }
 
 impl fmt::Display for Adapter {
@@ -77,7 +86,11 @@ pub fn adapters() -> Vec<Adapter> {
     Vec::new()
 }
 
-#[cfg(any(test, feature = "preview"))]
+pub(crate) fn on_cpu(program: Arc<Program>) -> Result<Box<dyn Evaluator>> {
+    Arc::new(cpu::Cpu::open()).load(program)
+}
+
+#[cfg(test)]
 pub(crate) fn open(backend: Backend) -> Result<Arc<dyn Device>> {
     Starting::new(backend)?.device().cloned()
 }
@@ -108,5 +121,20 @@ impl dyn Evaluator + '_ {
             self.answer(J::KERNEL, bytemuck::cast_slice(jobs), bytemuck::cast_slice_mut(&mut answers))?;
         }
         Ok(answers)
+    }
+
+    /// How far along each ray the solid is entered. A trip takes a bounded number of steps, so some need several.
+    pub fn march(&self, rays: &[Trace]) -> Result<Vec<Option<f32>>> {
+        let (mut hits, mut numbers, mut rays) = (vec![None; rays.len()], Vec::from_iter(0..rays.len()), rays.to_vec());
+        while !rays.is_empty() {
+            let marches = self.ask(&rays)?;
+            let going_on = numbers.into_iter().zip(rays).zip(marches).filter_map(|((number, ray), march)| {
+                hits[number] = (march.hit != 0).then_some(march.reached);
+                let goes_on = march.hit == 0 && ray.start < march.reached && march.reached < ray.end;
+                goes_on.then_some((number, Trace { start: march.reached, ..ray }))
+            });
+            (numbers, rays) = going_on.unzip();
+        }
+        Ok(hits)
     }
 }

@@ -19,9 +19,9 @@ const BYTES_PER_NET_TRIANGLE: f64 = 120.0;
 const BYTES_PER_TEXEL: f64 = 64.0;
 /// What a mesh needs until it is written: half a vertex and three indices.
 const BYTES_PER_TRIANGLE: f64 = 38.0;
-/// The program itself, and the sphere lists' octrees while they grow.
+/// The program itself, and the octrees while they grow.
 const BASE_BYTES: f64 = 16e6;
-const BYTES_PER_CELL: f64 = 5.0;
+const GROWING_BYTES_PER_CELL: f64 = 4.0;
 const TRIANGLES_PER_SEAM_STEP: f64 = 2.0;
 
 /// About how large a bake will be. Coarse levels are the least certain, since seams set their floor.
@@ -57,7 +57,7 @@ impl Field {
 
     /// What a bake holds from its start to its end.
     pub(super) fn fixed_bytes(&self) -> f64 {
-        BASE_BYTES + self.program.cells.len() as f64 * BYTES_PER_CELL + size_of_val(&self.program.tables[..]) as f64
+        BASE_BYTES + self.program.cells.len() as f64 * GROWING_BYTES_PER_CELL + self.program.bytes() as f64
     }
 
     /// The most that one tile needs while it is baked, which is when none of its net can be thinned.

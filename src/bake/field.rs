@@ -11,6 +11,10 @@ use crate::field::Program;
 
 /// As for the numbers of a scene. Squares of larger ones could overflow.
 const MAX_COORDINATE: f32 = 1e9;
+/// For one value at each point of a batch, at the worst. More could outlast a driver's patience.
+const BATCH_OPERATIONS: f32 = 1e10;
+/// Fewer points all run side by side on a GPU, and leave a CPU's threads idle.
+const LEAST_BATCH: usize = 4096;
 
 /// A scene's field on a backend, from [`Baker::field`](crate::Baker::field).
 ///
@@ -18,7 +22,7 @@ const MAX_COORDINATE: f32 = 1e9;
 pub struct Field {
     pub(super) program: Arc<Program>,
     pub(super) evaluator: Box<dyn Evaluator>,
-    pub(super) pool: rayon::ThreadPool,
+    pub(super) pool: Arc<rayon::ThreadPool>,
 }
 
 impl Field {
@@ -54,7 +58,18 @@ impl Field {
     }
 
     pub(super) fn ask<J: Job<Answer: Send> + Sync>(&self, jobs: &[J]) -> Result<Vec<J::Answer>> {
-        self.pool.install(|| self.evaluator.ask(jobs))
+        self.in_batches(jobs, |jobs| self.evaluator.ask(jobs))
+    }
+
+    /// A point far from the surface may meet every shape, so among very many the batches are small.
+    pub(super) fn in_batches<J: Sync, T: Send>(
+        &self,
+        jobs: &[J],
+        ask: impl Fn(&[J]) -> Result<Vec<T>> + Sync,
+    ) -> Result<Vec<T>> {
+        let most = ((BATCH_OPERATIONS / self.program.greatest_cost()) as usize).max(LEAST_BATCH);
+        let batches = self.pool.install(|| jobs.chunks(most).map(&ask).collect::<Result<Vec<_>>>())?;
+        Ok(batches.into_iter().flatten().collect())
     }
 }
 

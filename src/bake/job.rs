@@ -77,7 +77,7 @@ impl<'a> Job<'a> {
 
     /// Has [`run`](Self::run) take from the cache each tile that would come out the same, and put the others into it.
     ///
-    /// A folder of tiles is its own cache. There this only spares sorting long sphere lists again.
+    /// A folder of tiles is its own cache. There this only spares pruning many shapes again.
     pub fn cache(self, cache: &'a mut Cache) -> Self {
         Self { cache: Some(cache), ..self }
     }
@@ -98,7 +98,7 @@ impl<'a> Job<'a> {
         let (sites, adapter) = (Vec::from_iter(plan.chosen()), self.baker.adapter());
         recipe.check_limits(sites.len())?;
         let mut report = Report::prepared(adapter, start, plan.warnings.clone());
-        let cached = self.cache.map(|cache| (Keys::new(&recipe, self.scene, adapter), Mutex::new(&mut cache.tiles)));
+        let cached = self.cache.map(|cache| (Keys::new(&recipe, adapter), Mutex::new(&mut cache.tiles)));
         let made =
             self.owner.share_out(&recipe.field.pool, &sites, plan.tiles_at_once, |site, crew| match &cached {
                 Some((keys, kept)) => reuse_or_make(site, keys, kept, crew),
@@ -129,7 +129,7 @@ impl<'a> Job<'a> {
     /// Tiles that are already there, whole and up to date, are kept. So this also finishes a bake that was interrupted.
     pub fn write_tiles(mut self, folder: impl AsRef<Path>) -> Result<Report> {
         let (start, recipe, plan) = self.prepare()?;
-        let keys = Keys::new(&recipe, self.scene, self.baker.adapter());
+        let keys = Keys::new(&recipe, self.baker.adapter());
         let mut report = Report::prepared(self.baker.adapter(), start, plan.warnings.clone());
         let tiles = stream::write(folder.as_ref(), (&recipe, &keys, &plan), self.owner, &mut report)?;
         Ok(report.finished(&recipe, &tiles, start))
@@ -138,7 +138,7 @@ impl<'a> Job<'a> {
     fn prepare(&mut self) -> Result<(Instant, Recipe, Plan)> {
         let start = Instant::now();
         self.scope.validate()?;
-        self.cache.iter_mut().for_each(|cache| cache.memo.turn());
+        self.cache.iter().for_each(|cache| cache.memo.turn());
         let memo = self.cache.as_ref().map(|cache| &cache.memo);
         let (recipe, scope) = (Recipe::new(self.baker, self.scene, self.export.clone(), memo)?, &self.scope);
         let plan = recipe.field.pool.install(|| Plan::new(&recipe, scope))?;
@@ -160,9 +160,9 @@ fn reuse_or_make(
     crew: &Crew<'_>,
 ) -> Result<Made> {
     let (index, kept) = (site.index.to_array(), || kept.lock().unwrap_or_else(PoisonError::into_inner));
-    // Each lock is a statement of its own, so that none is held while the field is asked.
+    // Each lock is a statement of its own, so that none is held while a key is worked out.
     let stamp = kept().get(&index).map(|earlier| earlier.stamp);
-    let holds = stamp.map_or(Ok(false), |stamp| keys.still_holds(&stamp, site.region))?;
+    let holds = stamp.is_some_and(|stamp| keys.still_holds(&stamp, site.region));
     let earlier = kept().get(&index).filter(|_| holds).cloned();
     if let Some(Kept { tile, seam_sum, .. }) = earlier {
         crew.advance(1.0);

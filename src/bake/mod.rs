@@ -29,8 +29,9 @@ pub use voxels::Chunk;
 
 use crate::backend::{Adapter, Backend, Starting};
 use crate::error::{Error, Result};
-use crate::field::{Memo, Program, Purpose};
+use crate::field::{Memo, Purpose};
 use crate::scene::Scene;
+use crate::settle::Settled;
 
 /// More than any machine has cores, and few enough to start at once.
 const MAX_THREADS: usize = 1024;
@@ -74,16 +75,24 @@ impl Baker {
 
     /// Checks a scene and loads its field, for questions that need no mesh.
     pub fn field(&self, scene: &Scene) -> Result<Field> {
-        self.field_with_memo(scene, None)
+        let pool = self.pool()?;
+        self.load(&pool.install(|| Settled::new(scene, None))?, Purpose::Asking, pool, None)
     }
 
-    fn field_with_memo(&self, scene: &Scene, memo: Option<&Memo>) -> Result<Field> {
+    fn pool(&self) -> Result<Arc<rayon::ThreadPool>> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
-        let pool = pool.map_err(|cause| Error::Threads { cause: cause.to_string() })?;
-        let program_for = |adapter: &Adapter| {
-            let purpose = if adapter.is_hardware { Purpose::BakingInHardware } else { Purpose::BakingInSoftware };
-            pool.install(|| Program::with_memo(scene, purpose, memo)).map(Arc::new)
-        };
+        pool.map(Arc::new).map_err(|cause| Error::Threads { cause: cause.to_string() })
+    }
+
+    fn load(
+        &self,
+        scene: &Settled<'_>,
+        purpose: Purpose,
+        pool: Arc<rayon::ThreadPool>,
+        memo: Option<&Memo>,
+    ) -> Result<Field> {
+        let program_for =
+            |adapter: &Adapter| pool.install(|| scene.program(purpose, adapter.target(), memo)).map(Arc::new);
         let (program, device) = (program_for(&self.backend.expected)?, self.backend.device()?);
         let program = if *device.adapter() == self.backend.expected { program } else { program_for(device.adapter())? };
         let evaluator = Arc::clone(device).load(Arc::clone(&program))?;

@@ -71,20 +71,13 @@ impl Field {
         }
         let clipped =
             rays.iter().enumerate().filter_map(|(index, ray)| Some((index, ray.clipped(self.program.lattice.walls)?)));
-        let mut marching: Vec<(usize, (f32, Trace))> = clipped.collect();
-        let mut found = Vec::new();
-        while !marching.is_empty() {
-            let traces: Vec<Trace> = marching.iter().map(|&(_, (_, trace))| trace).collect();
-            let mut going_on = Vec::new();
-            for ((index, (skipped, trace)), march) in marching.into_iter().zip(self.ask(&traces)?) {
-                if march.hit != 0 {
-                    found.push((index, skipped + march.reached, trace.origin + trace.direction * march.reached));
-                } else if trace.start < march.reached && march.reached < trace.end {
-                    going_on.push((index, (skipped, Trace { start: march.reached, ..trace })));
-                }
-            }
-            marching = going_on;
-        }
+        let (skipped, traces): (Vec<_>, Vec<_>) =
+            clipped.map(|(index, (skipped, trace))| ((index, skipped), trace)).unzip();
+        let depths = self.in_batches(&traces, |traces| self.evaluator.march(traces))?;
+        let found = skipped.into_iter().zip(traces).zip(depths).filter_map(|(((index, skipped), trace), depth)| {
+            depth.map(|depth| (index, skipped + depth, trace.origin + trace.direction * depth))
+        });
+        let found = Vec::from_iter(found);
 
         let positions: Vec<[f32; 3]> = found.iter().map(|&(_, _, position)| position.into()).collect();
         let mut hits = vec![None; rays.len()];

@@ -1,6 +1,7 @@
 //! All that is done to one tile, which depends on no other.
 
 use std::num::Wrapping;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::IVec3;
@@ -9,9 +10,10 @@ use super::sight::{Sight, Watched};
 use super::{Baker, Field};
 use crate::error::{Error, Place, Result, Warning};
 use crate::export::{Engine, Export, Format, Tile};
-use crate::field::{Memo, Region};
+use crate::field::{Memo, Purpose, Region};
 use crate::mesh::{self, Grid, Meshed, Stage, Watcher};
 use crate::scene::Scene;
+use crate::settle::Settled;
 
 /// At level 0, over all tiles. Their maps are kept as PNG, which takes a few bytes a texel.
 const MAX_TEXELS: u64 = 1 << 30;
@@ -37,16 +39,18 @@ pub(super) struct Made {
 
 impl Recipe {
     pub fn new(baker: &Baker, scene: &Scene, export: Export, memo: Option<&Memo>) -> Result<Self> {
-        let load = |scene: &Scene| baker.field_with_memo(scene, memo);
         export.validate()?;
-        let mut field = load(scene)?;
+        let pool = baker.pool()?;
+        let scene = pool.install(|| Settled::new(scene, memo))?;
+        let load = |scene: &Settled<'_>| baker.load(scene, Purpose::Baking, Arc::clone(&pool), memo);
+        let mut field = load(&scene)?;
         let mut warnings = field.program.warnings.clone();
         if export.engine == Some(Engine::Blender) && field.program.lattice.tolerances.len() > 1 {
-            field = load(&scene.clone().lods(1))?;
+            field = load(&scene.with(|it| it.lods(1))?)?;
             let message = "Blender would draw every level at once, so only level 0 is baked".into();
             warnings.push(Warning { place: Place::default(), message });
         }
-        let collision = export.collider.tolerance().map(|metres| load(&scene.clone().tolerance(metres).lods(1)));
+        let collision = export.collider.tolerance().map(|metres| load(&scene.with(|it| it.tolerance(metres).lods(1))?));
         let collision = collision.transpose().map_err(about_the_collider)?;
         let lattices = std::iter::once(&field).chain(&collision).map(|field| &field.program.lattice);
         let grid = (export.engine == Some(Engine::Web)).then(|| Grid::new(lattices)).transpose()?;

@@ -1,18 +1,21 @@
-//! Notes where a tile's bake looks at the field.
+//! Notes where a tile's bake looks at the field, and how great the values are that it meets.
 
 use std::sync::{Mutex, PoisonError};
 
 use glam::Vec3;
 
 use super::Field;
-use crate::backend::{Ball, Brick, Evaluator, Job, Kernel, Paint, Probe, Project, Stack};
+use crate::backend::{Ball, Brick, Evaluator, Job, Kernel, Paint, Probe, Project, Stack, Trace};
 use crate::error::Result;
 use crate::field::Lattice;
 
-const NOTHING: [Vec3; 2] = [Vec3::INFINITY, Vec3::NEG_INFINITY];
+const NOTHING: Seen = ([Vec3::INFINITY, Vec3::NEG_INFINITY], 0.0);
 
-/// The box around all points that were asked about. Culling and bricks are left out: they follow from the tile.
-pub(super) struct Sight(Mutex<[Vec3; 2]>);
+/// A box, and the greatest size of a value in it.
+type Seen = ([Vec3; 2], f32);
+
+/// Of all points that were asked about. Culling is left out, since it changes no mesh.
+pub(super) struct Sight(Mutex<Seen>);
 
 /// A field's evaluator, which tells a sight of each question.
 pub(super) struct Watched<'a> {
@@ -26,18 +29,27 @@ impl Sight {
     }
 
     /// In whole voxels, with one to spare for gradients.
-    pub fn into_voxels(self, lattice: &Lattice) -> Option<[[i32; 3]; 2]> {
-        let [low, high] = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+    pub fn into_voxels_and_level(self, lattice: &Lattice) -> (Option<[[i32; 3]; 2]>, f32) {
+        let ([low, high], level) = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         let corners = [(low / lattice.voxel).floor() - 1.0, (high / lattice.voxel).ceil() + 1.0];
-        low.cmple(high).all().then(|| corners.map(|corner| corner.as_ivec3().into()))
+        // Samples are rounded toward zero, and a tile with no surface still has signs.
+        let level = (1.01 * level).clamp(lattice.voxel, 1e29);
+        (low.cmple(high).all().then(|| corners.map(|corner| corner.as_ivec3().into())), level)
     }
 
-    /// `around` gives a box, and how far from it the kernel has looked.
-    fn note<J: Job>(&self, jobs: &[u8], answers: &[u8], around: impl Fn(&J, &J::Answer) -> ([Vec3; 2], f32)) {
-        let join = |[low, high]: [Vec3; 2], [min, max]: [Vec3; 2]| [low.min(min), high.max(max)];
+    /// `around` gives a box, how far from it the kernel has looked, and the greatest value that it met.
+    fn note<J: Job>(&self, jobs: &[u8], answers: &[u8], around: impl Fn(&J, &J::Answer) -> ([Vec3; 2], [f32; 2])) {
         let pairs = bytemuck::cast_slice(jobs).iter().zip(bytemuck::cast_slice(answers));
-        let boxes = pairs.map(|(job, answer)| around(job, answer)).map(|([min, max], roam)| [min - roam, max + roam]);
-        let all = boxes.fold(NOTHING, join);
+        self.add(
+            pairs
+                .map(|(job, answer)| around(job, answer))
+                .map(|([min, max], [roam, level])| ([min - roam, max + roam], level)),
+        );
+    }
+
+    fn add(&self, sights: impl Iterator<Item = Seen>) {
+        let join = |([low, high], a): Seen, ([min, max], b): Seen| ([low.min(min), high.max(max)], a.max(b));
+        let all = sights.fold(NOTHING, join);
         let mut seen = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         *seen = join(*seen, all);
     }
@@ -52,20 +64,24 @@ impl Evaluator for Watched<'_> {
         self.field.evaluator.answer(kernel, jobs, answers)?;
         let (Some(sight), program) = (self.sight, &self.field.program) else { return Ok(()) };
         match kernel {
-            Kernel::Range => sight.note(jobs, answers, |&Ball { centre, radius }, _| {
-                (if radius == 0.0 { [centre; 2] } else { NOTHING }, 0.0)
+            Kernel::Range => sight.note(jobs, answers, |&Ball { centre, radius }, range| {
+                if radius == 0.0 { ([centre; 2], [0.0, range.least.abs()]) } else { (NOTHING.0, [0.0; 2]) }
             }),
-            Kernel::Project => sight.note(jobs, answers, |job: &Project, foot| ([job.start; 2], foot.roam)),
+            Kernel::Project => sight.note(jobs, answers, |job: &Project, foot| ([job.start; 2], foot.roam_and_level())),
             Kernel::Probe => sight.note(jobs, answers, |&Probe { corners: [a, b, c], tolerance }, gap| {
-                ([a.min(b).min(c), a.max(b).max(c)], gap.roam(tolerance, program.lattice.voxel))
+                ([a.min(b).min(c), a.max(b).max(c)], [gap.roam(tolerance, program.lattice.voxel), gap.level()])
             }),
-            Kernel::Paint => sight.note(jobs, answers, |job: &Paint, _| ([job.position; 2], program.look.roam)),
-            Kernel::Trace => sight.note(jobs, answers, |_: &crate::backend::Trace, _| (program.lattice.walls, 0.0)),
+            Kernel::Paint => {
+                sight.note(jobs, answers, |job: &Paint, coat| ([job.position; 2], [program.look.roam, coat.level]))
+            }
+            Kernel::Trace => sight.note(jobs, answers, |_: &Trace, _| (program.lattice.walls, [0.0, f32::INFINITY])),
         }
         Ok(())
     }
 
     fn bricks(&self, stacks: &[Stack]) -> Result<Vec<Brick>> {
-        self.field.evaluator.bricks(stacks)
+        let bricks = self.field.evaluator.bricks(stacks)?;
+        self.sight.inspect(|sight| sight.add(bricks.iter().map(|brick| (NOTHING.0, brick.greatest_size()))));
+        Ok(bricks)
     }
 }

@@ -29,7 +29,7 @@ pub(super) fn write(
     let is_cancelled = &owner.is_cancelled;
     let is_current = |entry: &Entry| match sites.get(&entry.index) {
         _ if is_cancelled() => Err(Error::Cancelled),
-        Some(site) => Ok(keys.still_holds(&entry.stamp, site.region)? && entry.read_from(folder).is_ok()),
+        Some(site) => Ok(keys.still_holds(&entry.stamp, site.region) && entry.read_from(folder).is_ok()),
         None => Ok(false),
     };
     let verdicts: Vec<bool> = pool.install(|| earlier.par_iter().map(is_current).collect::<Result<_>>())?;

@@ -1,6 +1,5 @@
 //! Warns about shapes that can slip between the samples.
 
-use super::unit;
 use crate::error::Warning;
 use crate::scene::{Kind, Shape};
 
@@ -10,17 +9,11 @@ const SAFE_WIDTH: f64 = 1.732;
 /// `voxel` is in the space that the shapes stand in.
 pub(super) fn warn(shapes: &[Shape], voxel: f64, warnings: &mut Vec<Warning>) {
     for shape in shapes {
-        let voxel = voxel / unit(shape);
+        let smallest = shape.copies.instances().iter().map(|copy| copy.unit).fold(f64::INFINITY, f64::min);
+        let voxel = voxel / (smallest * shape.placement().unit);
         let in_voxels = |width: f32| f64::from(width) / voxel;
         let (width, what) = match &shape.kind {
-            Kind::Sphere { radius } => (2.0 * radius, shape.label()),
-            Kind::Box { size, .. } => (size[0].min(size[1]).min(size[2]), shape.label()),
-            Kind::BoxFrame { thickness, .. } => (*thickness, shape.label()),
-            Kind::Torus { tube, .. } => (2.0 * tube, shape.label()),
-            Kind::Capsule { radius, .. } => (2.0 * radius, shape.label()),
-            Kind::Cylinder { radius, height, .. } => (height.min(2.0 * radius), shape.label()),
-            Kind::Cone { radius, top_radius, height } => (height.min(2.0 * radius.max(*top_radius)), shape.label()),
-            Kind::Ellipsoid { radius: [x, y, z] } => (2.0 * x.min(*y).min(*z), shape.label()),
+            Kind::Primitive { primitive, size } => ((primitive.width)(*size), shape.label()),
             Kind::Trail(trail) => (trail.radius, shape.label()),
             Kind::Metaballs { spheres, .. } => {
                 let widths = || spheres.iter().map(|sphere| 2.0 * sphere[3]);

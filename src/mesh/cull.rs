@@ -46,15 +46,11 @@ fn ball(lattice: &Lattice, block: Region) -> Ball {
 }
 
 pub(crate) fn may_have_surface(lattice: &Lattice, evaluator: &dyn Evaluator, blocks: &[Region]) -> Result<Vec<bool>> {
-    Ok(ranges(lattice, evaluator, blocks)?.iter().map(may_cross).collect())
+    let balls = Vec::from_iter(blocks.iter().map(|&block| ball(lattice, block)));
+    Ok(evaluator.ask(&balls)?.iter().map(may_cross).collect())
 }
 
-/// The least and the greatest value that the field can take in each block.
-pub(crate) fn ranges(lattice: &Lattice, evaluator: &dyn Evaluator, blocks: &[Region]) -> Result<Vec<Range>> {
-    evaluator.ask(&blocks.iter().map(|&block| ball(lattice, block)).collect::<Vec<_>>())
-}
-
-pub(crate) fn may_cross(range: &Range) -> bool {
+fn may_cross(range: &Range) -> bool {
     !(range.least > 0.0 || range.greatest < 0.0)
 }
 

@@ -35,7 +35,7 @@ use glam::Vec3;
 
 use self::context::Context;
 pub(crate) use self::context::{Stage, Times, Watcher};
-pub(crate) use self::cull::{may_cross, may_have_surface, ranges};
+pub(crate) use self::cull::may_have_surface;
 use self::fit::Fitted;
 use self::flaw::Places;
 pub(crate) use self::geometry::bounds;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Dunes, Image, Mandelbulb, Noise, Shape, Swing, Trail};
+use super::{Dunes, Image, Mandelbulb, Noise, Primitive, Shape, Size, Swing, Trail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -21,15 +21,8 @@ pub(crate) struct Code {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Kind {
-    Sphere { radius: f32 },
+    Primitive { primitive: &'static Primitive, size: Size },
     Plane,
-    Box { size: [f32; 3], round: f32 },
-    BoxFrame { size: [f32; 3], thickness: f32 },
-    Torus { radius: f32, tube: f32 },
-    Capsule { radius: f32, height: f32 },
-    Cylinder { radius: f32, height: f32, round: f32 },
-    Cone { radius: f32, top_radius: f32, height: f32 },
-    Ellipsoid { radius: [f32; 3] },
     Mandelbulb(Mandelbulb),
     Metaballs { spheres: Arc<[[f32; 4]]>, file: Option<PathBuf> },
     Terrain { height: f32, noise: Vec<Noise> },
@@ -38,6 +31,7 @@ pub(crate) enum Kind {
     Trail(Trail),
     Imprint { mask: Image, depth: f32 },
     Group { shapes: Vec<Shape> },
+    Variants { shapes: Vec<Shape> },
     Morph { shapes: Box<[Shape; 2]>, amount: Swing },
     Code(Code),
 }
@@ -46,15 +40,8 @@ impl Kind {
     /// The `type` of a scene file.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Sphere { .. } => "sphere",
+            Self::Primitive { primitive, .. } => primitive.name,
             Self::Plane => "plane",
-            Self::Box { .. } => "box",
-            Self::BoxFrame { .. } => "box_frame",
-            Self::Torus { .. } => "torus",
-            Self::Capsule { .. } => "capsule",
-            Self::Cylinder { .. } => "cylinder",
-            Self::Cone { .. } => "cone",
-            Self::Ellipsoid { .. } => "ellipsoid",
             Self::Mandelbulb(_) => "mandelbulb",
             Self::Metaballs { .. } => "metaballs",
             Self::Terrain { .. } => "terrain",
@@ -63,6 +50,7 @@ impl Kind {
             Self::Trail(_) => "trail",
             Self::Imprint { .. } => "imprint",
             Self::Group { .. } => "group",
+            Self::Variants { .. } => "variants",
             Self::Morph { .. } => "morph",
             Self::Code(_) => "code",
         }
@@ -87,9 +75,22 @@ impl Kind {
 
     pub fn children(&self) -> &[Shape] {
         match self {
-            Self::Group { shapes } => shapes,
+            Self::Group { shapes } | Self::Variants { shapes } => shapes,
             Self::Morph { shapes, .. } => shapes.as_slice(),
             _ => &[],
         }
+    }
+
+    pub fn children_mut(&mut self) -> &mut [Shape] {
+        match self {
+            Self::Group { shapes } | Self::Variants { shapes } => shapes,
+            Self::Morph { shapes, .. } => shapes.as_mut_slice(),
+            _ => &mut [],
+        }
+    }
+
+    /// A group's children are one fold. Each variant, and each side of a morph, is one of its own.
+    pub fn folds(&self) -> std::slice::Chunks<'_, Shape> {
+        self.children().chunks(if matches!(self, Self::Group { .. }) { usize::MAX } else { 1 })
     }
 }

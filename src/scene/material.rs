@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Kind, Origin, Scene, Shape, Texture, colour};
+use super::{Origin, Scene, Shape, Texture, colour};
 use crate::error::{Place, Result};
 
 /// That of a shape which names none.
@@ -199,11 +199,8 @@ impl Scene {
             for (_, shape) in shapes.iter().enumerate().filter(|(index, shape)| *index == 0 || !shape.keeps_material())
             {
                 let name = shape.material.as_deref().unwrap_or(inherited);
-                match &shape.kind {
-                    Kind::Group { shapes } => visit(shapes, name, names),
-                    Kind::Morph { shapes, .. } => shapes.chunks(1).for_each(|side| visit(side, name, names)),
-                    _ => names.push(name),
-                }
+                names.extend(shape.kind.children().is_empty().then_some(name));
+                shape.kind.folds().for_each(|fold| visit(fold, name, names));
             }
         }
         let (mut names, mut palette) = (Vec::new(), BTreeMap::new());

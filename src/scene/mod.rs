@@ -4,18 +4,21 @@
 //! line of each key, so that a later stage can still say where a value came from.
 
 pub(crate) mod colour;
+mod copies;
 mod decode;
 mod dunes;
 mod image;
 mod kind;
+pub(crate) mod list;
 mod mandelbulb;
 pub(crate) mod material;
 mod noise;
 mod origin;
+mod primitive;
 mod read;
+mod scatter;
 mod shape;
 pub(crate) mod sky;
-pub(crate) mod sphere_list;
 mod storm;
 mod swing;
 mod table;
@@ -27,12 +30,17 @@ mod validate;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub(crate) use copies::{Copies, Instance, sine_and_cosine};
+pub use copies::{Landing, Placement};
 pub use dunes::Dunes;
 pub(crate) use kind::{Code, Kind, Language};
 pub use mandelbulb::Mandelbulb;
 pub use material::{Map, Material};
 pub use noise::Noise;
 pub(crate) use origin::Origin;
+pub(crate) use primitive::{Primitive, Size};
+pub(crate) use scatter::Amount;
+pub use scatter::Scatter;
 pub use shape::{Op, Shape};
 pub(crate) use sky::Sky;
 pub(crate) use storm::Storm;
@@ -42,6 +50,8 @@ pub(crate) use texture::Texture;
 #[cfg(feature = "preview")]
 pub(crate) use trail::Path as TrailPath;
 pub use trail::Trail;
+#[cfg(feature = "preview")]
+pub(crate) use validate::Rule;
 
 pub(crate) use self::image::Image;
 use crate::error::Result;
@@ -114,7 +124,7 @@ impl Scene {
         Self::default()
     }
 
-    /// Reads a scene file, and the sphere lists, shaders and images that it names.
+    /// Reads a scene file, and the lists, shaders and images that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let text = text::read(path, text::DATA_LIMIT, crate::Place::default())?;
@@ -126,7 +136,7 @@ impl Scene {
         read::scene(text, None)
     }
 
-    /// The files that the scene was read from: its own, its sphere lists, shaders and images, each once.
+    /// The files that the scene was read from: its own, its lists, shaders and images, each once.
     #[must_use]
     pub fn files(&self) -> Vec<&Path> {
         let mut files: Vec<&Path> = self.settings.origin.file.as_deref().into_iter().collect();

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::image::Alpha;
-use super::{Code, Dunes, Image, Kind, Language, Mandelbulb, Noise, Origin, Swing, Trail, material, sphere_list, text};
+use super::{
+    Code, Copies, Dunes, Image, Kind, Landing, Language, Mandelbulb, Noise, Origin, Swing, Trail, list, material, text,
+};
 use crate::error::{Place, Result};
 
 const METABALL_BLEND: f32 = 0.25;
@@ -34,11 +36,12 @@ pub struct Shape {
     pub(crate) rotation: [f32; 3],
     pub(crate) scale: [f32; 3],
     pub(crate) displace: Vec<Noise>,
+    pub(crate) copies: Copies,
     pub(crate) origin: Origin,
 }
 
 impl Shape {
-    fn new(kind: Kind) -> Self {
+    pub(super) fn new(kind: Kind) -> Self {
         Self {
             kind,
             name: None,
@@ -49,68 +52,14 @@ impl Shape {
             rotation: [0.0; 3],
             scale: [1.0; 3],
             displace: Vec::new(),
+            copies: Copies::default(),
             origin: Origin::default(),
         }
-    }
-
-    /// A sphere about the origin.
-    pub fn sphere(radius: f32) -> Self {
-        Self::new(Kind::Sphere { radius })
     }
 
     /// Everything below y = 0.
     pub fn plane() -> Self {
         Self::new(Kind::Plane)
-    }
-
-    /// A box with these full sides: `type = "box"` in a scene file.
-    pub fn cuboid(size: [f32; 3]) -> Self {
-        Self::rounded_cuboid(size, 0.0)
-    }
-
-    /// A box with these full sides, whose edges have the radius `round`.
-    pub fn rounded_cuboid(size: [f32; 3], round: f32) -> Self {
-        Self::new(Kind::Box { size, round })
-    }
-
-    /// The twelve bars of a box with this outer size.
-    pub fn box_frame(size: [f32; 3], thickness: f32) -> Self {
-        Self::new(Kind::BoxFrame { size, thickness })
-    }
-
-    /// A ring about the Y axis. `tube` is the radius of its cross-section.
-    pub fn torus(radius: f32, tube: f32) -> Self {
-        Self::new(Kind::Torus { radius, tube })
-    }
-
-    /// A rod along the Y axis with round ends. `height` is from tip to tip.
-    pub fn capsule(radius: f32, height: f32) -> Self {
-        Self::new(Kind::Capsule { radius, height })
-    }
-
-    /// A cylinder along the Y axis, with its middle at the origin.
-    pub fn cylinder(radius: f32, height: f32) -> Self {
-        Self::rounded_cylinder(radius, height, 0.0)
-    }
-
-    /// A [`cylinder`](Self::cylinder) whose edges have the radius `round`.
-    pub fn rounded_cylinder(radius: f32, height: f32, round: f32) -> Self {
-        Self::new(Kind::Cylinder { radius, height, round })
-    }
-
-    /// A cone that points up the Y axis. The origin is halfway from its base to its tip.
-    pub fn cone(radius: f32, height: f32) -> Self {
-        Self::truncated_cone(radius, height, 0.0)
-    }
-
-    /// A [`cone`](Self::cone) that ends in a flat top.
-    pub fn truncated_cone(radius: f32, height: f32, top_radius: f32) -> Self {
-        Self::new(Kind::Cone { radius, top_radius, height })
-    }
-
-    /// An ellipsoid with a radius along each axis. Its distance is true, unlike a scaled sphere's.
-    pub fn ellipsoid(radius: [f32; 3]) -> Self {
-        Self::new(Kind::Ellipsoid { radius })
     }
 
     /// The Mandelbulb fractal.
@@ -170,6 +119,11 @@ impl Shape {
     /// Shapes with a fold of their own, which then move and join as one.
     pub fn group(shapes: impl IntoIterator<Item = Shape>) -> Self {
         Self::new(Kind::Group { shapes: shapes.into_iter().collect() })
+    }
+
+    /// Each copy is one of these shapes: by chance in a scatter, and otherwise in turn.
+    pub fn variants(shapes: impl IntoIterator<Item = Shape>) -> Self {
+        Self::new(Kind::Variants { shapes: shapes.into_iter().collect() })
     }
 
     /// `from` at an amount of 0, `to` at 1, and their distances mixed in between.
@@ -247,6 +201,16 @@ impl Shape {
         (self.op != Op::Add || self.kind.presses()) && !self.names_material()
     }
 
+    /// How it is dropped, if it is. A scatter is by default, unless it `is_first` and so has nothing to land on.
+    pub(crate) fn landing(&self, is_first: bool) -> Option<Landing> {
+        self.copies.landing.unwrap_or_else(|| (self.copies.scatter.is_some() && !is_first).then(Landing::new))
+    }
+
+    /// Its own image, and its scatter's mask.
+    pub(super) fn images(&self) -> impl Iterator<Item = &Image> {
+        self.kind.image().into_iter().chain(self.copies.scatter.as_ref().and_then(|scatter| scatter.mask.as_ref()))
+    }
+
     fn names_material(&self) -> bool {
         self.material.is_some() || self.kind.children().iter().any(Self::names_material)
     }
@@ -256,13 +220,13 @@ impl Shape {
         if let Kind::Metaballs { file, .. } | Kind::Code(Code { file, .. }) = &self.kind {
             files.extend(file.as_deref());
         }
-        files.extend(self.kind.image().and_then(|image| image.file.as_deref()));
+        files.extend(self.images().filter_map(|image| image.file.as_deref()).chain(self.copies.file.as_deref()));
         self.kind.children().iter().for_each(|child| child.list_files(files));
     }
 
     pub(super) fn read_metaballs(path: &Path, named_at: Place) -> Result<Self> {
         let text = text::read(path, text::DATA_LIMIT, named_at)?;
-        let spheres = sphere_list::parse(&text, path)?.into();
+        let spheres = list::SPHERES.parse(&text, path)?.into();
         Ok(Self::new(Kind::Metaballs { spheres, file: Some(path.to_owned()) }).blend(METABALL_BLEND))
     }
 

@@ -176,6 +176,13 @@ impl<'a> Value<'a> {
         Ok(numbers)
     }
 
+    pub fn pair<const N: usize>(self, expected: &str) -> Result<[[f32; N]; 2]> {
+        match self.each(Ok)?[..] {
+            [first, second] if first.is_list() => Ok([first.numbers()?, second.numbers()?]),
+            _ => Err(self.must_be(expected)),
+        }
+    }
+
     /// One number for each axis, or one for all.
     pub fn per_axis<const N: usize>(self) -> Result<[f32; N]> {
         if self.is_list() { self.numbers() } else { Ok([self.number()?; N]) }

@@ -8,7 +8,7 @@ use super::fuse::Pattern;
 use super::op::Lanes;
 
 /// The most arguments that a fusion takes.
-pub(super) const ARITY: usize = 8;
+pub(super) const ARITY: usize = 9;
 
 macro_rules! fusions {
     ($($name:ident($($any:ident),+ $(; $($constant:ident),+)?) => $result:expr,)+) => {
@@ -70,6 +70,11 @@ fusions! {
     XorShift(a; shift) => Xor(a, UnsignedShiftRight(a, shift)),
     DotOfHalves(a, x, y; mask, shift, scale, bias) =>
         Dot2(Rescale(And(a, mask), scale, bias), x, Rescale(UnsignedShiftRight(a, shift), scale, bias), y),
+    DotOfThirds(a, x, y, z; mask, shift, further, scale, bias) => Dot3(
+        Rescale(And(a, mask), scale, bias), x,
+        Rescale(Bits(a, shift, mask), scale, bias), y,
+        Rescale(Bits(a, further, mask), scale, bias), z
+    ),
     Rescale(a; scale, bias) => Subtract(Multiply(FromSigned(a), scale), bias),
     IntMultiplyAdd(a, b; factor) => IntAdd(IntMultiply(a, factor), b),
 
@@ -82,6 +87,7 @@ fusions! {
 
     // Blends.
     MinLessSquare(a, b; width, least, scale) => Subtract(Min(a, b), ScaledSquare(Overlap(a, b, width, least), scale)),
+    MinLessAnySquare(a, b, width, scale; least) => MinLessSquare(a, b, width, least, scale),
     MinLessUnitSquare(a, b; width, least) => Subtract(Min(a, b), Square(Overlap(a, b, width, least))),
     Overlap(a, b; width, least) => AtLeast(Subtract(width, Abs(Subtract(a, b))), least),
     ScaledSquare(a; scale) => Multiply(Square(a), scale),

@@ -32,7 +32,7 @@ use simd::Simd;
 
 use super::{Adapter, Device, Evaluator};
 use crate::error::Result;
-use crate::field::Program;
+use crate::field::{Program, Target};
 
 pub(super) struct Cpu {
     adapter: Adapter,
@@ -56,6 +56,7 @@ impl Cpu {
             api: "cpu".into(),
             driver: concat!("dunebake ", env!("CARGO_PKG_VERSION")).into(),
             is_hardware: false,
+            largest_buffer: Target::CPU.largest_buffer,
         };
         Self { adapter, simd }
     }

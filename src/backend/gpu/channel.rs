@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::field::Program;
 
 pub(super) const WORKGROUP: usize = 64;
-/// Larger batches are no faster, and a driver may kill a long dispatch.
+/// Larger batches are no faster.
 const TRANSFER_BYTES: u64 = 2 << 20;
 const SAMPLE_BYTES: u64 = 16 << 20;
 /// Jobs that run side by side in a wave wait for each other at every branch. So few jobs are spread
@@ -59,7 +59,8 @@ pub(super) struct Channel {
 
 impl Channel {
     pub fn new(gpu: &Gpu) -> Self {
-        let [transfer, sample_bytes] = [TRANSFER_BYTES, SAMPLE_BYTES].map(|wanted| wanted.min(gpu.largest_binding()));
+        let [transfer, sample_bytes] =
+            [TRANSFER_BYTES, SAMPLE_BYTES].map(|wanted| wanted.min(gpu.adapter.largest_buffer));
         let batch = gpu.buffer(transfer, Usage::STORAGE | Usage::COPY_DST);
         let reply = gpu.buffer(transfer, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
         let buffers = Buffers {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Gpu;
 use super::channel::{Channel, Dispatch, WORKGROUP};
 use super::pipelines::Stage;
-use crate::backend::{Brick, Evaluator, Kernel, Outline, Samples, Stack};
+use crate::backend::{BRICK, Brick, Evaluator, Kernel, Outline, Samples, Stack};
 use crate::error::Result;
 use crate::field::Program;
 
@@ -20,6 +20,11 @@ const BRICK_BYTES: usize = SAMPLE_BYTES + size_of::<Outline>();
 const BOTH_SIGNS: u32 = 3;
 /// Made while the shaders compile. The others are made when first borrowed.
 const FIRST_CHANNELS: usize = 3;
+/// For one dispatch. A slow integrated GPU takes about 0.1 s for this, so even eight that share a trip end before
+/// Windows resets the device after 2 s. With fewer, an ordinary tile would need more trips.
+const MOST_OPERATIONS: f32 = 1e10;
+/// Fewer invocations all run side by side, and so take no less time.
+const FEWEST_INVOCATIONS: usize = 1024;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -42,6 +47,8 @@ pub(super) struct GpuField {
     gpu: Arc<Gpu>,
     program: Arc<Program>,
     buffers: wgpu::BindGroup,
+    /// About how many operations a sample takes.
+    cost: f32,
     pipelines: [OnceLock<wgpu::ComputePipeline>; Stage::COUNT],
 }
 
@@ -52,12 +59,12 @@ impl GpuField {
             bytemuck::cast_slice(&program.tables),
             bytemuck::cast_slice(&program.cells),
         ];
-        if contents.iter().any(|bytes| bytes.len() as u64 > gpu.largest_binding()) {
+        if contents.iter().any(|bytes| bytes.len() as u64 > gpu.adapter.largest_buffer) {
             return Err(program
                 .lattice
                 .origin
                 .file()
-                .too_large("the sphere lists, trails and images do not fit this adapter's buffers"));
+                .too_large("the copies, sphere lists, trails and images do not fit this adapter's buffers"));
         }
         let buffers = contents.map(|bytes| {
             let buffer = gpu.buffer(bytes.len() as u64, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST);
@@ -66,7 +73,7 @@ impl GpuField {
         });
         let buffers = gpu.bind(0, buffers.each_ref());
         gpu.check()?;
-        Ok(Self { gpu, program, buffers, pipelines: Default::default() })
+        Ok(Self { gpu, cost: program.cost(), program, buffers, pipelines: Default::default() })
     }
 
     fn pipeline(&self, stage: Stage) -> &wgpu::ComputePipeline {
@@ -136,6 +143,7 @@ impl Evaluator for GpuField {
         let (job_size, answer_size) = kernel.sizes();
         self.gpu.with_channel(|channel| {
             let most = (channel.transfer_bytes / job_size.max(answer_size)).min(channel.most_invocations);
+            let most = most.min(affordable(self.cost * kernel.samples()));
             jobs.chunks(most * job_size).zip(answers.chunks_mut(most * answer_size)).try_for_each(|(jobs, answers)| {
                 let dispatch = self.dispatch(Stage::Each(kernel), jobs, jobs.len() / job_size, answers.len());
                 channel.run(&self.gpu, &dispatch, |bytes| answers.copy_from_slice(bytes))
@@ -146,6 +154,7 @@ impl Evaluator for GpuField {
     fn bricks(&self, mut stacks: &[Stack]) -> Result<Vec<Brick>> {
         self.gpu.with_channel(|channel| {
             let most = (channel.sample_bytes / SAMPLE_BYTES).min(channel.most_invocations / COLUMNS);
+            let most = most.min(affordable(self.cost * BRICK as f32) / COLUMNS);
             let mut found = Vec::new();
             while !stacks.is_empty() {
                 let mut bricks = 0;
@@ -160,4 +169,9 @@ impl Evaluator for GpuField {
             Ok(found)
         })
     }
+}
+
+/// How many invocations of this many operations make a short dispatch.
+fn affordable(operations: f32) -> usize {
+    ((MOST_OPERATIONS / operations) as usize).max(FEWEST_INVOCATIONS)
 }

@@ -61,12 +61,13 @@ pub(crate) fn ranked_adapters() -> Vec<wgpu::Adapter> {
 }
 
 pub(crate) fn describe(adapter: &wgpu::Adapter) -> Adapter {
-    let info = adapter.get_info();
+    let (info, limits) = (adapter.get_info(), adapter.limits());
     Adapter {
         name: info.name,
         api: info.backend.to_string(),
         driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
         is_hardware: info.device_type != wgpu::DeviceType::Cpu,
+        largest_buffer: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
     }
 }
 
@@ -110,12 +111,6 @@ impl Gpu {
         let result = work(&mut channel)?;
         loan.item = Some(channel);
         Ok(result)
-    }
-
-    /// The size of the largest buffer that a shader can see whole.
-    fn largest_binding(&self) -> u64 {
-        let limits = self.device.limits();
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
     }
 
     fn bind(&self, group: usize, buffers: [&wgpu::Buffer; 3]) -> wgpu::BindGroup {

@@ -34,7 +34,7 @@ impl Scene {
     /// The field as an include file with no bindings. It defines `dunebake_field(p)`,
     /// `dunebake_normal(p)` and `dunebake_slope()`, and all its other names start with `dunebake_` too.
     ///
-    /// Refuses images, and more than 256 spheres in lists.
+    /// Refuses images, more than 2,048 shapes and copies, and more than 256 spheres in lists.
     pub fn to_shader(&self, language: ShaderLanguage) -> Result<String> {
         let wgsl = inline::wgsl(self)?;
         let code = translate::translate(&wgsl, language).map_err(|cause| {

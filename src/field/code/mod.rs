@@ -3,6 +3,7 @@
 //! Only what naga understood reaches the scene's shader, so a file can neither clash with
 //! another nor break out of its place.
 
+mod cost;
 mod mend;
 mod refuse;
 mod source;
@@ -33,7 +34,8 @@ impl Program {
 }
 
 /// WGSL that defines `fn {name}(p: vec3f) -> f32`, and otherwise only names that start with `name`.
-pub(super) fn translate(code: &Code, name: &str) -> Result<String> {
+/// Also returns about how many expressions a call evaluates.
+pub(super) fn translate(code: &Code, name: &str) -> Result<(String, f32)> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || rewrite(code, name));
         let outcome = thread.map_err(|error| Error::Threads { cause: error.to_string() })?.join();
@@ -41,7 +43,7 @@ pub(super) fn translate(code: &Code, name: &str) -> Result<String> {
     })
 }
 
-fn rewrite(code: &Code, name: &str) -> Result<String> {
+fn rewrite(code: &Code, name: &str) -> Result<(String, f32)> {
     let source = Source::new(code);
     refuse::deep_nesting(&source)?;
     let mut module = source.parse()?;
@@ -49,6 +51,7 @@ fn rewrite(code: &Code, name: &str) -> Result<String> {
     refuse::operations(&source, &module)?;
     source.validate(&module)?;
     let sdf = source.find_sdf(&module)?;
+    let expressions = cost::expressions(&module, sdf);
 
     // GLSL gives its globals their first values at the top of `main`.
     let main = module.entry_points.drain(..).next().filter(|_| source.is_glsl());
@@ -71,7 +74,7 @@ fn rewrite(code: &Code, name: &str) -> Result<String> {
     let setup = setup.map(|setup| format!("{}(); ", item_name(name, 'f', setup))).unwrap_or_default();
     let sdf = item_name(name, 'f', sdf);
     let wgsl = format!("{wgsl}fn {name}(p: vec3f) -> f32 {{ {save}{setup}let d = {sdf}(p); {restore}return d; }}\n");
-    source.check_translation(&wgsl).map(|()| wgsl)
+    source.check_translation(&wgsl).map(|()| (wgsl, expressions))
 }
 
 /// Ends in a letter, because naga's writer would change a name that ends in a digit.

@@ -1,213 +1,294 @@
 //! Decides which cells are split, and grows the tree in parallel.
+//!
+//! The large cells are the trunk. Below it hang twigs, each grown by one thread from its own items alone.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_128;
 
-use super::sieve::{RADIUS, Sieve};
-use super::{Cube, LEAF, List};
-use crate::digest::Digest;
+use super::bounds::Cells;
+use super::list::{self, Head, Tier};
+use super::sieve::{Demand, Sieve};
+use super::{Cube, LEAF, Memo, Window};
+use crate::field::extent::Extent;
+use crate::field::form::Role;
+use crate::field::step::{Item, Run};
 
-/// The side of a top cell, in voxels, rounded down to a power of two.
-const TOP_VOXELS: f32 = 16.0;
-/// A cell is split while its list's length times its side in voxels is above this.
+/// A cell is split while its list's cost times its side in voxels is above this. With less, the tree costs more to grow
+/// and to descend than its lists save.
 const WORTH_SPLITTING: f32 = 200.0;
-/// Far from the surface, a list is split if its length is within these and words are not short.
-const CROWDED: Range<usize> = 41..2048;
+/// Up to this cost a whole run is one list, which the CPU writes out with its numbers as constants.
+const WORTH_A_TREE: f32 = 16.0;
+/// Half a cube's diagonal, in sides.
+const RADIUS: f32 = 0.9;
+/// In software, a list of such a length is split even far from the surface, where occlusion looks.
+const CROWDED: std::ops::Range<usize> = 41..2048;
+/// A twig's greatest side in voxels, and its most items. Larger ones take long to grow again after an edit. With
+/// smaller ones the trunk does, which no memo keeps.
+const TWIG_VOXELS: f32 = 128.0;
+const TWIG_ITEMS: usize = 1024;
+/// A twig with more words is made coarser, alone. Ordinary ones have a tenth of this.
+const TWIG_WORDS: usize = 1 << 17;
+/// Under this side in voxels, the trunk ends where splitting leaves the lists three quarters as long.
+const CLUSTER_VOXELS: f32 = 16.0;
+/// Below a list of more than so many items, lists are right only for results up to so many times `near`, or up to half
+/// of their cell's side. With less, samples on steep ground would often need the longer list.
+const TIERS: [(usize, f32); 2] = [(1024, 2.0), (64, 6.0)];
 
-/// A cube's part of the tree. One bake shares with the next all those whose spheres are the same.
-#[derive(Default)]
-pub(super) struct Node {
-    pub contents: Contents,
-    /// The words that count against the budget.
-    cost: usize,
-    /// What it was grown from: its spheres, and a twig's nearest distance. Only with a memo, and if it is whole.
-    key: Option<(Digest, Option<f32>)>,
+pub(super) struct Grower<'a> {
+    pub run: &'a Run,
+    pub domain: Extent,
+    /// The voxel that cells are made for.
+    pub voxel: f32,
+    pub splits_crowds: bool,
+    /// About the greatest value that a bake needs.
+    pub near: f32,
+    pub has_materials: bool,
+    pub press_margin: f32,
+    /// The indexes of the trails.
+    pub paths: &'a [u32],
+    pub memo: Option<&'a Memo>,
+    pub words_left: AtomicUsize,
 }
 
-#[derive(Default)]
-pub(super) enum Contents {
+/// A cube with the items that matter in it.
+pub(super) struct Cell {
+    pub cube: Cube,
+    pub members: Vec<u32>,
+    /// The results that they are right for.
+    pub window: Window,
+    pub clear: Window,
+    gap: f32,
+    cost: f32,
+}
+
+pub(super) enum Node {
     /// Outside the lattice, where only a query can fall.
-    #[default]
     Unsampled,
-    Branch(Vec<Arc<Node>>),
-    Twig(Twig),
+    Branch {
+        /// Where the children are right for less: this cell's members, and their window.
+        tier: Option<(Vec<u32>, Window)>,
+        children: Vec<Node>,
+    },
+    /// With the items that its own numbers stand for.
+    Twig(Arc<Twig>, Vec<u32>),
 }
 
-/// A subtree with addresses of its own. The first node is its root.
+/// A subtree that knows nothing of where its items are in the run.
 #[derive(Default)]
 pub(super) struct Twig {
+    /// The first is its root. A leaf says where its list starts, once those are written one after another.
     pub nodes: Vec<u32>,
-    pub lists: Vec<u32>,
-}
-
-impl Node {
-    fn child(&self, octant: usize) -> Option<&Arc<Self>> {
-        if let Contents::Branch(children) = &self.contents { children.get(octant) } else { None }
-    }
+    /// For each list, the values that it leaves alone, and where its members end.
+    pub leaves: Vec<(Window, u32)>,
+    pub members: Vec<u32>,
+    pub list_words: usize,
+    pub greatest_cost: f32,
 }
 
 impl Twig {
     pub fn words(&self) -> usize {
-        self.nodes.len() + self.lists.len()
-    }
-
-    /// One of its nodes, once they start at `first` and the lists follow them.
-    pub fn moved(&self, node: u32, first: usize) -> u32 {
-        node + (first + if node < LEAF { 0 } else { self.nodes.len() }) as u32
+        self.nodes.len() + self.list_words
     }
 }
 
-pub(super) struct Grower<'a> {
-    list: &'a List<'a>,
-    /// Cells are made as if for voxels this many times as large.
-    coarseness: f32,
-    words: AtomicUsize,
-}
-
-/// A cube with its spheres.
-struct Cell {
-    cube: Cube,
-    members: Vec<u32>,
-    /// The distance from the centre to the nearest of them, with the list's sign.
-    nearest: f32,
-}
-
-impl<'a> Grower<'a> {
-    pub fn new(list: &'a List<'a>, coarseness: f32) -> Self {
-        Self { list, coarseness, words: AtomicUsize::new(0) }
+impl Grower<'_> {
+    /// The cell around the whole domain, whose corners are multiples of half its side.
+    pub fn root(&self, window: Window) -> Cell {
+        let half = 2.0
+            * super::power_of_two_below((self.domain.half().max_element() as f32 * 2.0).clamp(8.0 * self.voxel, 1e30));
+        let corner = ((self.domain.min / f64::from(half)).floor() * f64::from(half)).as_vec3();
+        let (items, mut members) = (&self.run.items, Vec::new());
+        let place = (self.domain.centre().as_vec3().to_array().map(Vec4::splat), self.domain.half().as_vec3());
+        let mut cells = Cells::new(place, self.run, items.iter(), self.press_margin, self.paths);
+        let keep = |member, _| members.push(member as u32);
+        let verdict = Sieve::default().sift(self.run, items.iter(), &mut cells, self.demand(window), keep);
+        members.reverse();
+        let clear = Window { low: verdict.clear.low.x, high: verdict.clear.high.x };
+        // The distance from the middle says nothing about so large a box.
+        let cost = if verdict.cost.x > WORTH_A_TREE && self.may_matter(clear) { verdict.cost.x } else { 0.0 };
+        Cell { cube: Cube { corner, side: 2.0 * half }, members, window, clear, gap: 0.0, cost }
     }
 
-    /// None if it overruns the budget.
-    pub fn tree(&self, everything: &[u32]) -> Option<Arc<Node>> {
-        let List { spheres, first_row, blend, sign, domain, memo, .. } = *self.list;
-        let rules =
-            Digest::of((first_row, spheres.len(), blend, sign, self.voxel(), self.coarseness, domain.min, domain.max));
-        let tree = self.branch(self.root(), everything, memo.and_then(|memo| memo.recall(&rules)));
-        // Even one that overruns is kept, so that the next bake finds that out quickly.
-        memo.inspect(|memo| memo.keep(rules, &tree));
-        self.fits().then_some(tree)
+    /// Whether a list could change any value within the domain's reach of a surface.
+    fn may_matter(&self, clear: Window) -> bool {
+        let reach = 4.0 * self.domain.half().length() as f32;
+        self.run.is_first || !clear.holds(Window { low: -reach, high: reach })
     }
 
-    fn fits(&self) -> bool {
-        self.words.load(Ordering::Relaxed) <= self.list.budget
+    pub fn is_overrun(&self) -> bool {
+        self.words_left.load(Ordering::Relaxed) == 0
+    }
+
+    pub fn trunk(&self, cell: Cell) -> Node {
+        if !cell.cube.meets(self.domain) || self.is_overrun() {
+            return Node::Unsampled;
+        }
+        let (length, voxels) = (cell.members.len(), cell.cube.side / self.voxel);
+        if !self.splits(&cell, 1.0) || (voxels <= TWIG_VOXELS && length <= TWIG_ITEMS) {
+            return self.twig(cell);
+        }
+        let window = self.narrowed(&cell);
+        let children = self.eighths(&cell, &self.run.items, window, &mut Sieve::default());
+        if voxels <= CLUSTER_VOXELS && children.iter().map(|child| child.members.len()).sum::<usize>() > 6 * length {
+            return self.twig(cell);
+        }
+        let tier = (window != cell.window).then_some((cell.members, window));
+        self.spend(8 + tier.as_ref().map_or(0, |_| length));
+        Node::Branch { tier, children: children.into_par_iter().map(|child| self.trunk(child)).collect() }
+    }
+
+    /// The results that a cell's children are to be right for. Far from all shapes their lists are then empty.
+    fn narrowed(&self, cell: &Cell) -> Window {
+        let Some((_, factor)) = TIERS.into_iter().find(|&(length, _)| cell.members.len() > length) else {
+            return cell.window;
+        };
+        let edge = (factor * self.near).max(cell.cube.side / 4.0);
+        let steps = || cell.members.iter().map(|&member| self.run.step(&self.run.items[member as usize]));
+        // On a side where nothing could be left out, no result needs a longer list.
+        let side = |cuts: bool, wider: f32| match steps().any(|step| step.depth == 0 && step.cuts() == cuts) {
+            true => wider.min(edge),
+            false => wider,
+        };
+        Window { low: -side(true, -cell.window.low), high: side(false, cell.window.high) }
     }
 
     fn spend(&self, words: usize) {
-        self.words.fetch_add(words, Ordering::Relaxed);
+        let _ =
+            self.words_left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| Some(left.saturating_sub(words)));
     }
 
-    /// `earlier` is what the last bake had in the same cube.
-    fn reuse_or_grow(
-        &self,
-        members: &[u32],
-        nearest: Option<f32>,
-        earlier: Option<&Arc<Node>>,
-        grow: impl FnOnce() -> Node,
-    ) -> Arc<Node> {
-        if !self.fits() {
-            return earlier.cloned().unwrap_or_default();
+    fn twig(&self, mut cell: Cell) -> Node {
+        let numbers = (0..cell.members.len() as u32).collect();
+        let members = std::mem::replace(&mut cell.members, numbers);
+        let grow = || {
+            let items = Vec::from_iter(members.iter().map(|&member| self.run.items[member as usize]));
+            let mut coarseness = 1.0;
+            loop {
+                let mut twig = Twig { nodes: vec![0], ..Twig::default() };
+                self.fill(&mut twig, 0, &cell, &items, coarseness, &mut Sieve::default());
+                if twig.words() <= TWIG_WORDS || twig.nodes.len() == 1 {
+                    return twig;
+                }
+                coarseness *= 2.0;
+            }
+        };
+        let twig = match self.memo {
+            Some(memo) => memo.recall_or(self.key(&cell, &members), grow),
+            None => Arc::new(grow()),
+        };
+        self.spend(twig.words());
+        Node::Twig(twig, members)
+    }
+
+    /// Of all that a twig is grown from.
+    fn key(&self, &Cell { cube, window, clear, gap, cost, .. }: &Cell, members: &[u32]) -> u128 {
+        let within = cube.extent().within(self.domain);
+        let places = [cube.corner, within.min.as_vec3(), within.max.as_vec3()].into_iter().flat_map(|at| at.to_array());
+        let rules =
+            [cube.side, window.low, window.high, clear.low, clear.high, gap, cost, self.voxel, self.press_margin];
+        let mut words = Vec::from_iter(places.chain(rules).map(f32::to_bits));
+        words.extend([self.splits_crowds, self.has_materials, self.run.is_first].map(u32::from));
+        self.run.describe(members.iter().copied(), &mut words);
+        // What steps' hashes leave out.
+        for form in members.iter().map(|&member| &self.run.step(&self.run.items[member as usize]).form) {
+            match &form.role {
+                Role::Press(press) => {
+                    words.extend(bytemuck::cast::<_, [u32; 2]>(press.path.as_ref().map_or(0, |path| path.hash)));
+                    words.push(form.cost.to_bits());
+                }
+                Role::Solid(hull) if form.image.is_some() => words.extend(format!("{hull:?}").bytes().map(u32::from)),
+                _ => {}
+            }
         }
-        let words = |&member: &u32| {
-            let [x, y, z, radius] = self.list.spheres[member as usize].map(f32::to_bits);
-            [member, x, y, z, radius]
-        };
-        let key = self.list.memo.map(|_| (Digest::of_values(&Vec::from_iter(members.iter().map(words))), nearest));
-        if let Some(earlier) = earlier.filter(|earlier| earlier.key == key) {
-            self.spend(earlier.cost);
-            return Arc::clone(earlier);
-        }
-        let node = grow();
-        Arc::new(Node { key: key.filter(|_| self.fits()), ..node })
+        xxh3_128(bytemuck::cast_slice(&words))
     }
 
-    /// For a cube larger than a top cell.
-    fn branch(&self, cube: Cube, candidates: &[u32], earlier: Option<&Arc<Node>>) -> Arc<Node> {
-        self.reuse_or_grow(candidates, None, earlier, || {
-            let children = self.children(cube, candidates, earlier);
-            Node {
-                cost: children.iter().map(|child| child.cost).sum(),
-                contents: Contents::Branch(children),
-                key: None,
-            }
-        })
-    }
-
-    fn children(&self, cube: Cube, candidates: &[u32], earlier: Option<&Arc<Node>>) -> Vec<Arc<Node>> {
-        let is_sampled = |octant| cube.eighth(octant).meets(self.list.domain);
-        // Pruning these in full would let spheres from all over a large cube decide what its parts keep.
-        let is_open = |nearest: f32| {
-            cube.side / 2.0 > TOP_VOXELS * self.voxel() && nearest.abs() < cube.side / 2.0 + self.list.blend
-        };
-        let eighths = Sieve::default()
-            .sift(self.list, cube, candidates, |octant, nearest| !is_sampled(octant) || is_open(nearest));
-        let child = |octant: usize| {
-            if !is_sampled(octant) {
-                return Arc::default();
-            }
-            let (cube, members, nearest) =
-                (cube.eighth(octant), eighths.members(octant, candidates), eighths.nearest[octant]);
-            let earlier = earlier.and_then(|earlier| earlier.child(octant));
-            if is_open(nearest) {
-                return self.branch(cube, &members, earlier);
-            }
-            let cell = Cell { cube, members, nearest };
-            self.reuse_or_grow(&cell.members, Some(nearest), earlier, || self.twig(&cell))
-        };
-        (0..8).into_par_iter().map(child).collect()
-    }
-
-    fn twig(&self, cell: &Cell) -> Node {
-        let mut twig = Twig { nodes: vec![0], ..Twig::default() };
-        self.fill(&mut twig, 0, cell, &mut Sieve::default());
-        // Coarser cells would not shorten a list that lies far from the surface and is not split.
-        let is_far = cell.cube.side > TOP_VOXELS * self.voxel() && twig.nodes.len() == 1;
-        let cost = twig.nodes.len() + if is_far { 0 } else { twig.lists.len() };
-        self.spend(cost);
-        Node { contents: Contents::Twig(twig), cost, key: None }
-    }
-
-    fn fill(&self, twig: &mut Twig, slot: usize, cell: &Cell, sieve: &mut Sieve) {
-        if !self.splits(cell) {
-            let floor = cell.nearest - RADIUS * cell.cube.side;
-            twig.nodes[slot] = LEAF | self.list.append_list(floor, &cell.members, &mut twig.lists);
+    fn fill(&self, twig: &mut Twig, slot: usize, cell: &Cell, items: &[Item], coarseness: f32, sieve: &mut Sieve) {
+        if twig.words() > TWIG_WORDS {
             return;
         }
-        let first = twig.nodes.len();
-        twig.nodes[slot] = first as u32;
-        twig.nodes.resize(first + 8, 0);
-        let eighths = sieve.sift(self.list, cell.cube, &cell.members, |_, _| false);
-        for (octant, nearest) in eighths.nearest.into_iter().enumerate() {
-            let members = eighths.members(octant, &cell.members);
-            self.fill(twig, first + octant, &Cell { cube: cell.cube.eighth(octant), members, nearest }, sieve);
+        if self.splits(cell, coarseness) {
+            let first = twig.nodes.len();
+            twig.nodes[slot] = first as u32;
+            twig.nodes.resize(first + 8, 0);
+            for (slot, child) in (first..).zip(self.eighths(cell, items, cell.window, sieve)) {
+                self.fill(twig, slot, &child, items, coarseness, sieve);
+            }
+            return;
+        }
+        let members = || cell.members.iter().map(|&member| &items[member as usize]);
+        twig.nodes[slot] = LEAF | twig.list_words as u32;
+        twig.members.extend(&cell.members);
+        twig.leaves.push((cell.clear, twig.members.len() as u32));
+        list::encode(self.run, Head { clear: cell.clear, tier: Tier::WHOLE }, members(), |_| twig.list_words += 1);
+        if cell.cube.meets(self.domain) {
+            twig.greatest_cost =
+                twig.greatest_cost.max(members().map(|it| self.run.step(it).form.greatest_cost()).sum());
         }
     }
 
-    fn splits(&self, &Cell { cube, ref members, nearest }: &Cell) -> bool {
-        let (length, voxels, height) = (members.len(), cube.side / self.voxel(), nearest * self.list.sign);
+    fn splits(&self, &Cell { cube, ref members, gap, cost, .. }: &Cell, coarseness: f32) -> bool {
+        let voxels = cube.side / (self.voxel * coarseness);
         // Splitting mostly pays where samples are dense: at the surface.
-        let is_near = -cube.side < height && height < RADIUS * cube.side + self.list.blend / 2.0;
-        let is_crowded = self.coarseness == 1.0 && CROWDED.contains(&length) && cube.side > height.abs() / 4.0;
-        length > 4
+        let is_near = gap < RADIUS * cube.side;
+        let is_crowded = self.splits_crowds && CROWDED.contains(&members.len()) && gap < 4.0 * cube.side;
+        members.len() > 1
+            && cost > 4.0
             && voxels > 2.0
-            && length as f32 * voxels > WORTH_SPLITTING
+            && cost * voxels > WORTH_SPLITTING
             && (is_near || is_crowded)
-            && cube.meets(self.list.domain)
+            && cube.meets(self.domain)
     }
 
-    pub fn voxel(&self) -> f32 {
-        self.list.voxel() * self.coarseness
+    fn eighths(
+        &self,
+        &Cell { cube, ref members, .. }: &Cell,
+        items: &[Item],
+        window: Window,
+        sieve: &mut Sieve,
+    ) -> Vec<Cell> {
+        let (centre, side) = (cube.corner + cube.side / 2.0, cube.side);
+        let (x, y) = (Vec4::new(-0.25, 0.25, -0.25, 0.25), Vec4::new(-0.25, -0.25, 0.25, 0.25));
+        let (mut eighths, mut keepers) = (Vec::with_capacity(8), vec![0; members.len()]);
+        let candidates = || members.iter().map(|&member| &items[member as usize]);
+        for z in [-0.25, 0.25] {
+            let centres = [centre.x + x * side, centre.y + y * side, Vec4::splat(centre.z + z * side)];
+            let mut cells =
+                Cells::new((centres, Vec3::splat(side / 4.0)), self.run, candidates(), self.press_margin, self.paths);
+            keepers.fill(0);
+            let keep = |member: usize, lanes: glam::BVec4A| keepers[member] = lanes.bitmask() as u8;
+            let verdict = sieve.sift(self.run, candidates(), &mut cells, self.demand(window), keep);
+            for lane in 0..4 {
+                eighths.push(Cell {
+                    cube: cube.eighth(eighths.len()),
+                    members: kept(members, &keepers, lane),
+                    window,
+                    clear: Window { low: verdict.clear.low[lane], high: verdict.clear.high[lane] },
+                    gap: verdict.gap[lane],
+                    cost: verdict.cost[lane],
+                });
+            }
+        }
+        eighths
     }
 
-    /// A cube around the whole domain, whose eighths are cells and no smaller than top cells' parents.
-    pub fn root(&self) -> Cube {
-        let domain = self.list.domain;
-        let longest = ((domain.max - domain.min).max_element() as f32).max(2.0 * TOP_VOXELS * self.voxel());
-        let half = 2.0 * super::power_of_two_below(longest.min(1e30));
-        let corner: Vec3 = ((domain.min / f64::from(half)).floor() * f64::from(half)).as_vec3();
-        Cube { corner, side: 2.0 * half }
+    fn demand(&self, window: Window) -> Demand {
+        Demand { window, has_materials: self.has_materials, is_cut_open: false }
     }
+}
+
+/// Without a branch, which would be mispredicted half the time.
+fn kept(candidates: &[u32], keepers: &[u8], lane: usize) -> Vec<u32> {
+    let count = keepers.iter().map(|lanes| usize::from(lanes >> lane & 1)).sum();
+    let (mut members, mut length) = (vec![0; count + 1], 0);
+    for (&candidate, lanes) in candidates.iter().zip(keepers) {
+        members[length] = candidate;
+        length += usize::from(lanes >> lane & 1);
+    }
+    members.truncate(count);
+    members
 }

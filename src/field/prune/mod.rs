@@ -1,264 +1,219 @@
-//! An octree whose leaves list the spheres that can matter there, in their order.
+//! An octree whose leaves list the steps of a run that can matter there, in their order.
 //!
-//! Its cells are the cubes whose side is a power of two and whose corners are multiples of it, in the
-//! list's own space. Around the surface they are always split down to *top cells* of at most 16 voxels,
-//! and on the way a sphere is dropped for its distance alone. Only from there on is the list pruned in full.
+//! Its cells are the cubes whose side is a power of two and whose corners are multiples of it. Each starts from its
+//! parent's list, as in Keeter, "Massively Parallel Rendering of Complex Closed-Form Implicit Surfaces" (2020). Whether
+//! a cell is split follows from its own list, so an edit changes the tree only where the edited step could matter.
 //!
-//! So the tree is local. Within a voxel of the spheres' surface, the list that a point folds follows
-//! from the spheres that come within eight top cells and eight blends of it, in their order, and from
-//! neither the bounds nor the other spheres. That holds for as long as the tree fits its [`budget`].
-//! A larger one is grown again for voxels twice as large.
+//! Among many shapes, a list is right only for results that are not much larger than its cell, and points to an
+//! ancestor's for the others. So the tree grows with the surface, and not with the space around it.
 
+mod bounds;
 mod grow;
+mod list;
 mod memo;
+mod relevant;
 mod sieve;
 #[cfg(test)]
 mod tests;
+mod write;
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use glam::{DVec3, UVec3, Vec3};
-use rayon::prelude::*;
+use glam::Vec3;
 
-use self::grow::{Contents, Grower, Node, Twig};
+use self::grow::Grower;
+use self::list::{List, Tier};
 pub(crate) use self::memo::Memo;
+pub(super) use self::relevant::{Relevant, relevant};
+pub(super) use self::sieve::{Demand, Window};
+use self::write::Writer;
 use super::extent::Extent;
 use super::lattice::power_of_two_below;
-use crate::scene::Op;
+use super::step::Run;
+use super::{Lattice, bits};
+use crate::error::Result;
 
 const LEAF: u32 = 1 << 31;
-const END_OF_LIST: u32 = 1 << 31;
-/// A list is padded to a multiple of this.
-const SPHERES_PER_TURN: usize = 4;
-/// In words, for all of a scene's lists. With a quarter more for grids, it fits the smallest binding that an adapter may have.
-const LEAST_BUDGET: usize = 24 << 20;
-/// The least and the most. A few spheres need more only for a lattice that is too large to bake.
-const WORDS_PER_SPHERE: [usize; 2] = [64, 1 << 16];
 /// Up to here, float32 holds a cell's number exactly.
 const MOST_CELLS_FROM_ORIGIN: f64 = (1 << 21) as f64;
+/// In voxels, how far outside a cell a trail or an imprint is still listed. Culling by a wider ball must allow for the
+/// deepest of them all, so this is more than a brick's radius.
+const PRESS_MARGIN: f32 = 16.0;
 
-/// One list's share of the words for all of a scene's spheres.
-pub(super) fn budget(spheres: usize, spheres_in_scene: usize) -> usize {
-    spheres * (LEAST_BUDGET / spheres_in_scene).clamp(WORDS_PER_SPHERE[0], WORDS_PER_SPHERE[1])
-}
-
-/// A sphere list in its own space.
-pub(super) struct List<'a> {
-    pub spheres: &'a [[f32; 4]],
-    /// The row of `tables` that holds the first sphere. The [`padding`] follows the last.
-    pub first_row: u32,
-    pub blend: f32,
-    /// -1 where the spheres are intersected, so that the furthest one counts.
-    pub sign: f32,
+/// What all of a program's indexes are made with.
+#[derive(Clone, Copy)]
+pub(super) struct Pruner<'a> {
+    pub lattice: &'a Lattice,
+    /// In the space of the steps.
     pub voxel: f32,
-    /// Where the lattice is.
-    pub domain: Extent,
-    /// See [`budget`].
-    pub budget: usize,
+    /// Cells are made as if for voxels this many times as large.
+    pub coarseness: f32,
+    /// For all of `cells`, and whether that was too few.
+    pub most_words: usize,
+    pub is_overrun: &'a AtomicBool,
     pub memo: Option<&'a Memo>,
 }
 
-/// What `sphere_list_at` needs to enter the tree.
-pub(super) struct Octree {
-    /// The grid's, in finest cells.
-    pub corner: Vec3,
-    pub finest_cells_per_metre: f32,
-    /// Starts with the unpruned list, for points outside the grid.
-    pub grid: u32,
-    pub grid_size: UVec3,
-    pub levels_below_grid: u32,
+pub(super) struct Index {
+    /// What `list_at` needs.
+    pub rows: [[u32; 4]; 3],
+    /// The row of the step that all lists hold alone, or zero.
+    pub only_step: u32,
+    /// The values that the run leaves alone wherever it can be asked, packed.
+    pub clear: u32,
+    /// Of the dearest leaf.
+    pub greatest_cost: f32,
     root: (Cube, u32),
     domain: Extent,
-    padding_row: u32,
-}
-
-/// A leaf of the tree.
-pub(super) struct Leaf<'a> {
-    pub cube: Cube,
-    /// All over the cube, each sphere's distance times the list's sign is above this.
-    pub floor: f32,
-    /// Starts with its list.
-    cells: &'a [u32],
-    padding_row: u32,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Cube {
-    pub corner: Vec3,
-    pub side: f32,
+    corner: Vec3,
+    side: f32,
 }
 
-/// A sphere that changes no fold with this operator.
-pub(super) fn padding(op: Op) -> [f32; 4] {
-    [0.0, 0.0, 0.0, if op == Op::Intersect { 1e25 } else { -1e25 }]
+/// The list for points outside the domain.
+#[derive(Clone, Copy, PartialEq)]
+enum Outside {
+    /// Nothing asks there.
+    Unused,
+    Empty,
+    Whole,
 }
 
-impl List<'_> {
-    /// Appends the tree to `cells`.
-    pub fn build(&self, cells: &mut Vec<u32>) -> Octree {
-        let everything: Vec<u32> = (0..self.spheres.len() as u32).collect();
-        let mut coarseness = 1.0;
-        let (cube, finest, tree) = loop {
-            let grower = Grower::new(self, coarseness);
-            let (cube, finest) = (grower.root(), power_of_two_below(grower.voxel()));
-            // A list that takes one turn needs no tree, nor does one that no tree could hold.
-            let is_needless = everything.len() <= SPHERES_PER_TURN || coarseness > MOST_CELLS_FROM_ORIGIN as f32;
-            if let Some(tree) = if is_needless { Some(Arc::default()) } else { grower.tree(&everything) } {
-                break (cube, finest, tree);
-            }
-            coarseness *= 2.0;
+impl Pruner<'_> {
+    pub fn is_overrun(self) -> bool {
+        self.is_overrun.load(Ordering::Relaxed)
+    }
+
+    /// For a space whose metre is this many of the world's.
+    pub fn scaled(self, unit: f64) -> Self {
+        Self { voxel: (f64::from(self.voxel) / unit) as f32, ..self }
+    }
+
+    pub fn press_margin(self) -> f32 {
+        PRESS_MARGIN * self.voxel
+    }
+
+    /// Appends a run's tree to `cells`. `near` is about the greatest value that a bake needs.
+    pub fn index(
+        self,
+        run: &Run,
+        domain: Extent,
+        near: f32,
+        has_materials: bool,
+        is_asked_outside: bool,
+        cells: &mut Vec<u32>,
+    ) -> Result<Index> {
+        let outside = if is_asked_outside { Outside::Whole } else { Outside::Unused };
+        self.build(run, domain, (Window::ALL, near), has_materials, outside, cells)
+    }
+
+    /// The same for the segments of a path, whose least distance matters only up to `known`.
+    pub fn nearest_within(self, run: &Run, domain: Extent, known: f32, cells: &mut Vec<u32>) -> Result<Index> {
+        self.build(run, domain, (Window { high: known, ..Window::ALL }, known), false, Outside::Empty, cells)
+    }
+
+    fn build(
+        self,
+        run: &Run,
+        domain: Extent,
+        (window, near): (Window, f32),
+        has_materials: bool,
+        outside: Outside,
+        cells: &mut Vec<u32>,
+    ) -> Result<Index> {
+        let furthest = domain.min.abs().max(domain.max.abs()).max_element();
+        let voxel = self.voxel.max((furthest / MOST_CELLS_FROM_ORIGIN) as f32).clamp(1e-20, 1e20) * self.coarseness;
+        let grower = Grower {
+            run,
+            domain,
+            voxel,
+            splits_crowds: self.coarseness == 1.0,
+            near,
+            has_materials,
+            press_margin: self.press_margin(),
+            paths: cells,
+            memo: self.memo,
+            // The grid takes a quarter more, and the list for outside a few words an item.
+            words_left: (self.most_words.saturating_sub(cells.len() + 2 * run.items.len()) / 4 * 3).into(),
         };
+        let root = grower.root(window);
+        let (cube, clear, within) = (root.cube, root.clear, root.members.clone());
+        let tree = grower.trunk(root);
+        if grower.is_overrun() {
+            self.is_overrun.store(true, Ordering::Relaxed);
+            let cause = "the shapes overlap too much for their index to fit the backend's buffers: use fewer, or smaller blends";
+            return Err(self.lattice.origin.file().too_large(cause));
+        }
 
-        let root = cells.len();
-        cells.push(0);
-        let whole_list = LEAF | self.append_list(-1e25, &everything, cells);
-        let mut twigs = Vec::new();
-        append_branches(&tree, root, whole_list, cells, &mut twigs);
-        append_twigs(twigs, cells);
+        let (start, tier, mut writer) = (cells.len(), Tier { window, longer: 0 }, Writer { run, cells });
+        let asked = if outside == Outside::Whole { (0..run.items.len() as u32).collect() } else { within };
+        let beyond = writer.list(asked.iter().copied().filter(|_| outside != Outside::Empty), tier);
+        let (root, greatest_cost) = writer.tree(&tree, tier, beyond);
         // Freeing it takes long enough to be left to another thread.
         rayon::spawn(move || drop(tree));
-        let grid = cells.len() as u32;
-        cells.push(whole_list);
-        let (first, grid_size, side) = self.append_grid(cells, root, cube, finest);
-        Octree {
-            corner: cube.corner / finest + first.as_vec3() * (side / finest),
-            finest_cells_per_metre: finest.recip(),
-            grid,
-            grid_size,
-            levels_below_grid: ((side / finest) as u32).max(1).ilog2(),
-            root: (cube, cells[root]),
-            domain: self.domain,
-            padding_row: self.padding_row(),
-        }
-    }
 
-    /// Lists the nodes over the domain at the deepest level that fits, which saves each sample the way down to it.
-    /// Returns the first of them, how many there are, and their side.
-    fn append_grid(&self, cells: &mut Vec<u32>, root: usize, cube: Cube, finest: f32) -> (UVec3, UVec3, f32) {
-        let covering = |depth: u32| {
-            let cell_of = |point: DVec3| {
-                ((point - cube.corner.as_dvec3()) / f64::from(cube.side) * f64::from(1 << depth)).as_uvec3()
-            };
-            let [first, last] =
-                [self.domain.min, self.domain.max].map(|point| cell_of(point).min(UVec3::splat((1 << depth) - 1)));
-            (first, last.saturating_sub(first) + 1, depth)
+        let (finest, grid) = (power_of_two_below(voxel), writer.cells.len());
+        writer.cells.push(LEAF | beyond);
+        let (first, size, side) = writer.grid((cube, root), domain, finest, grid - start);
+        let only_list = match outside {
+            // The root was pruned for the domain alone, which the grid reaches past.
+            Outside::Whole if root >= LEAF => beyond,
+            Outside::Unused if root >= LEAF => root - LEAF,
+            _ => 0,
         };
-        let most = (self.budget / 4).min((cells.len() - root) / 4) as f64;
-        // No cell is as small as two of the finest.
-        let depths = 1..((cube.side / finest) as u32).max(1).ilog2().min(30);
-        let fitting = depths.map(covering).rfind(|(_, size, _)| size.as_dvec3().element_product() <= most);
-        let (first, size, depth) = fitting.unwrap_or_else(|| covering(0));
-        let node_at = |index: u32| {
-            let place = first + UVec3::new(index / size.y % size.x, index % size.y, index / size.y / size.x);
-            let octants = (0..depth).rev().map(|level| ((place >> level) & 1).dot(UVec3::new(1, 2, 4)));
-            let descend = |node: u32, octant| if node < LEAF { Ok(cells[(node + octant) as usize]) } else { Err(node) };
-            let (Ok(node) | Err(node)) = { octants }.try_fold(cells[root], descend);
-            node
-        };
-        let nodes: Vec<u32> = (0..size.element_product()).into_par_iter().with_min_len(4096).map(node_at).collect();
-        cells.extend(nodes);
-        (first, size, cube.side / (1 << depth) as f32)
-    }
-
-    /// Returns where the list starts. The word before it is the `floor`, which no member's distance is under.
-    fn append_list(&self, floor: f32, members: &[u32], cells: &mut Vec<u32>) -> u32 {
-        cells.push(floor.to_bits());
-        let (start, end) = (cells.len(), cells.len() + members.len().max(1).next_multiple_of(SPHERES_PER_TURN));
-        cells.extend(members.iter().map(|member| self.first_row + member));
-        cells.resize(end, self.padding_row());
-        cells[end - 1] |= END_OF_LIST;
-        start as u32
-    }
-
-    fn padding_row(&self) -> u32 {
-        self.first_row + self.spheres.len() as u32
-    }
-
-    /// The voxel that cells are made for.
-    fn voxel(&self) -> f32 {
-        let furthest = self.domain.min.abs().max(self.domain.max.abs()).max_element();
-        self.voxel.max((furthest / MOST_CELLS_FROM_ORIGIN) as f32).clamp(1e-20, 1e20)
+        let corner = cube.corner / finest + first.as_vec3() * (side / finest);
+        let steps = [asked.first(), asked.last()].map(|member| member.map(|&member| run.items[member as usize].step));
+        Ok(Index {
+            rows: [
+                bits(corner.extend(finest.recip()).into()),
+                [grid as u32, ((side / finest) as u32).max(1).ilog2(), only_list, 0],
+                size.extend(0).into(),
+            ],
+            only_step: steps[0].filter(|_| steps[0] == steps[1]).map_or(0, |step| run.first_row + run.rows_each * step),
+            clear: if outside == Outside::Unused { clear } else { Window::NONE }.packed(),
+            greatest_cost,
+            root: (cube, root),
+            domain,
+        })
     }
 }
 
-/// Fills the node's slot, or leaves that to its twig.
-fn append_branches<'a>(
-    node: &'a Node,
-    slot: usize,
-    whole_list: u32,
-    cells: &mut Vec<u32>,
-    twigs: &mut Vec<(usize, &'a Twig)>,
-) {
-    match &node.contents {
-        Contents::Unsampled => cells[slot] = whole_list,
-        Contents::Twig(twig) => twigs.push((slot, twig)),
-        Contents::Branch(children) => {
-            let first = cells.len();
-            cells[slot] = first as u32;
-            cells.resize(first + 8, 0);
-            (first..).zip(children).for_each(|(slot, child)| append_branches(child, slot, whole_list, cells, twigs));
-        }
-    }
-}
-
-fn append_twigs(twigs: Vec<(usize, &Twig)>, cells: &mut Vec<u32>) {
-    let mut first = cells.len();
-    // All threads share the first touch of the memory, which costs more than the copying.
-    cells.par_extend(rayon::iter::repeat_n(0, twigs.iter().map(|(_, twig)| twig.words()).sum()));
-    let (branches, mut rest) = cells.split_at_mut(first);
-    let mut places = Vec::with_capacity(twigs.len());
-    for (slot, twig) in twigs {
-        let (place, next) = (rest.split_off_mut(..twig.words()).unwrap_or_default(), first + twig.words());
-        branches[slot] = twig.moved(twig.nodes[0], first);
-        places.push((twig, first, place));
-        first = next;
-    }
-    places.into_par_iter().for_each(|(twig, first, place)| {
-        let (nodes, lists) = place.split_at_mut(twig.nodes.len());
-        nodes.iter_mut().zip(&twig.nodes).for_each(|(to, &node)| *to = twig.moved(node, first));
-        lists.copy_from_slice(&twig.lists);
-    });
-}
-
-impl Octree {
-    /// Visits the leaves that meet both a box and the domain, in an order that follows from their cubes.
-    pub fn leaves(&self, cells: &[u32], within: Extent, mut visit: impl FnMut(Leaf<'_>)) {
-        let within = Extent { min: within.min.max(self.domain.min), max: within.max.min(self.domain.max) };
-        let is_within = |&(cube, _): &(Cube, u32)| cube.meets(within);
+impl Index {
+    /// The leaves that meet both a box and the domain, in an order that follows from their cubes.
+    pub fn leaves<'a>(&self, cells: &'a [u32], within: Extent) -> impl Iterator<Item = (Cube, List<'a>)> + use<'a> {
+        let within = within.within(self.domain);
+        let is_within = move |&(cube, _): &(Cube, u32)| cube.meets(within);
         let mut nodes = Vec::from_iter(Some(self.root).filter(is_within));
-        while let Some((cube, node)) = nodes.pop() {
-            if node < LEAF {
-                let child = |octant| (cube.eighth(octant), cells[node as usize + octant]);
-                nodes.extend((0..8).map(child).filter(is_within));
-            } else {
-                let (floor, cells) = (cells[(node - LEAF) as usize - 1], &cells[(node - LEAF) as usize..]);
-                visit(Leaf { cube, floor: f32::from_bits(floor), cells, padding_row: self.padding_row });
+        std::iter::from_fn(move || {
+            loop {
+                let (cube, node) = nodes.pop()?;
+                if node >= LEAF {
+                    return Some((cube, List { cells, start: node - LEAF }));
+                }
+                nodes.extend(
+                    (0..8).map(|octant| (cube.eighth(octant), cells[node as usize + octant])).filter(is_within),
+                );
             }
-        }
-    }
-}
-
-impl Leaf<'_> {
-    /// The rows of `tables` that its points fold, in order.
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
-        let list = self.cells.split_inclusive(|&row| row >= END_OF_LIST).next().unwrap_or_default();
-        let length = list.partition_point(|row| row & !END_OF_LIST != self.padding_row);
-        list[..length].iter().map(|row| (row & !END_OF_LIST) as usize)
+        })
     }
 }
 
 impl Cube {
-    fn centre(self) -> Vec3 {
-        self.corner + self.side / 2.0
-    }
-
     fn eighth(self, octant: usize) -> Self {
         let side = self.side / 2.0;
         Self { corner: self.corner + Vec3::from([0, 1, 2].map(|axis| (octant >> axis & 1) as f32)) * side, side }
     }
 
+    fn extent(self) -> Extent {
+        Extent { min: self.corner.as_dvec3(), max: self.corner.as_dvec3() + f64::from(self.side) }
+    }
+
+    /// Its high faces belong to its neighbours.
     fn meets(self, extent: Extent) -> bool {
-        let corner = self.corner.as_dvec3();
-        corner.cmple(extent.max).all() && (corner + f64::from(self.side)).cmpge(extent.min).all()
+        let own = self.extent();
+        own.min.cmple(extent.max).all() && own.max.cmpgt(extent.min).all()
     }
 }

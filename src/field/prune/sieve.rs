@@ -1,179 +1,292 @@
-//! Which of a cell's spheres can matter in each of its eighths. Four eighths are sifted at once, one to a lane.
+//! Which steps of a list can matter in a box. Four boxes are sifted at once, one to a lane.
 //!
-//! The fold is ordered, so being far away is not enough for a sphere to drop out. Three rules are
-//! used, each of which must hold at every point of a cell:
+//! The fold is ordered, so being far away is not enough for a step to drop out. Three rules are used, each of which
+//! must hold at every point of the box. They are put here for a step that adds; a cut is one with its signs changed.
 //!
-//! - An *earlier* sphere is nearer by a whole blend. The field so far is at most that one's
-//!   distance, so this is exact.
-//! - *Later* spheres overrule whatever it could do. This is exact too: see `Sieve::drop_overruled`.
-//! - *Any* sphere is nearer by six blends. On a sorted list the exact rules keep long chains;
-//!   this one changes the field by about 10⁻⁷ of a blend.
+//! - The field *so far* is lower by a whole blend. This is exact.
+//! - *Later* steps overrule whatever it could do. This is exact too: see [`Ceiling`].
+//! - A later step is lower by six blends: the *horizon*. On a sorted list the exact rules keep long chains, and this
+//!   one changes the field by about 10⁻⁷ of a blend. It can do so only through a [chain](SHORTEST_CHAIN) of steps.
+//!
+//! The first is that of Barbier et al., "Lipschitz Pruning: Hierarchical Simplification of Primitive-Based SDFs" (2025).
 
 use glam::{BVec4A, Vec4};
 
-use super::{Cube, List};
+use super::bounds::{Boxes, ENDLESS, Interval};
+use crate::field::form::Role;
+use crate::field::step::{Coat, Item, Join, Run, Step};
+use crate::scene::Op;
 
 const HORIZON_IN_BLENDS: f32 = 6.0;
-/// Half a cube's diagonal, in sides, with room for rounding.
-pub(super) const RADIUS: f32 = 0.9;
+/// Each step lowers the field by less than a blend, or else forgets it. So with fewer, the horizon changes no bit.
+pub(super) const SHORTEST_CHAIN: usize = 5;
+/// As in `shaders/step.wgsl`.
+const NOTHING: Interval = Interval { low: Vec4::splat(1e24), high: Vec4::splat(1e24) };
 
-/// Memory that serves one cell after another.
+/// The results that matter. Of any other, it is enough to know on which side it lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::field) struct Window {
+    pub low: f32,
+    pub high: f32,
+}
+
+/// What is asked of a fold.
+#[derive(Clone, Copy)]
+pub(in crate::field) struct Demand {
+    pub window: Window,
+    /// Whether there are several materials, which must come out the same too.
+    pub has_materials: bool,
+    /// Whether a later cut keeps the material that it finds, and so lays bare what values under the window decide.
+    pub is_cut_open: bool,
+}
+
+/// What is known of four boxes, beside which steps they keep.
+#[derive(Clone, Copy)]
+pub(super) struct Verdict {
+    /// The values that the steps leave alone.
+    pub clear: Interval,
+    /// About how far from the centre a surface is.
+    pub gap: Vec4,
+    pub cost: Vec4,
+    /// What is then asked of the fold before the list, in the first lane.
+    pub before: Demand,
+}
+
+/// Memory that serves one list after another.
 #[derive(Default)]
 pub(super) struct Sieve {
+    folds: Vec<Interval>,
     leads: Vec<Lead>,
+    levels: Vec<Level>,
 }
 
-/// A sphere that passes the first and the third rule in some lane.
+/// A step that passes the first rule in some lane.
 struct Lead {
-    candidate: usize,
+    member: u32,
+    step: u32,
     passes: BVec4A,
-    /// How much further away it is than the nearest sphere, anywhere in the cell.
-    least: Vec4,
-    most: Vec4,
-}
-
-/// What is known of a cell's eighths.
-pub(super) struct Eighths {
-    /// The distance from each centre to the nearest sphere, with the list's sign.
-    pub nearest: [f32; 8],
-    /// For each candidate, a bit for each eighth that keeps it.
-    keepers: Vec<u8>,
-}
-
-/// Four cubes of one size.
-struct Cubes {
-    centres: [Vec4; 3],
-    half_side: f32,
-    sign: f32,
-}
-
-/// A sphere as seen from the cubes' centres.
-#[derive(Clone, Copy)]
-struct Sight {
-    direction: [Vec4; 3],
-    to_centre: Vec4,
-    /// With the list's sign.
+    /// With its signs changed as for adding, like the greatest value of the field so far.
+    bounds: Interval,
+    highest_so_far: Vec4,
     distance: Vec4,
 }
 
+/// All values of the fold so far that are above this end in the same result. It is found from the last step backwards.
+#[derive(Clone, Copy)]
+struct Ceiling {
+    value: Vec4,
+    /// For the horizon: the lowest that a later step gets, and the widest blend on the way there.
+    lowest: Vec4,
+    widest: Vec4,
+}
+
+/// What is asked of the fold at one depth.
+#[derive(Clone, Copy)]
+struct Level {
+    is_kept: BVec4A,
+    /// For the fold, which adding lowers, and for its negative, which cutting lowers.
+    ceilings: [Ceiling; 2],
+    is_cut_open: BVec4A,
+}
+
+impl Window {
+    pub const ALL: Self = Self { low: -ENDLESS, high: ENDLESS };
+
+    pub fn holds(self, other: Self) -> bool {
+        self.low <= other.low && other.high <= self.high
+    }
+}
+
 impl Sieve {
-    /// An eighth that `is_open`, given its number and its nearest distance, drops only the spheres that
-    /// are past the horizon of its ball. Those are past that of any part of it too.
-    pub fn sift(
+    /// Calls `keep` with the place of each member that some lanes keep, from the last to the first.
+    pub fn sift<'i>(
         &mut self,
-        list: &List<'_>,
-        cube: Cube,
-        candidates: &[u32],
-        is_open: impl Fn(usize, f32) -> bool,
-    ) -> Eighths {
-        let (centre, side, mut keepers) = (cube.centre(), cube.side, vec![0; candidates.len()]);
-        let (x, y) = (Vec4::new(-0.25, 0.25, -0.25, 0.25), Vec4::new(-0.25, -0.25, 0.25, 0.25));
-        let nearest = [(0, -0.25), (4, 0.25)].map(|(first, z)| {
-            let centres = [centre.x + x * side, centre.y + y * side, Vec4::splat(centre.z + z * side)];
-            let cubes = Cubes { centres, half_side: side * 0.2505, sign: list.sign };
-            let sights = candidates.iter().map(|&member| cubes.sight(list.spheres[member as usize]));
-            let Some(nearest) = sights.clone().reduce(|best, sight| best.or_nearer(sight, BVec4A::TRUE)) else {
-                return Vec4::INFINITY;
-            };
-            let open = BVec4A::from([0, 1, 2, 3].map(|lane| is_open(first + lane, nearest.distance[lane])));
-            let mut keep = |candidate: usize, lanes: BVec4A| keepers[candidate] |= (lanes.bitmask() as u8) << first;
-            if open.any() {
-                let horizon = nearest.distance + (RADIUS * side + HORIZON_IN_BLENDS * list.blend);
-                sights.clone().enumerate().for_each(|(index, sight)| keep(index, open & sight.distance.cmple(horizon)));
-            }
-            if !open.all() {
-                self.drop_hidden(&cubes, sights, nearest, list.blend);
-                self.drop_overruled(list.blend, keep);
-            }
-            nearest.distance
-        });
-        Eighths { nearest: bytemuck::cast(nearest), keepers }
+        run: &Run,
+        members: impl Iterator<Item = &'i Item>,
+        boxes: &mut impl Boxes,
+        demand: Demand,
+        keep: impl FnMut(usize, BVec4A),
+    ) -> Verdict {
+        self.drop_hidden(run, members, boxes);
+        self.drop_overruled(run, demand, boxes.tilt(), keep)
     }
 
-    fn drop_hidden(&mut self, cubes: &Cubes, sights: impl Iterator<Item = Sight>, nearest: Sight, blend: f32) {
+    fn drop_hidden<'i>(&mut self, run: &Run, members: impl Iterator<Item = &'i Item>, boxes: &mut impl Boxes) {
         self.leads.clear();
-        let (mut nearest_so_far, mut is_begun) = (Sight { distance: Vec4::INFINITY, ..nearest }, BVec4A::FALSE);
-        for (candidate, sight) in sights.enumerate() {
-            let least = cubes.least_lead(&sight, &nearest);
-            let mut passes = !least.cmpgt(Vec4::splat(HORIZON_IN_BLENDS * blend));
-            if passes.any() {
-                passes &= !(is_begun & cubes.least_lead(&sight, &nearest_so_far).cmpgt(Vec4::splat(blend)));
+        self.folds.clear();
+        self.folds.push(if run.is_first { NOTHING } else { Interval::ALL });
+        for (member, item) in (0..).zip(members) {
+            let (step, depth) = (run.step(item), usize::from(run.step(item).depth));
+            if self.folds.len() < depth + 2 {
+                self.folds.resize(depth + 2, NOTHING);
             }
-            if passes.any() {
-                (nearest_so_far, is_begun) = (nearest_so_far.or_nearer(sight, passes), is_begun | passes);
-                self.leads.push(Lead { candidate, passes, least, most: -cubes.least_lead(&nearest, &sight) });
-            }
+            let (mut passes, mut distance) = (BVec4A::TRUE, Vec4::splat(ENDLESS));
+            let plain = match &step.form.role {
+                Role::Group => std::mem::replace(&mut self.folds[depth + 1], NOTHING),
+                Role::Press(press) => {
+                    passes = boxes.pressed(step, press);
+                    let [low, high] =
+                        press.range.map(|end| Vec4::select(passes, Vec4::splat(end * step.unit), Vec4::ZERO));
+                    Interval { low, high }
+                }
+                _ => {
+                    let bounds;
+                    (bounds, distance) = boxes.bounds(step, item);
+                    bounds
+                }
+            };
+            let mut bounds = Interval { low: plain.low - step.bumps(), high: plain.high + step.bumps() };
+            let so_far = self.folds[depth].negated_if(step.cuts());
+            self.folds[depth] = match step.join {
+                Join::Smooth(op, blend) => {
+                    bounds = bounds.negated_if(op == Op::Intersect);
+                    passes = !bounds.low.cmpgt(so_far.high + blend);
+                    // A group's step must be met again, to drop what is in the group.
+                    if !passes.any() && !matches!(step.form.role, Role::Group) {
+                        continue;
+                    }
+                    let [low, high] =
+                        [(so_far.low, bounds.low), (so_far.high, bounds.high)].map(|(a, b)| smooth_min(a, b, blend));
+                    Interval { low, high }.negated_if(step.cuts())
+                }
+                Join::Mix(amount) if (0.0..=1.0).contains(&amount) => {
+                    let mix = |a: Vec4, b: Vec4, side: f32| a.lerp(b, amount) + side * 1e-6 * (a.abs() + b.abs());
+                    // The least share of a side that has no bound leaves the mix with none.
+                    let endless = |a: Vec4, b: Vec4| a.abs().max(b.abs()).cmpge(NOTHING.low);
+                    let side = |a, b, side| Vec4::select(endless(a, b), Vec4::splat(side * ENDLESS), mix(a, b, side));
+                    Interval { low: side(so_far.low, bounds.low, -1.0), high: side(so_far.high, bounds.high, 1.0) }
+                }
+                Join::Mix(_) => Interval::ALL,
+                Join::Press => Interval { low: so_far.low + bounds.low, high: so_far.high + bounds.high },
+            };
+            self.leads.push(Lead { member, step: item.step, passes, bounds, highest_so_far: so_far.high, distance });
         }
     }
 
-    /// Works backwards, knowing a `ceiling` above which every value of the fold so far ends in the
-    /// same result. A sphere changes no value that lies a blend under its own, nor drags one below
-    /// that. So it drops out if it is a blend above the ceiling. All is measured from the nearest sphere.
-    fn drop_overruled(&self, blend: f32, mut keep: impl FnMut(usize, BVec4A)) {
-        let mut ceiling = Vec4::INFINITY;
+    fn drop_overruled(
+        &mut self,
+        run: &Run,
+        demand: Demand,
+        tilt: Vec4,
+        mut keep: impl FnMut(usize, BVec4A),
+    ) -> Verdict {
+        let Demand { window, has_materials, is_cut_open } = demand;
+        let ceilings = [window.high, -window.low].map(|edge| Ceiling::at(tilt + edge));
+        self.levels.clear();
+        self.levels.resize(
+            self.folds.len(),
+            Level { is_kept: BVec4A::TRUE, ceilings, is_cut_open: BVec4A::splat(is_cut_open) },
+        );
+        // Each pair is for the steps that add, and for those that cut.
+        let (mut clear, mut nearest) = ([tilt + window.high, tilt - window.low], [Vec4::splat(ENDLESS); 2]);
+        let (mut cost, mut swell) = (Vec4::ZERO, Vec4::ZERO);
         for lead in self.leads.iter().rev() {
-            let clearance = lead.least - ceiling;
-            let stays = lead.passes & !clearance.cmpgt(Vec4::splat(blend));
-            // The value that this sphere's blend would take down to the ceiling.
-            let lowered = lead.least - 2.0 * (blend * clearance.max(Vec4::ZERO)).sqrt();
-            let lowered = Vec4::select(clearance.cmpgt(Vec4::ZERO), lowered, Vec4::INFINITY);
-            ceiling = Vec4::select(stays, lowered.min(lead.most) + blend, ceiling);
-            keep(lead.candidate, stays);
+            let step = &run.steps[lead.step as usize];
+            let level = &mut self.levels[usize::from(step.depth)];
+            let (stays, inner) = level.meet(step, lead, has_materials);
+            if let Role::Group = step.form.role {
+                let ceilings = [Ceiling::at(inner + step.bumps()), Ceiling::NONE];
+                self.levels[usize::from(step.depth) + 1] =
+                    Level { is_kept: stays, ceilings, is_cut_open: BVec4A::FALSE };
+            }
+            if !stays.any() {
+                continue;
+            }
+            keep(lead.member as usize, stays);
+            let lower = |least: &mut Vec4, value: Vec4| *least = Vec4::select(stays, least.min(value), *least);
+            match step.join {
+                _ if step.depth > 0 => {}
+                Join::Smooth(_, blend) => lower(&mut clear[usize::from(step.cuts())], lead.bounds.low - blend),
+                _ => clear.iter_mut().for_each(|edge| lower(edge, Vec4::splat(-ENDLESS))),
+            }
+            lower(&mut nearest[usize::from(step.is_inverted)], lead.distance);
+            lower(&mut swell, Vec4::splat(-step.bumps() - step.blend() / 2.0));
+            cost += Vec4::select(stays, Vec4::splat(step.form.cost), Vec4::ZERO);
+        }
+        let Level { ceilings: [high, low], is_cut_open, .. } = self.levels[0];
+        Verdict {
+            clear: Interval { low: tilt - clear[1], high: clear[0] - tilt },
+            gap: nearest[0].abs().min(nearest[1].abs()) + swell,
+            cost,
+            before: Demand {
+                window: Window { low: -low.value.x, high: high.value.x },
+                has_materials,
+                is_cut_open: is_cut_open.test(0),
+            },
         }
     }
 }
 
-impl Cubes {
+impl Level {
+    /// Goes back past a step. Returns where it stays, and from what distance on it does nothing.
     #[inline(always)]
-    fn sight(&self, [x, y, z, radius]: [f32; 4]) -> Sight {
-        let [x, y, z] = [self.centres[0] - x, self.centres[1] - y, self.centres[2] - z];
-        let to_centre = (x * x + y * y + z * z).sqrt().max(Vec4::splat(1e-18));
-        let (inverse, distance) = (to_centre.recip(), (to_centre - radius) * self.sign);
-        Sight { direction: [x * inverse, y * inverse, z * inverse], to_centre, distance }
+    fn meet(&mut self, step: &Step, lead: &Lead, has_materials: bool) -> (BVec4A, Vec4) {
+        let (mut stays, mut idle_from) = (self.is_kept & lead.passes, Vec4::splat(ENDLESS));
+        match step.join {
+            Join::Smooth(op, blend) => {
+                let (side, paints) = (usize::from(step.cuts()), has_materials && step.coat != Coat::Kept);
+                if paints && step.cuts() {
+                    self.lay_bare(stays);
+                }
+                let limit = self.ceilings[side].limit(blend);
+                stays &= lead.bounds.low.cmple(limit);
+                self.ceilings[side].pass(lead.bounds, blend, stays);
+                if paints {
+                    self.lay_bare(stays);
+                } else if has_materials {
+                    self.is_cut_open |= stays;
+                }
+                if op != Op::Intersect {
+                    idle_from = limit.min(lead.highest_so_far + blend);
+                }
+            }
+            Join::Mix(_) => self.ceilings = [Ceiling::NONE; 2],
+            Join::Press => {
+                for (ceiling, rise) in self.ceilings.iter_mut().zip([-lead.bounds.low, lead.bounds.high]) {
+                    (ceiling.value, ceiling.lowest) = (ceiling.value + rise, ceiling.lowest + rise);
+                }
+            }
+        }
+        (stays, idle_from)
     }
 
-    /// The least by which one sphere's distance exceeds another's, anywhere in each cube.
+    /// A step's material may show under a later cut that keeps it. So that cut overrules nothing from here back.
     #[inline(always)]
-    fn least_lead(&self, sight: &Sight, other: &Sight) -> Vec4 {
-        let (far, near) = if self.sign > 0.0 { (sight, other) } else { (other, sight) };
-        let (mut tilt, mut apart) = (Vec4::ZERO, Vec4::ZERO);
-        for (&a, &b) in far.direction.iter().zip(&near.direction) {
-            tilt += (a - b).abs();
-            apart += (a * far.to_centre - b * near.to_centre).abs();
-        }
-        // A distance lies above its tangent plane, and by at most r² / 2d at r from where that touches.
-        let radius = self.half_side * 3.0_f32.sqrt();
-        let by_tangents = tilt * self.half_side + radius * radius / 2.0 / near.to_centre;
-        // The difference of the squared distances is linear, which tells more where both spheres are far away.
-        let (gap, sum) = (far.to_centre - near.to_centre, far.to_centre + near.to_centre);
-        let squares = gap * sum - apart * (2.0 * self.half_side);
-        let by_squares = Vec4::select(squares.cmpgt(Vec4::ZERO), gap - squares / (sum + 2.0 * radius), Vec4::INFINITY);
-        sight.distance - other.distance - by_tangents.min(by_squares).min(Vec4::splat(2.0 * radius))
+    fn lay_bare(&mut self, lanes: BVec4A) {
+        let (lanes, floor) = (lanes & self.is_cut_open, &mut self.ceilings[1]);
+        [floor.value, floor.lowest] =
+            [floor.value, floor.lowest].map(|it| Vec4::select(lanes, Vec4::splat(ENDLESS), it));
+        self.is_cut_open &= !lanes;
     }
 }
 
-impl Sight {
+impl Ceiling {
+    const NONE: Self = Self::at(Vec4::splat(ENDLESS));
+
+    const fn at(value: Vec4) -> Self {
+        Self { value, lowest: value, widest: Vec4::ZERO }
+    }
+
+    /// A step changes no value that lies a blend under its own, nor drags one below that. So above this it drops out.
     #[inline(always)]
-    fn or_nearer(self, other: Self, lanes: BVec4A) -> Self {
-        let is_nearer = lanes & other.distance.cmplt(self.distance);
-        let pick = |own, others| Vec4::select(is_nearer, others, own);
-        Self {
-            direction: [0, 1, 2].map(|axis| pick(self.direction[axis], other.direction[axis])),
-            to_centre: pick(self.to_centre, other.to_centre),
-            distance: pick(self.distance, other.distance),
-        }
+    fn limit(&self, blend: f32) -> Vec4 {
+        (self.value + blend).min(self.lowest + HORIZON_IN_BLENDS * self.widest.max(Vec4::splat(blend)))
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, step: Interval, blend: f32, stays: BVec4A) {
+        // A blend above this, a value is not taken under the ceiling by the step's blend.
+        let clearance = (step.low - self.value).max(Vec4::ZERO);
+        let lowered = self.value + clearance - 2.0 * (blend * clearance).sqrt();
+        self.value = Vec4::select(stays, lowered.min(step.high) + blend, self.value);
+        self.lowest = Vec4::select(stays, self.lowest.min(step.high), self.lowest);
+        self.widest = Vec4::select(stays, self.widest.max(Vec4::splat(blend)), self.widest);
     }
 }
 
-impl Eighths {
-    pub fn members(&self, octant: usize, candidates: &[u32]) -> Vec<u32> {
-        // Without a branch, which would be mispredicted half the time.
-        let (mut members, mut length) = (candidates.to_vec(), 0);
-        for (&candidate, keepers) in candidates.iter().zip(&self.keepers) {
-            members[length] = candidate;
-            length += usize::from(keepers >> octant & 1);
-        }
-        members.truncate(length);
-        members
-    }
+/// The join is monotonic, so that of two bounds is a bound.
+#[inline(always)]
+fn smooth_min(a: Vec4, b: Vec4, blend: f32) -> Vec4 {
+    let overlap = (blend - (a - b).abs()).max(Vec4::ZERO);
+    a.min(b) - overlap * overlap * (0.25 / blend.max(1e-30))
 }

@@ -4,15 +4,16 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::{Sphere, encoding, list};
-use crate::scene::sphere_list::{self, Layout};
+use crate::scene::list::{Layout, SPHERES, number};
 
 /// `None` unless the result reads back as these spheres.
 pub(super) fn rewrite(text: &str, spheres: &[Sphere]) -> Option<String> {
-    let (layout, lines) = sphere_list::locate(text)?;
+    let (layout, lines) = SPHERES.locate(text)?;
     let starts = line_starts(text);
     let row_at = |line: usize| Some(Row::new(text, *starts.get(line - 1)?, layout.separator));
     let rows: Vec<Row<'_>> = lines.into_iter().map(row_at).collect::<Option<_>>()?;
-    let has_commas = rows.iter().any(|row| layout.columns.iter().any(|&column| row.cell(column).contains(',')));
+    let has_commas =
+        rows.iter().any(|row| layout.columns.iter().flatten().any(|&column| row.cell(column).contains(',')));
     let blank = vec![if layout.separator == b' ' { "0" } else { "" }; layout.width];
     let blank = blank.join(&char::from(layout.separator).to_string());
     let blank = Row::new(&blank, 0, layout.separator);
@@ -32,7 +33,7 @@ pub(super) fn rewrite(text: &str, spheres: &[Sphere]) -> Option<String> {
         written.truncate(written.len() - line_break.len());
     }
 
-    let read = sphere_list::parse(&written, Path::new("")).ok()?;
+    let read = SPHERES.parse(&written, Path::new("")).ok()?;
     read.into_iter().eq(spheres.iter().map(|sphere| sphere.numbers)).then_some(written)
 }
 
@@ -79,13 +80,13 @@ impl<'a> Row<'a> {
     }
 
     /// The row with these numbers. A cell that already holds its number is left alone.
-    fn with(&self, numbers: [f32; 4], layout: &Layout, has_commas: bool) -> String {
+    fn with(&self, numbers: [f32; 4], layout: &Layout<4>, has_commas: bool) -> String {
         let mut row = self.text[self.span.clone()].to_owned();
         for (column, cell) in self.cells.iter().enumerate().rev() {
-            let Some(axis) = layout.columns.iter().position(|&used| used == column) else { continue };
+            let Some(axis) = layout.columns.iter().position(|&used| used == Some(column)) else { continue };
             let written = self.cell(column);
             let old = written.trim_matches(|c: char| c == '"' || c.is_whitespace());
-            if sphere_list::number(old) != Some(numbers[axis]) {
+            if number(old) != Some(numbers[axis]) {
                 let mut new = numbers[axis].to_string().replace('.', if has_commas { "," } else { "." });
                 if new.as_bytes().contains(&layout.separator) && !written.starts_with('"') {
                     new = format!("\"{new}\"");

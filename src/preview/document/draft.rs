@@ -91,11 +91,8 @@ impl Draft {
 
     pub fn shape_mut(&mut self, address: &[usize]) -> Option<&mut Shape> {
         let (first, rest) = address.split_first()?;
-        rest.iter().try_fold(self.scene.shapes.get_mut(*first)?, |parent, &index| match &mut parent.kind {
-            Kind::Group { shapes } => shapes.get_mut(index),
-            Kind::Morph { shapes, .. } => shapes.get_mut(index),
-            _ => None,
-        })
+        rest.iter()
+            .try_fold(self.scene.shapes.get_mut(*first)?, |parent, &index| parent.kind.children_mut().get_mut(index))
     }
 
     /// Empty unless the shape is a list of spheres.

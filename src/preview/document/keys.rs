@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::scene::{Edges, Kind, Noise, Op, Settings, Shape, Swing, Tile, TrailPath};
+use crate::scene::{Edges, Kind, Noise, Op, Rule, Settings, Shape, Swing, Tile, TrailPath};
 
 /// What a number may be dragged to.
 #[derive(Clone, Copy)]
@@ -88,29 +88,11 @@ impl Keys for Shape {
         use Slot::{Defaulted, List, Number, PerAxis, Whole};
         let presses = self.kind.presses();
         let mut keys = match &mut self.kind {
-            Kind::Plane | Kind::Group { .. } | Kind::Metaballs { .. } => Vec::new(),
-            Kind::Sphere { radius } => vec![("radius", Number(radius, NotNegative))],
-            Kind::Box { size, round } => vec![("size", PerAxis(size, Positive)), ("round", Number(round, NotNegative))],
-            Kind::BoxFrame { size, thickness } => {
-                vec![("size", PerAxis(size, Positive)), ("thickness", Number(thickness, Positive))]
-            }
-            Kind::Torus { radius, tube } => {
-                vec![("radius", Number(radius, NotNegative)), ("tube", Number(tube, Positive))]
-            }
-            Kind::Capsule { radius, height } => {
-                vec![("radius", Number(radius, Positive)), ("height", Number(height, Positive))]
-            }
-            Kind::Cylinder { radius, height, round } => vec![
-                ("radius", Number(radius, Positive)),
-                ("height", Number(height, Positive)),
-                ("round", Number(round, NotNegative)),
-            ],
-            Kind::Cone { radius, top_radius, height } => vec![
-                ("radius", Number(radius, NotNegative)),
-                ("height", Number(height, Positive)),
-                ("top_radius", Number(top_radius, NotNegative)),
-            ],
-            Kind::Ellipsoid { radius } => vec![("radius", PerAxis(radius, Positive))],
+            Kind::Plane | Kind::Group { .. } | Kind::Variants { .. } | Kind::Metaballs { .. } => Vec::new(),
+            Kind::Primitive { primitive, size } => Vec::from_iter(primitive.values(size).map(|(key, numbers)| {
+                let limit = if matches!(key.rule, Rule::Positive) { Positive } else { NotNegative };
+                (key.name, if key.count == 1 { Number(&mut numbers[0], limit) } else { PerAxis(numbers, limit) })
+            })),
             Kind::Mandelbulb(bulb) => vec![
                 ("power", Slot::Swing(&mut bulb.power)),
                 ("iterations", Whole(&mut bulb.iterations, 1..=12)),

@@ -95,7 +95,7 @@ fn every_way_to_write_a_shape_can_be_edited() {
     let text = "\u{feff}[Shape]\r\nType = 'group'\r\nshape = [{ type = 'plane' }, { type = 'sphere', RADIUS = 1 }]";
     let saved = saved_scene(text, |draft| {
         draft.shape_mut(&[0, 0]).unwrap().blend = 0.5;
-        draft.shape_mut(&[0, 1]).unwrap().kind = Kind::Sphere { radius: 2.0 };
+        draft.shape_mut(&[0, 1]).unwrap().kind = crate::Shape::sphere(2.0).kind;
     });
     assert_eq!(saved, text.replace("'plane' }", "'plane', blend = 0.5 }").replace("= 1", "= 2"));
 }

@@ -9,10 +9,11 @@ use super::gpu::{Gpu, INPUTS, WORDS};
 use super::stages::{Stage, Stages};
 use super::{FrameBuffers, Target, Weather};
 use crate::error::Result;
-use crate::field::{Program, Purpose};
+use crate::field::{Memo, Program, Purpose};
 use crate::preview::camera::Camera;
 use crate::preview::{Options, framing};
 use crate::scene::Scene;
+use crate::settle::Settled;
 
 const WORKGROUP: u32 = 8;
 const SAMPLES: UVec2 = UVec2::new(256, 128);
@@ -29,18 +30,21 @@ pub(in crate::preview) struct LoadedField {
     landmarks: Vec<Vec3>,
     data: wgpu::BindGroup,
     stages: Arc<Stages>,
+    memo: Arc<Memo>,
     /// Stands in for the inputs that a stage does not read.
     blank: Target,
 }
 
 impl LoadedField {
-    /// If only numbers have changed since `previous`, this uploads them and compiles nothing.
+    /// If only data has changed since `previous`, this uploads it and compiles nothing.
     pub fn new(gpu: &Gpu, scene: &Scene, previous: Option<&Self>) -> Result<Self> {
-        let program = Program::new(scene, Purpose::Editing)?;
+        let memo = previous.map_or_else(Arc::default, |field| Arc::clone(&field.memo));
+        memo.turn();
+        let program = Settled::new(scene, Some(&memo))?.program(Purpose::Drawing, gpu.adapter.target(), Some(&memo))?;
         let contents = [program.numbers.as_flattened(), program.tables.as_flattened(), &program.cells];
         let data = gpu.upload(contents.map(bytemuck::cast_slice));
         let data = data.ok_or_else(|| {
-            program.too_large(None, "has sphere lists, trails or images that do not fit this adapter")
+            program.too_large(None, "has copies, sphere lists, trails or images that do not fit this adapter")
         })?;
         let kept = previous.map(|field| &field.stages).filter(|stages| stages.suit(&program));
         let stages = kept.cloned().unwrap_or_else(|| Arc::new(Stages::new(&program)));
@@ -51,7 +55,7 @@ impl LoadedField {
 
         let blank = Target::new(gpu, UVec2::ONE, WORDS);
         let (slope, weather) = (program.steepest_slope(), Weather::of(scene));
-        let mut field = Self { program, weather, slope, landmarks: Vec::new(), data, stages, blank };
+        let mut field = Self { program, weather, slope, landmarks: Vec::new(), data, stages, memo, blank };
         field.survey(gpu).map(|()| field)
     }
 

@@ -117,9 +117,7 @@ impl Gpu {
 
     /// Group 0 with these contents, if they fit.
     pub(super) fn upload(&self, contents: [&[u8]; 3]) -> Option<wgpu::BindGroup> {
-        let limits = self.device.limits();
-        let largest = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
-        contents.iter().all(|bytes| bytes.len() as u64 <= largest).then(|| {
+        contents.iter().all(|bytes| bytes.len() as u64 <= self.adapter.largest_buffer).then(|| {
             let buffers = contents.map(|contents| {
                 let descriptor =
                     wgpu::util::BufferInitDescriptor { label: None, contents, usage: BufferUsages::STORAGE };

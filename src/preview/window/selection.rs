@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{Affine3A, DAffine3, Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
-use crate::backend::{self, Backend, Ball};
+use crate::backend::{self, Ball};
 use crate::error::Result;
-use crate::field::{self, Lattice, Program, Purpose};
+use crate::field::{Lattice, Program, Purpose, Target};
 use crate::preview::document::{Address, Draft};
 use crate::scene::{Kind, Scene, Shape};
 
@@ -42,7 +42,7 @@ impl Selection {
                 Kind::Metaballs { spheres, .. } => nearest_sphere(spheres, local),
                 _ => (own_distance(shape, local, &draft.scene, lattice)?, None),
             };
-            let unit: f64 = draft.lineage(&address).map(field::unit).product();
+            let unit: f64 = draft.lineage(&address).map(|shape| shape.placement().unit).product();
             Ok((distance.abs() * unit as f32, Self { address, sphere }))
         };
         let measured: Vec<(f32, Self)> = shapes.into_par_iter().map(measure).collect::<Result<_>>()?;
@@ -52,7 +52,11 @@ impl Selection {
 
 /// From the space within the shape at this address. The empty address is the world.
 pub(super) fn to_world(draft: &Draft, address: &[usize]) -> Affine3A {
-    draft.lineage(address).map(field::placement).fold(DAffine3::IDENTITY, |outer, inner| outer * inner).as_affine3a()
+    draft
+        .lineage(address)
+        .map(|shape| shape.placement().transform)
+        .fold(DAffine3::IDENTITY, |outer, inner| outer * inner)
+        .as_affine3a()
 }
 
 fn nearest_sphere(spheres: &[[f32; 4]], point: Vec3) -> (f32, Option<usize>) {
@@ -67,6 +71,6 @@ fn own_distance(shape: &Shape, point: Vec3, whole: &Scene, lattice: &Lattice) ->
     let scene = Scene { materials: whole.materials.clone(), ..Scene::new() }.time(whole.settings.time);
     let scene = scene.voxel(lattice.voxel).tolerance(lattice.voxel).bounds(min.into(), max.into());
     let evaluator =
-        backend::open(Backend::Cpu)?.load(Arc::new(Program::new(&scene.shape(unplaced), Purpose::Editing)?))?;
+        backend::on_cpu(Arc::new(Program::new(&scene.shape(unplaced), Purpose::Asking, Target::CPU, None)?))?;
     Ok(evaluator.ask(&[Ball { centre: point, radius: 0.0 }])?.first().map_or(f32::INFINITY, |range| range.least))
 }

@@ -1,11 +1,14 @@
 //! The scene file's keys, and what each becomes.
 
+mod copies;
 mod look;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use toml::de::DeTable;
 
+use super::primitive::{PRIMITIVES, Primitive};
 use super::table::{Lines, Table, Value};
 use super::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Settings, Shape, Swing, Tile, Trail, material, validate};
 use crate::error::{Error, Place, Result};
@@ -15,17 +18,15 @@ const COUNT: std::ops::Range<i64> = 0..1 << 32;
 
 type ReadShape = fn(&Table<'_>, &Path) -> Result<Shape>;
 
-/// Each `type`, with its own keys and its reader.
-const TYPES: [(&str, (&[&str], ReadShape)); 19] = [
-    ("sphere", (&["radius"], |t, _| Ok(Shape::sphere(number(t, "radius")?)))),
+#[derive(Clone, Copy)]
+enum Type {
+    Primitive(&'static Primitive),
+    Other(&'static [&'static str], ReadShape),
+}
+
+/// Each `type` but the primitives, with its own keys and its reader.
+const OTHER_TYPES: [(&str, (&[&str], ReadShape)); 12] = [
     ("plane", (&[], |_, _| Ok(Shape::plane()))),
-    ("box", (&["size", "round"], |t, _| Ok(Shape::rounded_cuboid(size(t)?, number_or_zero(t, "round")?)))),
-    ("box_frame", (&["size", "thickness"], |t, _| Ok(Shape::box_frame(size(t)?, number(t, "thickness")?)))),
-    ("torus", (&["radius", "tube"], |t, _| Ok(Shape::torus(number(t, "radius")?, number(t, "tube")?)))),
-    ("capsule", (&["radius", "height"], |t, _| Ok(Shape::capsule(number(t, "radius")?, number(t, "height")?)))),
-    ("cylinder", (&["radius", "height", "round"], cylinder)),
-    ("cone", (&["radius", "height", "top_radius"], cone)),
-    ("ellipsoid", (&["radius"], |t, _| Ok(Shape::ellipsoid(t.required("radius")?.per_axis()?)))),
     ("mandelbulb", (&["power", "iterations", "bailout"], mandelbulb)),
     ("metaballs", (&["spheres", "file"], metaballs)),
     ("terrain", (&["height", "noise"], terrain)),
@@ -34,9 +35,32 @@ const TYPES: [(&str, (&[&str], ReadShape)); 19] = [
     ("trail", (&["path", "radius", "depth", "rim"], trail)),
     ("imprint", (&["file", "size", "depth"], imprint)),
     ("group", (&["shape"], |t, folder| Ok(Shape::group(shapes(t.required("shape")?, folder)?)))),
+    ("variants", (&["shape"], |t, folder| Ok(Shape::variants(shapes(t.required("shape")?, folder)?)))),
     ("morph", (&["shape", "amount"], morph)),
     ("code", (&["file", "lipschitz"], code)),
 ];
+
+static TYPES: LazyLock<Vec<(&str, Type)>> = LazyLock::new(|| {
+    let others = OTHER_TYPES.map(|(name, (keys, read))| (name, Type::Other(keys, read)));
+    PRIMITIVES.map(|primitive| (primitive.name, Type::Primitive(primitive))).into_iter().chain(others).collect()
+});
+
+impl Type {
+    fn keys(self) -> Vec<&'static str> {
+        let own = match self {
+            Self::Primitive(primitive) => primitive.keys.iter().map(|key| key.name).collect(),
+            Self::Other(keys, _) => keys.to_vec(),
+        };
+        [&own[..], &SHARED_KEYS, &copies::KEYS].concat()
+    }
+
+    fn read(self, table: &Table<'_>, folder: &Path) -> Result<Shape> {
+        match self {
+            Self::Primitive(kind) => primitive(kind, table),
+            Self::Other(_, read) => read(table, folder),
+        }
+    }
+}
 
 pub(super) fn scene(text: &str, file: Option<&Path>) -> Result<Scene> {
     let lines = Lines::new(text, file);
@@ -79,10 +103,7 @@ fn settings(table: &Table<'_>) -> Result<Settings> {
         true => size.numbers().map(Tile::Boxes),
         false => size.number().map(Tile::Columns),
     };
-    let bounds = |corners: Value<'_>| match corners.each(Ok)?[..] {
-        [min, max] => Ok([min.numbers()?, max.numbers()?]),
-        _ => Err(corners.must_be("two corners, [[x, y, z], [x, y, z]]")),
-    };
+    let bounds = |corners: Value<'_>| corners.pair("two corners, [[x, y, z], [x, y, z]]");
     let edges = |edges: Value<'_>| edges.choice(&[("open", Edges::Open), ("capped", Edges::Capped)]);
     Ok(Settings {
         voxel: table.optional("voxel", Value::number)?,
@@ -105,14 +126,13 @@ fn shapes(list: Value<'_>, folder: &Path) -> Result<Vec<Shape>> {
 fn shape(table: &Table<'_>, folder: &Path) -> Result<Shape> {
     if table.get("type").is_none() {
         // A misspelt `type` should be reported as such.
-        let own_keys = TYPES.iter().flat_map(|(_, (keys, _))| keys.iter().copied());
-        table.allow(&own_keys.chain(SHARED_KEYS).collect::<Vec<_>>(), "a shape")?;
+        table.allow(&Vec::from_iter(TYPES.iter().flat_map(|(_, any)| any.keys())), "a shape")?;
     }
-    let kind = table.required("type")?;
-    let (own_keys, read) = kind.choice(&TYPES)?;
-    table.allow(&[own_keys, &SHARED_KEYS].concat(), &format!("a {} shape", kind.text()?))?;
+    let name = table.required("type")?;
+    let kind = name.choice(&TYPES)?;
+    table.allow(&kind.keys(), &format!("a {} shape", name.text()?))?;
 
-    let plain = read(table, folder)?;
+    let plain = copies::copied(kind.read(table, folder)?, table, folder)?;
     let ops = [("add", Op::Add), ("subtract", Op::Subtract), ("intersect", Op::Intersect)];
     Ok(Shape {
         name: table.optional("name", Value::text)?.map(str::to_owned),
@@ -124,7 +144,7 @@ fn shape(table: &Table<'_>, folder: &Path) -> Result<Shape> {
         scale: table.optional("scale", Value::per_axis)?.unwrap_or(plain.scale),
         displace: layers::<3>(table, "displace")?,
         origin: table.origin(),
-        kind: plain.kind,
+        ..plain
     })
 }
 
@@ -136,7 +156,7 @@ fn number_or_zero(table: &Table<'_>, key: &'static str) -> Result<f32> {
     Ok(table.optional(key, Value::number)?.unwrap_or(0.0))
 }
 
-fn size<const N: usize>(table: &Table<'_>) -> Result<[f32; N]> {
+fn size(table: &Table<'_>) -> Result<[f32; 2]> {
     table.required("size")?.per_axis()
 }
 
@@ -163,12 +183,16 @@ fn swing(value: Value<'_>) -> Result<Swing> {
     Ok(swing.phase(number_or_zero(table, "phase")?))
 }
 
-fn cylinder(table: &Table<'_>, _: &Path) -> Result<Shape> {
-    Ok(Shape::rounded_cylinder(number(table, "radius")?, number(table, "height")?, number_or_zero(table, "round")?))
-}
-
-fn cone(table: &Table<'_>, _: &Path) -> Result<Shape> {
-    Ok(Shape::truncated_cone(number(table, "radius")?, number(table, "height")?, number_or_zero(table, "top_radius")?))
+fn primitive(primitive: &'static Primitive, table: &Table<'_>) -> Result<Shape> {
+    let mut size = [0.0; 4];
+    for (key, numbers) in primitive.values(&mut size) {
+        match numbers {
+            [only] if key.is_optional => *only = number_or_zero(table, key.name)?,
+            [only] => *only = number(table, key.name)?,
+            three => three.copy_from_slice(&table.required(key.name)?.per_axis::<3>()?),
+        }
+    }
+    Ok(primitive.shape(size))
 }
 
 fn mandelbulb(table: &Table<'_>, _: &Path) -> Result<Shape> {

@@ -1,13 +1,20 @@
 //! The values that a scene may hold, however it was made.
 
+mod copies;
 mod look;
 
+use self::copies::Multitude;
+pub(super) use self::copies::placement;
 use super::image::MAX_PIXELS;
+use super::primitive::Key;
 use super::{Dunes, Image, Kind, Mandelbulb, Motion, Noise, Op, Origin, Scene, Settings, Shape, Swing, Tile, Trail};
 use crate::error::Result;
 
 const MAX_DEPTH: usize = 32;
-const MAX_SHAPES: usize = 2048;
+const MAX_SHAPES: usize = 100_000;
+pub(super) const MAX_COPIES: usize = 1_000_000;
+/// Each needs the field of all that comes before it.
+const MAX_DROPPED: usize = 256;
 const MAX_LODS: u32 = 16;
 const MAX_OCTAVES: u32 = 32;
 const MAX_LAYERS: usize = 64;
@@ -18,7 +25,7 @@ const LARGEST: f32 = 1e9;
 const SMALLEST: f32 = 1e-9;
 
 #[derive(Clone, Copy)]
-enum Rule {
+pub(crate) enum Rule {
     Any,
     NotNegative,
     Positive,
@@ -26,7 +33,7 @@ enum Rule {
 }
 
 impl Rule {
-    fn check(self, key: &str, value: f32) -> std::result::Result<(), String> {
+    pub(super) fn check(self, key: &str, value: f32) -> std::result::Result<(), String> {
         let must = match self {
             _ if !value.is_finite() => "a finite number",
             _ if value.abs() > LARGEST => "within ±1e9",
@@ -47,6 +54,10 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
+    fn within_table<'a>(&self, origin: &'a Origin) -> Checker<'a> {
+        Checker { origin, owner: self.owner.clone() }
+    }
+
     fn numbers(&self, key: &str, rule: Rule, values: impl IntoIterator<Item = f32>) -> Result<()> {
         let checked = values.into_iter().try_for_each(|value| rule.check(key, value));
         checked.or_else(|cause| self.that(key, false, &cause))
@@ -77,7 +88,7 @@ impl Scene {
         }
         let mut tally = Tally::default();
         starts_fold(&self.shapes[0])?;
-        self.shapes.iter().try_for_each(|top| shape(top, 0, self, &mut tally))?;
+        self.shapes.iter().try_for_each(|top| shape(top, 0, Multitude::ONE, self, &mut tally))?;
         look::look(self)
     }
 }
@@ -119,7 +130,11 @@ fn settings(settings: &Settings) -> Result<()> {
 #[derive(Default)]
 struct Tally {
     shapes: usize,
-    spheres: usize,
+    /// Those that have no children.
+    leaves: usize,
+    dropped: usize,
+    copies: f64,
+    spheres: f64,
     pixels: usize,
 }
 
@@ -128,26 +143,53 @@ fn starts_fold(first: &Shape) -> Result<()> {
     if first.kind.presses() { Err(first.origin.table().invalid(cause())) } else { Ok(()) }
 }
 
-fn shape(this: &Shape, depth: usize, scene: &Scene, tally: &mut Tally) -> Result<()> {
-    tally.shapes += 1;
-    if let Kind::Metaballs { spheres, .. } = &this.kind {
-        tally.spheres += spheres.len();
+impl Tally {
+    fn count(&mut self, shape: &Shape, multitude: Multitude<'_>) -> Result<()> {
+        self.shapes += 1;
+        self.dropped += usize::from(shape.landing(self.leaves == 0).is_some());
+        self.pixels += shape.images().map(|image| image.values.len()).sum::<usize>();
+        if let Kind::Metaballs { spheres, .. } = &shape.kind {
+            self.spheres += spheres.len() as f64 * multitude.count;
+        }
+        if shape.kind.children().is_empty() {
+            self.leaves += 1;
+            self.copies += multitude.cause.map_or(0.0, |_| multitude.count);
+        }
+        multitude.check_total(self.copies)?;
+        let (key, cause) = if self.shapes > MAX_SHAPES {
+            (
+                "shape",
+                format!("a scene holds at most {MAX_SHAPES} shapes: let one `shape` stand for many, with `copies`"),
+            )
+        } else if self.dropped > MAX_DROPPED {
+            ("drop", format!("at most {MAX_DROPPED} shapes `drop`: let one stand for many, with `copies`"))
+        } else if self.pixels > MAX_PIXELS {
+            ("file", format!("a scene's images hold at most {MAX_PIXELS} pixels in all"))
+        } else if self.spheres > MAX_SPHERES as f64 {
+            let by = multitude.cause.map(|(_, key)| format!(", counting those that `{key}` copies"));
+            ("spheres", format!("a scene lists at most {MAX_SPHERES} spheres{}", by.unwrap_or_default()))
+        } else {
+            return Ok(());
+        };
+        Err(shape.origin.key(key).too_large(cause))
     }
-    tally.pixels += this.kind.image().map_or(0, |image| image.values.len());
-    let limit = if depth > MAX_DEPTH {
-        Some(format!("groups are nested deeper than the limit of {MAX_DEPTH}"))
-    } else if tally.shapes > MAX_SHAPES {
-        Some(format!("a scene holds at most {MAX_SHAPES} shapes: put spheres into one `metaballs` list"))
-    } else if tally.pixels > MAX_PIXELS {
-        Some(format!("a scene's images hold at most {MAX_PIXELS} pixels in all"))
-    } else {
-        (tally.spheres > MAX_SPHERES).then(|| format!("a scene lists at most {MAX_SPHERES} spheres"))
-    };
-    if let Some(cause) = limit {
-        return Err(this.origin.table().too_large(cause));
+}
+
+fn shape(this: &Shape, depth: usize, around: Multitude<'_>, scene: &Scene, tally: &mut Tally) -> Result<()> {
+    if depth > MAX_DEPTH {
+        return Err(this.origin.table().too_large(format!("groups are nested deeper than the limit of {MAX_DEPTH}")));
+    }
+    let (check, is_first) =
+        (Checker { origin: &this.origin, owner: format!(" (in {})", this.label()) }, tally.leaves == 0);
+    copies::copies(this, scene, is_first, &check)?;
+    let cause = "nothing can `drop` within a group that has copies: drop the group, or give the copies to its shapes";
+    check.that("drop", around.cause.is_none() || this.landing(is_first).is_none(), cause)?;
+    let mut multitude = around.times(this, scene)?;
+    tally.count(this, multitude)?;
+    if let Kind::Variants { shapes } = &this.kind {
+        multitude.count /= shapes.len().max(1) as f64;
     }
 
-    let check = Checker { origin: &this.origin, owner: format!(" (in {})", this.label()) };
     check.numbers("blend", Rule::NotNegative, [this.blend])?;
     check.numbers("position", Rule::Any, this.position)?;
     check.numbers("rotation", Rule::Any, this.rotation)?;
@@ -162,44 +204,18 @@ fn shape(this: &Shape, depth: usize, scene: &Scene, tally: &mut Tally) -> Result
     check.that("displace", is_displaceable, "`displace` needs one solid: give it to a group around the shapes")?;
     layers("displace", &this.displace, &check)?;
     kind(&this.kind, &check)?;
-    this.kind.children().iter().try_for_each(|child| shape(child, depth + 1, scene, tally))
+    this.kind.folds().try_for_each(|fold| starts_fold(&fold[0]))?;
+    this.kind.children().iter().try_for_each(|child| shape(child, depth + 1, multitude, scene, tally))
 }
 
 fn kind(kind: &Kind, check: &Checker<'_>) -> Result<()> {
-    let fits = |width: f32, size: &[f32; 3]| size.iter().all(|&side| width <= side);
     match kind {
-        Kind::Sphere { radius } => check.numbers("radius", Rule::NotNegative, [*radius]),
+        &Kind::Primitive { primitive, mut size } => {
+            let values = |(key, values): (Key, &mut [f32])| check.numbers(key.name, key.rule, values.iter().copied());
+            primitive.values(&mut size).try_for_each(values)?;
+            (primitive.misfit)(size).map_or(Ok(()), |(key, cause)| check.that(key, false, cause))
+        }
         Kind::Plane => Ok(()),
-        Kind::Box { size, round } => {
-            check.numbers("size", Rule::Positive, *size)?;
-            check.numbers("round", Rule::NotNegative, [*round])?;
-            check.that("round", fits(2.0 * round, size), "`round` must be at most half the shortest side")
-        }
-        Kind::BoxFrame { size, thickness } => {
-            check.numbers("size", Rule::Positive, *size)?;
-            check.numbers("thickness", Rule::Positive, [*thickness])?;
-            check.that("thickness", fits(*thickness, size), "`thickness` must be at most the shortest side")
-        }
-        Kind::Torus { radius, tube } => {
-            check.numbers("radius", Rule::NotNegative, [*radius])?;
-            check.numbers("tube", Rule::Positive, [*tube])
-        }
-        Kind::Capsule { radius, height } => {
-            check.numbers("radius", Rule::Positive, [*radius])?;
-            check.numbers("height", Rule::Positive, [*height])?;
-            check.that("height", 2.0 * radius <= *height, "`height` is from tip to tip: at least twice the radius")
-        }
-        Kind::Cylinder { radius, height, round } => {
-            check.numbers("radius", Rule::Positive, [*radius])?;
-            check.numbers("height", Rule::Positive, [*height])?;
-            check.within("round", [0.0, radius.min(height / 2.0)], [*round])
-        }
-        Kind::Cone { radius, top_radius, height } => {
-            check.numbers("top_radius", Rule::NotNegative, [*top_radius])?;
-            check.numbers("radius", if *top_radius > 0.0 { Rule::NotNegative } else { Rule::Positive }, [*radius])?;
-            check.numbers("height", Rule::Positive, [*height])
-        }
-        Kind::Ellipsoid { radius } => check.numbers("radius", Rule::Positive, *radius),
         Kind::Mandelbulb(Mandelbulb { power, iterations, bailout }) => {
             check.swing("power", *power)?;
             check.within("power", [2.0, 16.0], power.ends())?;
@@ -225,13 +241,15 @@ fn kind(kind: &Kind, check: &Checker<'_>) -> Result<()> {
             check.within("sinuosity", [0.0, 1.0], [*sinuosity])?;
             layers("noise", noise, check)
         }
-        Kind::Heightmap { image: map, height } => check.numbers("height", Rule::Any, [*height]).and(image(map, check)),
-        Kind::Trail(form) => trail(form, check),
-        Kind::Imprint { mask, depth } => check.numbers("depth", Rule::Any, [*depth]).and(image(mask, check)),
-        Kind::Group { shapes } => {
-            shapes.first().map_or_else(|| check.that("shape", false, "`shape` is empty"), starts_fold)
+        Kind::Heightmap { image: map, height } => {
+            check.numbers("height", Rule::Any, [*height]).and(image("file", map, check))
         }
-        Kind::Morph { shapes, amount } => shapes.iter().try_for_each(starts_fold).and(check.swing("amount", *amount)),
+        Kind::Trail(form) => trail(form, check),
+        Kind::Imprint { mask, depth } => check.numbers("depth", Rule::Any, [*depth]).and(image("file", mask, check)),
+        Kind::Group { shapes } | Kind::Variants { shapes } => {
+            check.that("shape", !shapes.is_empty(), "`shape` is empty")
+        }
+        Kind::Morph { amount, .. } => check.swing("amount", *amount),
         Kind::Code(code) => check.numbers("lipschitz", Rule::Positive, code.lipschitz),
     }
 }
@@ -247,24 +265,24 @@ fn trail(trail: &Trail, check: &Checker<'_>) -> Result<()> {
     check.within("rim", [0.0, trail.radius], [rim])
 }
 
-fn image(image: &Image, check: &Checker<'_>) -> Result<()> {
+fn image(key: &str, image: &Image, check: &Checker<'_>) -> Result<()> {
     check.numbers("size", Rule::Positive, image.size)?;
     let (count, columns) = (image.values.len(), image.columns);
     check.that(
-        "file",
+        key,
         count > 0 && count.is_multiple_of(columns),
         &format!("{count} values fill no rows of {columns}"),
     )?;
     let stray = image.values.iter().position(|value| !(-LARGEST..=LARGEST).contains(value));
     stray.map_or(Ok(()), |at| {
         let cause = format!("the pixel at {}, {} is {}, not within ±1e9", at % columns, at / columns, image.values[at]);
-        check.that("file", false, &cause)
+        check.that(key, false, &cause)
     })
 }
 
 fn layers(key: &str, list: &[Noise], check: &Checker<'_>) -> Result<()> {
     check.that(key, list.len() <= MAX_LAYERS, &format!("`{key}` holds at most {MAX_LAYERS} layers"))?;
-    list.iter().try_for_each(|one| layer(one, &Checker { origin: &one.origin, owner: check.owner.clone() }))
+    list.iter().try_for_each(|one| layer(one, &check.within_table(&one.origin)))
 }
 
 fn layer(noise: &Noise, check: &Checker<'_>) -> Result<()> {

@@ -1,17 +1,13 @@
-//! Writes which material is where, and the materials' numbers and maps.
-//!
-//! `weights_at(spot)` repeats the fold's statements and mixes weights beside them. That code is kept apart from the
-//! field's, so that meshing compiles none of it.
+//! Writes the materials' numbers and maps, and the function that says which is where.
 
-use super::{Composer, Distance, bits};
-use crate::field::sine_and_cosine;
-use crate::scene::{Material, Scene, Texture};
+use super::{Buffers, Lattice, bits};
+use crate::scene::{Material, Scene, Texture, sine_and_cosine};
 
 const FORMULAS: &str = concat!(
-    include_str!("../../../shaders/material/weights.wgsl"),
-    include_str!("../../../shaders/material/patterns.wgsl"),
-    include_str!("../../../shaders/material/maps.wgsl"),
-    include_str!("../../../shaders/material/finish.wgsl"),
+    include_str!("../../shaders/material/cover.wgsl"),
+    include_str!("../../shaders/material/patterns.wgsl"),
+    include_str!("../../shaders/material/maps.wgsl"),
+    include_str!("../../shaders/material/finish.wgsl"),
 );
 /// For all of a scene's maps. Past it, the largest lose their finest levels.
 const MAX_TEXELS: usize = 24 << 20;
@@ -30,66 +26,45 @@ pub(crate) struct Look {
     pub roam: f32,
 }
 
-impl Composer<'_> {
-    pub(super) fn only(&self, material: &str) -> String {
-        format!("only({}u)", self.palette.iter().position(|&name| name == material).unwrap_or(0))
-    }
-
-    /// The weights where `share`, a formula, goes from one distance's to another's.
-    pub(super) fn mixed(&mut self, from: &Distance, to: &str, share: &str) -> String {
-        if from.weights == to {
-            return to.to_owned();
-        }
-        let name = format!("w{}", self.mixes.len());
-        self.mixes += &format!("    let {name} = mixed({}, {to}, {share});\n", from.weights);
-        name
-    }
-
-    pub(super) fn look(&mut self, scene: &Scene, field: &Distance) -> Look {
+impl Look {
+    pub(super) fn new(scene: &Scene, lattice: &Lattice, buffers: &mut Buffers) -> Self {
         let materials: Vec<(String, Material)> =
             scene.palette().into_iter().map(|(name, material)| (name.to_owned(), material.clone())).collect();
-        let first_row = self.numbers.len();
-        let reach = scene.settings.occlusion.unwrap_or(OCCLUSION_REACH * self.lattice.voxel);
-        self.scalars(reach, 0.0);
+        let reach = scene.settings.occlusion.unwrap_or(OCCLUSION_REACH * lattice.voxel);
+        let first_row = buffers.number([bits([reach, 0.0, 0.0, 0.0])]);
         let maps: Vec<&Texture> = materials.iter().flat_map(|(_, it)| it.maps.iter().flatten()).collect();
         let most_texels = largest_level(&maps);
-        materials.iter().for_each(|(_, material)| self.material(material, most_texels));
+        materials.iter().for_each(|(_, material)| buffers.material(material, most_texels));
 
         let wgsl = format!(
             "const LOOK_ROW = {first_row}u;\nconst MATERIALS = {count}u;\nconst PATTERNS = {patterns}u;\n\
-             const HAS_MAPS = {has_maps};\n{FORMULAS}\nfn weights_at(spot: Spot) -> Weights {{\n{fold}    \
-             return {weights};\n}}\n",
+             const HAS_MAPS = {has_maps};\n{FORMULAS}\nfn weights_at(spot: Spot) -> Weights {{\n    return {weights};\n}}\n",
             count = materials.len(),
             patterns = materials.iter().fold(0, |all, (_, material)| all | material.pattern as u32),
             has_maps = !maps.is_empty(),
-            fold = if self.mixes.is_empty() { String::new() } else { self.fold_with_weights() },
-            weights = self.with_covers(scene, &field.weights),
+            weights = with_covers(scene, &materials),
         );
-        Look { wgsl, materials, roam: LONGEST_TAP * reach }
+        Self { wgsl, materials, roam: LONGEST_TAP * reach }
     }
+}
 
-    fn fold_with_weights(&self) -> String {
-        let start = "    let world = clamp(spot.position, lattice_low(), lattice_high());\n    \
-                     let heights = column(world);\n    let reach = 0.0;\n";
-        [start, &self.points, &self.steps, &self.mixes].concat()
-    }
+/// What lies deepest is covered first, so that its cover can be covered in turn.
+fn with_covers(scene: &Scene, materials: &[(String, Material)]) -> String {
+    let mut grounds = Vec::from_iter(materials.iter().map(|(name, _)| name).enumerate());
+    grounds.sort_by_key(|&(_, name)| std::cmp::Reverse(scene.covers(name).count()));
+    grounds.into_iter().fold("bare_weights(spot.position)".to_owned(), |weights, (ground, name)| {
+        match materials.iter().position(|(other, _)| Some(other.as_str()) == scene.covers(name).next()) {
+            Some(cover) => format!("settled({weights}, {ground}u, {cover}u, spot)"),
+            None => weights,
+        }
+    })
+}
 
-    /// What lies deepest is covered first, so that its cover can be covered in turn.
-    fn with_covers(&self, scene: &Scene, weights: &str) -> String {
-        let mut grounds: Vec<(usize, &str)> = self.palette.iter().copied().enumerate().collect();
-        grounds.sort_by_key(|&(_, name)| std::cmp::Reverse(scene.covers(name).count()));
-        grounds.into_iter().fold(weights.to_owned(), |weights, (ground, name)| {
-            match self.palette.iter().position(|&other| Some(other) == scene.covers(name).next()) {
-                Some(cover) => format!("settled({weights}, {ground}u, {cover}u, spot)"),
-                None => weights,
-            }
-        })
-    }
-
+impl Buffers {
     /// The rows of `shaders/material/finish.wgsl`.
     fn material(&mut self, it: &Material, most_texels: usize) {
         let [red, green, blue] = it.linear_tint().map(f32::to_bits);
-        let ((sine, cosine), [from, to]) = (sine_and_cosine(it.wind), it.cover_slope);
+        let ((sine, cosine), [from, to]) = (sine_and_cosine(it.wind.into()), it.cover_slope);
         let maps = it.maps.each_ref().map(|map| map.as_ref().map_or(0, |map| self.map(map, most_texels)));
         self.numbers.extend([
             [red, green, blue, it.pattern as u32],

@@ -1,0 +1,189 @@
+//! What a shape is in its own space, which all of its copies share: a formula, its numbers, and what bounds it.
+
+mod ground;
+mod path;
+mod relief;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+pub(super) use self::relief::Press;
+use super::extent::escape_radius;
+use super::prune::Pruner;
+use super::{Buffers, UNBOUNDED, bits, code};
+use crate::error::{Place, Result};
+use crate::scene::{Code, Image, Kind, Language, Mandelbulb, Op, Primitive, Shape, Size};
+
+const MANDELBULB: &str = include_str!("../../../shaders/mandelbulb.wgsl");
+/// What a step costs beside a sphere of a list, for its loads and its matrix.
+const STEP_COST: f32 = 4.0;
+
+pub(super) struct Form {
+    /// WGSL for its distance in the world, in terms of the step `it`, its own point `p`, `reach`, `heights`, `world`
+    /// and a group's fold `inner`. Shapes that differ only in numbers have the same.
+    pub formula: String,
+    /// The step's `form`.
+    pub words: [u32; 4],
+    pub role: Role,
+    /// The bound on the formula's slope.
+    pub slope: f64,
+    /// Its displacement: a range of `tables`, the furthest that it moves the surface, and what it adds to the slope.
+    pub octaves: [u32; 2],
+    pub bumps: f32,
+    pub roughness: f64,
+    pub is_warped: bool,
+    /// Of a sample without the displacement, counted in spheres of a list. Each is about a dozen operations.
+    pub cost: f32,
+    /// Of all that decides its values, but pixels, paths and spheres.
+    pub hash: u64,
+    pub image: Option<Image>,
+}
+
+pub(super) enum Role {
+    Solid(Hull),
+    /// They are in `tables` from the first of the `words` on, and the second is a row that changes no fold.
+    Spheres(Vec<[f32; 4]>),
+    Group,
+    Press(Press),
+}
+
+/// A convex solid whose distance is no greater than the shape's, and less by at most the `slack`.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Hull {
+    RoundBox { core: Vec3, round: f32, slack: f32 },
+    Ground { top: f32, slack: f32 },
+    Unknown,
+}
+
+/// Makes the forms of one scene, and gathers what they need.
+pub(super) struct Forms<'a> {
+    pub buffers: &'a mut Buffers,
+    pub pruner: Pruner<'a>,
+    pub time: f32,
+    pub library: Library,
+}
+
+/// The WGSL that formulas call.
+#[derive(Default)]
+pub(super) struct Library {
+    /// The files of `shaders/` that not every scene needs.
+    pub files: BTreeSet<&'static str>,
+    pub user_code: String,
+    /// Where each `code` shape is defined, and its label.
+    pub shaders: Vec<(Place, String)>,
+    /// The name and the cost of each source's function.
+    functions: FxHashMap<(Arc<str>, bool), (String, f32)>,
+}
+
+impl Form {
+    pub(super) fn new(formula: String, words: [u32; 4], role: Role) -> Self {
+        Self {
+            formula,
+            words,
+            role,
+            slope: 1.0,
+            octaves: [0; 2],
+            bumps: 0.0,
+            roughness: 0.0,
+            is_warped: false,
+            cost: STEP_COST,
+            hash: 0,
+            image: None,
+        }
+    }
+
+    pub fn group() -> Self {
+        Self::new("inner".into(), [0; 4], Role::Group)
+    }
+
+    fn solid(distance: &str, words: [u32; 4], hull: Hull) -> Self {
+        Self::new(format!("{distance} * it.unit + shift(it, reach)"), words, Role::Solid(hull))
+    }
+
+    /// Of one of its items, with the displacement.
+    pub fn greatest_cost(&self) -> f32 {
+        let octaves = (self.octaves[1] - self.octaves[0]) as f32 / 3.0;
+        self.cost + octaves * if self.is_warped { 40.0 } else { 15.0 }
+    }
+}
+
+impl Forms<'_> {
+    /// `unit` is that of its first copy. `hoist` is given a formula for a height, and returns what stands for it.
+    pub fn of(&mut self, shape: &Shape, unit: f64, hoist: impl FnOnce(String) -> String) -> Result<Form> {
+        let plain = match &shape.kind {
+            &Kind::Primitive { primitive, size } => self::primitive(primitive, size),
+            Kind::Plane => Form::solid("p.y", [0; 4], Hull::Ground { top: 0.0, slack: 0.0 }),
+            Kind::Mandelbulb(bulb) => self.mandelbulb(bulb),
+            Kind::Metaballs { spheres, .. } => self.spheres(spheres, shape.op),
+            Kind::Terrain { height, noise } => self.terrain(*height, noise).ground(hoist),
+            Kind::Dunes { dunes, noise } => self.dunes(dunes, noise).ground(hoist),
+            Kind::Heightmap { image, height } => self.heightmap(image, *height).ground(hoist),
+            Kind::Trail(trail) => self.trail(trail, unit)?,
+            Kind::Imprint { mask, depth } => self.imprint(mask, *depth),
+            Kind::Code(code) => self.user_code(shape, code)?,
+            Kind::Group { .. } | Kind::Variants { .. } | Kind::Morph { .. } => Form::group(),
+        };
+        let (hash, image) = (hash(shape, self.time), shape.kind.image().cloned());
+        Ok(Form { hash, image, ..self.displaced(plain, &shape.displace) })
+    }
+
+    pub fn spheres(&mut self, spheres: &[[f32; 4]], op: Op) -> Form {
+        let padding = [0.0, 0.0, 0.0, if op == Op::Intersect { 1e25 } else { -1e25 }];
+        let first = self.buffers.table(spheres.iter().copied().map(bits));
+        let words = [first, self.buffers.table([bits(padding)]), 0, 0];
+        Form { cost: 1.0, ..Form::new(String::new(), words, Role::Spheres(spheres.to_vec())) }
+    }
+
+    fn mandelbulb(&mut self, bulb: &Mandelbulb) -> Form {
+        self.library.files.insert(MANDELBULB);
+        let power = f64::from(bulb.power.at(self.time));
+        // From here on a further step changes nothing that float32 can hold, and could overflow it.
+        let bailout = f64::from(bulb.bailout).min(libm::pow(1e9, power.recip()));
+        let size @ [.., radius] = [power, bulb.iterations.into(), bailout, escape_radius(power)].map(|it| it as f32);
+        let role = Role::Solid(Hull::RoundBox { core: Vec3::ZERO, round: radius, slack: radius });
+        let form = Form::new("mandelbulb(p, size_of(it), own_reach(it, reach)) * it.unit".into(), bits(size), role);
+        Form { slope: UNBOUNDED, cost: 40.0 * bulb.iterations as f32, ..form }
+    }
+
+    fn user_code(&mut self, shape: &Shape, code: &Code) -> Result<Form> {
+        let Library { user_code, shaders, functions, .. } = &mut self.library;
+        let file = code.file.as_ref().map(|file| format!(" ({})", file.display())).unwrap_or_default();
+        shaders.push((shape.origin.table(), shape.label() + &file));
+        let (number, source) = (shaders.len() as u32, (Arc::clone(&code.source), code.language == Language::Glsl));
+        if !functions.contains_key(&source) {
+            let name = format!("user{number}_sdf");
+            let (wgsl, expressions) = code::translate(code, &name)?;
+            *user_code += &wgsl;
+            functions.insert(source.clone(), (name, STEP_COST + expressions / 12.0));
+        }
+        let (name, cost) = &functions[&source];
+        let form = Form::solid(&format!("checked({name}(p), it.form.x, world)"), [number, 0, 0, 0], Hull::Unknown);
+        Ok(Form { slope: code.lipschitz.map_or(UNBOUNDED, f64::from), cost: *cost, ..form })
+    }
+}
+
+fn primitive(primitive: &Primitive, size: Size) -> Form {
+    let (round, slack) = (primitive.hull)(size);
+    let half = DVec3::from(DVec3::AXES.map(|axis| (primitive.support)(size.map(f64::from), axis))).as_vec3();
+    let hull = Hull::RoundBox { core: (half - round).max(Vec3::ZERO), round, slack };
+    Form::solid(&format!("{}(p, size_of(it))", primitive.name), bits(size), hull)
+}
+
+/// Names and paths change no value.
+fn hash(Shape { kind, displace, .. }: &Shape, time: f32) -> u64 {
+    let own = match kind {
+        Kind::Metaballs { .. } | Kind::Group { .. } | Kind::Variants { .. } | Kind::Morph { .. } => String::new(),
+        Kind::Mandelbulb(bulb) => format!("{:?}", (bulb.iterations, bulb.bailout, bulb.power.at(time))),
+        Kind::Heightmap { image, height: depth } | Kind::Imprint { mask: image, depth } => {
+            format!("{:?}", (image.columns, image.rows(), image.size, depth))
+        }
+        Kind::Trail(trail) => format!("{:?}", (trail.radius, trail.depth_and_rim(), trail.path.is_from_above)),
+        Kind::Code(code) => format!("{:?}", (xxh3_64(code.source.as_bytes()), code.language, code.lipschitz)),
+        other => format!("{other:?}"),
+    };
+    xxh3_64(format!("{} {own} {displace:?}", kind.name()).as_bytes())
+}

@@ -1,0 +1,123 @@
+//! A trail's cross-section, and its path.
+//!
+//! The points become a smooth chain of segments, which have an index of their own in the trail's space. So a trail that
+//! is laid from above needs cells in one plane only.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DQuat, DVec3, Vec3};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Form, Hull, Role};
+use crate::error::Result;
+use crate::field::extent::Extent;
+use crate::field::prune::{Index, Pruner};
+use crate::field::step::{Run, Step};
+use crate::field::{Buffers, bits, wide};
+use crate::scene::Trail;
+
+/// How far a segment may stray from the curve, in radii of the ball.
+const FLATNESS: f64 = 0.004;
+/// For a whole path. More would follow the curves of a long one no closer than its points do.
+const MAX_SEGMENTS: usize = 1 << 14;
+
+/// As `shaders/trail.wgsl` draws it. `edge`, `crest` and `end` are distances from the path.
+pub(super) struct Groove {
+    pub edge: f64,
+    pub crest: f64,
+    pub end: f64,
+    pub wall_slope: f64,
+    pub rounding: f64,
+}
+
+impl Groove {
+    pub fn new(trail: &Trail) -> Self {
+        let (radius, [depth, rim]) = (f64::from(trail.radius), trail.depth_and_rim().map(f64::from));
+        let edge = (depth * (2.0 * radius - depth)).sqrt();
+        let (wall_slope, rounding) = (edge / (radius - depth), 0.9 * rim);
+        let crest = edge + (rim + rounding) / wall_slope;
+        Self { edge, crest, end: crest + edge.max(3.0 * rim), wall_slope, rounding }
+    }
+}
+
+pub(in crate::field) struct Path {
+    chain: Vec<DVec3>,
+    is_from_above: bool,
+    /// How far to its side the groove ends, with room for rounding.
+    width: f64,
+    pub extent: Extent,
+    pub index: Index,
+    pub hash: u64,
+}
+
+impl Path {
+    /// Its distance will be true up to `known`.
+    pub(super) fn new(trail: &Trail, known: f32, pruner: Pruner<'_>, buffers: &mut Buffers) -> Result<Self> {
+        let points = Vec::from_iter(trail.path.points.iter().copied().map(wide));
+        let (chain, is_from_above) = (curve(&points, FLATNESS * f64::from(trail.radius)), trail.path.is_from_above);
+        let first_row = buffers.table(chain.windows(2).flat_map(|ends| {
+            let span = ends[1] - ends[0];
+            [ends[0].extend(0.0), span.extend(span.length_squared().max(1e-30).recip())]
+                .map(|row| bits(row.as_vec4().into()))
+        }));
+        let run = Run { first_row, rows_each: 2, ..Run::new(chain.windows(2).map(segment).collect(), true) };
+
+        let (around, width) = (Extent::around(chain.iter().copied()), 1.01 * Groove::new(trail).end);
+        let (mut domain, mut extent) = (around.grown(known.into()), around.grown(width));
+        if is_from_above {
+            (domain.min.y, domain.max.y) = (0.0, 0.0);
+            (extent.min.y, extent.max.y) = (f64::NEG_INFINITY, f64::INFINITY);
+        }
+        let index = pruner.nearest_within(&run, domain, known, &mut buffers.cells)?;
+        let hash = xxh3_64(bytemuck::cast_slice(&chain));
+        Ok(Self { chain, is_from_above, width, extent, index, hash })
+    }
+
+    pub fn reaches(&self, local: Extent, cells: &[u32]) -> bool {
+        self.index.leaves(cells, self.flattened(local)).any(|(_, list)| f64::from(list.clear().high) < self.width)
+    }
+
+    /// The ends of the segments whose groove may reach into a box.
+    pub fn near(&self, local: Extent) -> Vec<DVec3> {
+        let local = self.flattened(local).grown(self.width);
+        let is_near = |ends: &&[DVec3]| !Extent::around(ends.iter().copied()).is_apart_from(local);
+        self.chain.windows(2).filter(is_near).flatten().copied().collect()
+    }
+
+    fn flattened(&self, mut local: Extent) -> Extent {
+        if self.is_from_above {
+            (local.min.y, local.max.y) = (0.0, 0.0);
+        }
+        local
+    }
+}
+
+/// As pruning sees it: a box that has only a length.
+fn segment(ends: &[DVec3]) -> Step {
+    let (way, length) = (ends[1] - ends[0]).normalize_and_length();
+    let hull = Hull::RoundBox { core: Vec3::X * (length / 2.0) as f32, round: 0.0, slack: 0.0 };
+    let form = Form { cost: 3.0, hash: length.to_bits(), ..Form::new(String::new(), [0; 4], Role::Solid(hull)) };
+    // A segment is the same both ways, and half a turn would have no clear axis.
+    let turn = DQuat::from_rotation_arc_colinear(DVec3::X, way);
+    Step::new(&Arc::new(form), DAffine3::from_rotation_translation(turn, ends[0].midpoint(ends[1])), 1.0)
+}
+
+/// At least two points. Cubics join the given ones, and pass each halfway between the ways in and out.
+fn curve(points: &[DVec3], flatness: f64) -> Vec<DVec3> {
+    let last = points.len() - 1;
+    let way = |from: usize, to: usize| (points[to.min(last)] - points[from]).normalize_or_zero();
+    let heading = |at: usize| (way(at.saturating_sub(1), at) + way(at, at + 1)).normalize_or_zero();
+    let mut chain = vec![points[0]];
+    for at in 0..last.max(1) {
+        let (start, end) = (points[at], points[(at + 1).min(last)]);
+        let [leave, arrive] = [at, (at + 1).min(last)].map(|at| heading(at) * start.distance(end) - (end - start));
+        // A chord over the share s of a cubic strays by at most s² / 8 of its second derivative.
+        let bend = (4.0 * leave + 2.0 * arrive).length().max((2.0 * leave + 4.0 * arrive).length());
+        let pieces = ((bend / (8.0 * flatness)).sqrt().ceil() as usize).min(MAX_SEGMENTS / last.max(1)).max(1);
+        chain.extend((1..=pieces).map(|piece| {
+            let t = piece as f64 / pieces as f64;
+            start.lerp(end, t) + t * (1.0 - t) * ((1.0 - t) * leave - t * arrive)
+        }));
+    }
+    chain
+}
