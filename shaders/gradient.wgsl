@@ -1,4 +1,5 @@
-// The field's derivatives at a point. `field` is written for each scene.
+// The field's derivatives at a point. `field_around` and `met` are those of `field.wgsl`, unless the
+// shader is exported.
 
 struct Tangent {
     // The unit gradient.
@@ -24,14 +25,13 @@ fn tangent(p: vec3f, central: bool) -> Tangent {
     var here = 0.0;
     var ahead = vec3f();
     var behind = vec3f();
-    for (var tap = 0u; tap < select(4u, 7u, central); tap++) {
-        let is_ahead = vec3u(tap) == vec3u(1u, 2u, 3u);
-        let is_behind = vec3u(tap) == vec3u(4u, 5u, 6u);
-        let value = field(select(select(p, forth, is_ahead), back, is_behind));
-        here = select(here, value, tap == 0u);
-        ahead = select(ahead, vec3f(value), is_ahead);
-        behind = select(behind, vec3f(value), is_behind | vec3(tap == 0u));
+    for (var side = 0u; side < select(1u, 2u, central); side++) {
+        let values = field_around(p, select(back, forth, side == 0u));
+        here = select(here, values.x, side == 0u);
+        ahead = select(ahead, values.yzw, side == 0u);
+        behind = select(values.yzw, values.xxx, side == 0u);
     }
+    met(abs(here) + length(max(abs(ahead - here), abs(behind - here))));
 
     let gradient = (ahead - behind) / (forth - back);
     let slope = max(length(gradient), 1e-18);

@@ -25,8 +25,3 @@ fn list_at(p: vec3f, frame: vec4f, tree: vec4u, size: vec3u) -> u32 {
 fn window(word: u32) -> vec2f {
     return bitcast<vec2f>(vec2u(word << 16u, word & 0xffff0000u));
 }
-
-fn is_in_window(value: f32, word: u32) -> bool {
-    let range = window(word);
-    return (range.x < value) & (value < range.y);
-}

@@ -1,88 +1,126 @@
-// Folds a run of steps that are data. `plain_distance` and the constants about the runs are written for each scene.
+// Folds a run of steps that are data. `plain_distances` and the constants about the runs are written for each scene.
 //
 // A group's steps come before the one that joins it, and fold into the next deeper of `folds`.
 
 const END_OF_SPHERES: u32 = 0x80000000u;
 
-// `state` is the field so far, with its sign changed for a cut, and the share of its materials that is left.
-fn with_sphere(state: vec2f, p: vec3f, row: u32, it: Step, reach: f32) -> vec2f {
+// The field so far, with its sign changed for a cut, and the share of its materials that is left.
+struct Heap { d: vec4f, left: f32 }
+
+fn with_sphere(heap: Heap, places: mat4x3f, count: u32, row: u32, it: Step, reach: f32) -> Heap {
     let ball = table(row);
-    let distance = (length(p - ball.xyz) - ball.w) * flipped(it.unit, it.flags << 1u);
-    let shape = distance + select(flipped(shift(it, reach), it.flags << 1u), 0.0, reach == 0.0);
-    return vec2f(add(state.x, shape, it.blend), state.y * (1.0 - share_in_join(state.x, shape, it.blend)));
+    let moved = select(flipped(shift(it, reach), it.flags << 1u), 0.0, reach == 0.0);
+    var next = heap;
+    for (var tap = 0u; tap < count; tap++) {
+        let shape = (length(places[tap] - ball.xyz) - ball.w) * flipped(it.unit, it.flags << 1u) + moved;
+        next.d[tap] = add(heap.d[tap], shape, it.blend);
+        next.left = heap.left * (1.0 - share_in_join(heap.d[tap], shape, it.blend));
+    }
+    return next;
 }
 
 // `only_step` is not zero if all lists hold the same one, which lets the CPU take its numbers as constants.
-fn fold_list(start: f32, heights: Column, world: vec3f, list: u32, only_step: u32, reach: f32, paints: bool) -> f32 {
-    var folds: array<f32, DEEPEST + 1u>;
+fn fold_list(start: vec4f, taps: Taps, list: u32, only_step: u32, reach: f32, paints: bool) -> vec4f {
+    var folds: array<vec4f, DEEPEST + 1u>;
     for (var depth = 0u; depth <= DEEPEST; depth++) {
-        folds[depth] = select(NOTHING, start, depth == 0u);
+        folds[depth] = select(vec4f(NOTHING), start, depth == 0u);
     }
     var at = list + 3u;
     var entry = cells[at];
     while entry != 0u {
         at++;
         let it = step_at(select(entry, only_step, only_step != 0u));
-        let p = placed(world, it);
+        let places = mat4x3f(placed(taps.points[0], it), placed(taps.points[1], it), placed(taps.points[2], it), placed(taps.points[3], it));
         let depth = select(0u, depth_of(it), DEEPEST > 0u);
         let deeper = select(0u, min(depth + 1u, DEEPEST), DEEPEST > 0u);
         let so_far = folds[depth];
-        var result: f32;
+        var result = vec4f();
         var share: f32;
         if RUNS_HAVE_SPHERES && (!RUNS_HAVE_OTHERS || (it.flags & HAS_SPHERES) != 0u) {
             // Spheres come in fours, which hides the loads. Software Vulkan allows only so many turns, too.
-            var state = vec2f(flipped(so_far, it.flags), 1.0);
+            var heap = Heap(all_flipped(so_far, it.flags), 1.0);
             loop {
                 let rows = vec4u(cells[at], cells[at + 1u], cells[at + 2u], cells[at + 3u]);
-                state = with_sphere(state, p, rows.x, it, reach);
-                state = with_sphere(state, p, rows.y, it, reach);
-                state = with_sphere(state, p, rows.z, it, reach);
-                state = with_sphere(state, p, rows.w & ~END_OF_SPHERES, it, reach);
+                heap = with_sphere(heap, places, taps.count, rows.x, it, reach);
+                heap = with_sphere(heap, places, taps.count, rows.y, it, reach);
+                heap = with_sphere(heap, places, taps.count, rows.z, it, reach);
+                heap = with_sphere(heap, places, taps.count, rows.w & ~END_OF_SPHERES, it, reach);
                 at += 4u;
                 if rows.w >= END_OF_SPHERES {
                     break;
                 }
             }
-            result = flipped(state.x, it.flags);
-            share = 1.0 - state.y;
+            result = all_flipped(heap.d, it.flags);
+            share = 1.0 - heap.left;
         } else {
-            let plain = plain_distance(heights, world, p, it, folds[deeper], reach);
-            let shape = displaced(plain, so_far, p, it, RUNS_ARE_WARPED, reach);
-            result = joined(so_far, shape, it);
-            share = share_in_step(so_far, shape, it);
+            var shapes = plain_distances(taps, places, it, folds[deeper], reach);
+            var is_felt = false;
+            for (var tap = 0u; tap < taps.count; tap++) {
+                is_felt |= feels_bumps(so_far[tap], shapes[tap], it);
+            }
+            if is_felt {
+                for (var tap = 0u; tap < taps.count; tap++) {
+                    shapes[tap] -= bumps_at(places[tap], it, RUNS_ARE_WARPED, reach);
+                }
+            }
+            for (var tap = 0u; tap < taps.count; tap++) {
+                result[tap] = joined(so_far[tap], shapes[tap], it);
+            }
+            share = share_in_step(so_far.x, shapes.x, it);
         }
         if paints {
             paint(it, depth, deeper, share);
         }
-        folds[deeper] = NOTHING;
+        folds[deeper] = vec4f(NOTHING);
         folds[depth] = result;
         entry = select(cells[at], 0u, only_step != 0u);
     }
     return folds[0];
 }
 
+fn all_flipped(values: vec4f, word: u32) -> vec4f {
+    return vec4f(flipped(values.x, word), flipped(values.y, word), flipped(values.z, word), flipped(values.w, word));
+}
+
+fn are_in_window(values: vec4f, count: u32, word: u32) -> bool {
+    var ends = values.xx;
+    for (var tap = 1u; tap < count; tap++) {
+        ends = vec2f(min(ends.x, values[tap]), max(ends.y, values[tap]));
+    }
+    return (window(word).x < ends.x) & (ends.y < window(word).y);
+}
+
+// What becomes of a result outside the window that its list is right for: there is none, it is folded again from a
+// longer list, or it makes do with the window's edge. Culling always does the last.
+const NO_TIERS: u32 = 0u;
+const FOLDS_AGAIN: u32 = 1u;
+
 // A list starts with three words: the window of values that its steps leave alone, the window of results that it is
-// right for, and a longer list for the other results. Culling and rays make do with the window's edge instead.
+// right for, and a longer list for the other results.
 //
-// The run's four rows are those of `list_at`, with the only step and whether results must be true as their last words,
-// and (the deepest dent of its trails and imprints, their slope, how far outside a list they lie, the first window).
-fn run(so_far: f32, heights: Column, world: vec3f, row: u32, reach: f32, paints: bool) -> f32 {
+// The run's four rows are those of `list_at`, with the only step and one of the above as their last words, and (the
+// deepest dent of its trails and imprints, their slope, how far outside a list they lie, the values that it leaves alone).
+fn run(so_far: vec4f, taps: Taps, row: u32, reach: f32, paints: bool) -> vec4f {
+    let tiers = numbers[row + 2u].w;
     var d = so_far;
-    if !is_in_window(so_far - reach, numbers[row + 3u].w) {
-        var list = list_at(world, number(row), numbers[row + 1u], numbers[row + 2u].xyz);
-        if !is_in_window(so_far - reach, cells[list]) {
+    if numbers[row + 3u].w == 0u || !are_in_window(so_far - reach, taps.count, numbers[row + 3u].w) {
+        var list = list_at(taps.points[0], number(row), numbers[row + 1u], numbers[row + 2u].xyz);
+        // Only an empty list leaves alone the field before its first shape.
+        if so_far.x == NOTHING || !are_in_window(so_far - reach, taps.count, cells[list]) {
             let coat = coats[0];
             loop {
-                d = fold_list(so_far, heights, world, list, numbers[row + 1u].w, reach, paints);
-                let right_for = cells[list + 1u];
-                let longer = cells[list + 2u];
-                if (reach != 0.0) | (numbers[row + 2u].w == 0u) {
-                    let edges = window(right_for) + reach;
-                    d = select(d, max(d, edges.x), reach >= 0.0);
-                    d = select(d, min(d, edges.y), reach <= 0.0);
+                d = fold_list(so_far, taps, list, numbers[row + 1u].w, reach, paints);
+                if tiers == NO_TIERS {
                     break;
                 }
-                if (longer == 0u) | is_in_window(d, right_for) {
+                if (reach != 0.0) | (tiers != FOLDS_AGAIN) {
+                    let edges = window(cells[list + 1u]) + reach;
+                    d = select(d, max(d, edges.xxxx), reach >= 0.0);
+                    d = select(d, min(d, edges.yyyy), reach <= 0.0);
+                    break;
+                }
+                let longer = cells[list + 2u];
+                if (longer == 0u) | are_in_window(d, taps.count, cells[list + 1u]) {
                     break;
                 }
                 list = longer;

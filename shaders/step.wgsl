@@ -75,11 +75,18 @@ fn joined(so_far: f32, shape: f32, it: Step) -> f32 {
 }
 
 // The noise is spared where no bump could bring the shape within a blend of the field so far.
-fn displaced(plain: f32, so_far: f32, p: vec3f, it: Step, is_warped: bool, reach: f32) -> f32 {
+fn feels_bumps(so_far: f32, plain: f32, it: Step) -> bool {
     let lead = flipped(plain, it.flags << 1u) - flipped(so_far, it.flags);
-    let is_felt = (lead < it.blend.x + it.bumps) | ((it.flags & IS_LINEAR) != 0u);
-    if is_felt & (it.bumps > 0.0) {
-        return plain - displacement(p, it.octaves, is_warped, own_reach(it, reach)) * it.unit;
+    return ((lead < it.blend.x + it.bumps) | ((it.flags & IS_LINEAR) != 0u)) & (it.bumps > 0.0);
+}
+
+fn bumps_at(p: vec3f, it: Step, is_warped: bool, reach: f32) -> f32 {
+    return displacement(p, it.octaves, is_warped, own_reach(it, reach)) * it.unit;
+}
+
+fn displaced(plain: f32, so_far: f32, p: vec3f, it: Step, is_warped: bool, reach: f32) -> f32 {
+    if feels_bumps(so_far, plain, it) {
+        return plain - bumps_at(p, it, is_warped, reach);
     }
     return plain;
 }

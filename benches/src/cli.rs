@@ -9,6 +9,7 @@ mod glb;
 mod mesh;
 mod peer;
 mod report;
+mod scaling;
 mod scene;
 mod sphere_csv;
 mod tables;
@@ -56,7 +57,7 @@ struct Comparison {
     #[arg(long)]
     no_peers: bool,
     /// Scenes of that folder, without `.toml`
-    #[arg(value_name = "SCENE", default_values = ["piles", "drift", "desert"])]
+    #[arg(value_name = "SCENE", default_values = ["piles", "drift", "desert", "rocks", "level"])]
     names: Vec<String>,
 }
 
@@ -68,6 +69,8 @@ enum Step {
     Triangles(triangles::Triangles),
     /// Time rebakes of `drift`, and tile sets of 2 and 8 km of desert
     Worlds(worlds::Worlds),
+    /// Time ever more boulders, spheres and points of a trail, and shapes far outside the bounds
+    Scaling(scaling::Scaling),
     /// Mesh a scene with one peer
     Peer { peer: Peer, scene: PathBuf, output: PathBuf },
     /// Print the triangles and the error of each level that a peer wrote, as JSON
@@ -79,6 +82,7 @@ fn main() -> Result<()> {
     match step {
         Some(Step::Frames(frames)) => frames.run(),
         Some(Step::Triangles(triangles)) => triangles.run(),
+        Some(Step::Scaling(scaling)) => scaling.run(),
         Some(Step::Worlds(worlds)) => worlds.run(),
         Some(Step::Peer { peer, scene, output }) => mesh::write(&output, &peer.mesh(&Scene::load(&scene)?)?),
         Some(Step::Measure { scene, meshes }) => {
@@ -93,14 +97,14 @@ fn main() -> Result<()> {
 impl Comparison {
     /// Prints each scene as it ends and goes on past a failure, so that a long run is never all lost.
     fn run(&self) -> Result<()> {
-        let scenes: Vec<_> = self.names.iter().map(|name| Scene::load(&self.path_of(name))).collect::<Result<_>>()?;
         println!("{}", tables::machine(self.runs.get())?);
         println!("A bake of over {} s runs once.\n", contender::LONG_SECONDS);
 
         let mut failed = Vec::new();
-        for (name, scene) in self.names.iter().zip(&scenes) {
+        for name in &self.names {
+            let scene = Scene::for_peers(&self.path_of(name));
             let mut outcomes = Vec::new();
-            for contender in self.contenders(scene) {
+            for contender in self.contenders(scene.as_ref()) {
                 eprintln!("{name}: {contender}");
                 match contender.run(&self.path_of(name), self.runs.get()) {
                     Ok(outcome) => outcomes.push(outcome),
@@ -120,17 +124,17 @@ impl Comparison {
         self.folder.join(format!("{name}.toml"))
     }
 
-    fn contenders(&self, scene: &Scene) -> Vec<Contender<'_>> {
+    fn contenders(&self, scene: Option<&Scene>) -> Vec<Contender<'_>> {
         let mut contenders = Vec::new();
         for (index, backend) in self.backends.iter().enumerate() {
             let dunebake = |variant| Contender::Dunebake { program: &self.dunebake, backend, variant };
             contenders.push(dunebake(None));
-            if scene.sphere_file.is_some() {
+            if scene.is_some_and(|scene| scene.sphere_file.is_some()) {
                 contenders.push(dunebake(Some(Variant::SortedByX)));
                 contenders.extend((index == 0).then(|| dunebake(Some(Variant::Tenfold))));
             }
         }
-        if !self.no_peers {
+        if let Some(scene) = scene.filter(|_| !self.no_peers) {
             contenders.extend(Peer::suited_to(scene).iter().copied().map(Contender::Peer));
         }
         contenders

@@ -28,7 +28,7 @@ pub struct Frames {
     #[arg(long, value_name = "WxH", default_value = "1920x1080")]
     size: String,
     /// Scenes of that folder, without `.toml`
-    #[arg(value_name = "SCENE", default_values = ["piles", "drift", "desert"])]
+    #[arg(value_name = "SCENE", default_values = ["piles", "drift", "desert", "rocks", "level"])]
     names: Vec<String>,
     /// More flags for `dunebake render`
     #[arg(last = true)]
@@ -43,7 +43,8 @@ impl Frames {
         let (mut rows, mut adapter) = (Vec::new(), String::new());
         for name in &self.names {
             let path = self.folder.join(format!("{name}.toml"));
-            for (camera, flags) in cameras(&Scene::load(&path)?) {
+            let standing = Scene::for_peers(&path).map_or(Vec::new(), |scene| on_the_ground(&scene));
+            for (camera, flags) in [("frame all", Vec::new())].into_iter().chain(standing) {
                 eprintln!("{name}: {camera} {}", flags.join(" "));
                 let printed = self.render(&path, &flags)?;
                 let ([median, least, most], device) = parse(&printed).context("dunebake printed no frame time")?;
@@ -77,8 +78,8 @@ fn parse(printed: &str) -> Option<([&str; 3], &str)> {
     Some(([median, least, most], adapter))
 }
 
-/// The framing camera, and in a landscape also level ones that stand on the ground.
-fn cameras(scene: &Scene) -> Vec<Camera> {
+/// Level cameras that stand on the ground, if the scene is a landscape.
+fn on_the_ground(scene: &Scene) -> Vec<Camera> {
     let [low, high] = scene.bake.bounds;
     let (middle, size) = (low.midpoint(high), high - low);
     let corner = low.lerp(high, 0.05);
@@ -95,7 +96,7 @@ fn cameras(scene: &Scene) -> Vec<Camera> {
         (name, vec![flag("eye", eye), flag("target", eye + heading * size.x)])
     });
     let is_landscape = size.x.min(size.z) > 2.0 * size.y;
-    [("frame all", Vec::new())].into_iter().chain(on_ground.filter(|_| is_landscape)).collect()
+    on_ground.filter(|_| is_landscape).collect()
 }
 
 /// The height of the topmost surface above or below a point, or else that of the floor of the bounds.

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use glam::Vec3;
 use serde::Deserialize;
 
-use crate::field::{Field, Ground, Spheres, Terrain};
+use crate::field::{Boulders, Field, Ground, RoughBox, Spheres, Terrain};
 use crate::sphere_csv;
 
 pub struct Scene {
@@ -46,11 +46,17 @@ enum Shape {
         file: Option<PathBuf>,
     },
     Terrain(Terrain),
+    Box(RoughBox),
 }
 
 impl Scene {
     pub fn load(path: &Path) -> Result<Self> {
         Self::read(path).with_context(|| format!("cannot load {}", path.display()))
+    }
+
+    /// `None`, with the reason on standard error, for a scene that only dunebake can bake.
+    pub fn for_peers(path: &Path) -> Option<Self> {
+        Self::load(path).inspect_err(|error| eprintln!("no peer: {}", error.root_cause().to_string().trim())).ok()
     }
 
     fn read(path: &Path) -> Result<Self> {
@@ -68,23 +74,23 @@ impl Scene {
             };
             return Ok(Self { bake, field: Field::Spheres(Spheres::new(&spheres, *blend)), sphere_file: file.clone() });
         }
-        let terrains: Option<Vec<_>> = shape.into_iter().map(Shape::into_terrain).collect();
-        let terrains = terrains.context("the peers mesh either one list of metaballs, or terrains alone")?;
-        Ok(Self { bake, field: Field::Ground(Ground::new(&terrains)), sphere_file: None })
+        let (mut terrains, mut boxes) = (Vec::new(), Vec::new());
+        for shape in shape {
+            match shape {
+                Shape::Terrain(terrain) if boxes.is_empty() => terrains.push(terrain),
+                Shape::Box(rough) if !terrains.is_empty() => boxes.push(rough),
+                _ => bail!("the peers mesh either one list of metaballs, or terrains and then rough boxes"),
+            }
+        }
+        let ground = Ground::new(&terrains);
+        let field =
+            if boxes.is_empty() { Field::Ground(ground) } else { Field::Boulders(Boulders::new(ground, &boxes)) };
+        Ok(Self { bake, field, sphere_file: None })
     }
 
     #[cfg(test)]
     pub fn shipped(name: &str) -> Self {
         Self::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("scenes/{name}.toml"))).unwrap()
-    }
-}
-
-impl Shape {
-    fn into_terrain(self) -> Option<Terrain> {
-        match self {
-            Self::Terrain(terrain) => Some(terrain),
-            Self::Metaballs { .. } => None,
-        }
     }
 }
 

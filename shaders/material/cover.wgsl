@@ -4,7 +4,7 @@ fn bare_weights(position: vec3f) -> Weights {
     coats[0] = only(0u);
     if MATERIALS > 1u {
         let world = clamp(position, lattice_low(), lattice_high());
-        fold(column(world), world, 0.0, true);
+        fold(one_tap(column(world), world), 0.0, true);
     }
     return coats[0];
 }

@@ -58,11 +58,11 @@ impl<'a> Keys<'a> {
         let sight = Sight::new();
         let made = self.recipe.make(index, region, watcher, Some(&sight))?;
         let (seen, level) = sight.into_voxels_and_level(&self.recipe.field.program.lattice);
-        Ok((Stamp { key: self.key(region, seen, level), seen, level }, made))
+        Ok((Stamp { key: self.key(region, seen, level), seen, level: Some(level) }, made))
     }
 
     pub fn still_holds(&self, stamp: &Stamp, region: Region) -> bool {
-        self.key(region, stamp.seen, stamp.level) == stamp.key
+        stamp.level.is_some_and(|level| self.key(region, stamp.seen, level) == stamp.key)
     }
 
     fn key(&self, region: Region, seen: Option<[[i32; 3]; 2]>, level: f32) -> Digest {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use dunebake::{Baked, Baker, Cache, Error, Job, LevelReport, Report, Scene};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
@@ -14,6 +14,8 @@ use crate::{Failure, watch};
 /// The exit code that shells give a program which Ctrl-C has ended.
 pub const INTERRUPTED: u8 = 130;
 const BAR_STEPS: u64 = 1000;
+/// After Ctrl-C. With less, an ordinary batch would not finish. With more, the exit could take over a second.
+const GRACE: Duration = Duration::from_millis(600);
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -115,12 +117,14 @@ pub fn bake(baker: &Baker, scene: &Scene) -> Result<Baked, Error> {
     with_bar(baker.job(scene), &|| false, |job| job.run())
 }
 
-/// Without the handler Ctrl-C still spares the output, and only leaves a temporary file.
+/// The first Ctrl-C lets the bake end itself, so that it keeps its finished tiles and leaves no temporary file. Some
+/// stages never look up, such as a driver's compiler, and those are cut short. Output is safe either way.
 fn catch_interrupt() {
     let _ = ctrlc::set_handler(|| {
-        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(INTERRUPTED.into());
-        }
+        IS_INTERRUPTED.store(true, Ordering::Relaxed);
+        std::thread::sleep(GRACE);
+        say(format_args!("error: {}", Error::Cancelled));
+        std::process::exit(INTERRUPTED.into());
     });
 }
 
@@ -139,7 +143,7 @@ fn with_bar<T>(
     check_interrupt().and(outcome)
 }
 
-/// Once a bake has begun, the first Ctrl-C only leaves word here.
+/// Once a bake has begun, Ctrl-C leaves word here.
 pub fn check_interrupt() -> Result<(), Error> {
     if IS_INTERRUPTED.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
 }

@@ -5,6 +5,7 @@
 //! result bounds the field within a ball: from above for a positive reach, from below for a negative one.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::form::{Library, Role};
 use super::step::{self, Run, Step};
@@ -28,6 +29,26 @@ const MACHINERY: &str = concat!(
     include_str!("../../shaders/field.wgsl"),
 );
 
+/// What an exported shader has in place of `shaders/field.wgsl`.
+const EXPORTED: &str = "
+fn met(value: f32) {}
+
+fn field_around(p: vec3f, beside: vec3f) -> vec4f {
+    var values = vec4f();
+    for (var tap = 0u; tap < 4u; tap++) {
+        let is_own = vec4u(tap) == vec4u(0u, 1u, 2u, 3u);
+        values = select(values, vec4f(field(select(p, beside, is_own.yzw))), is_own);
+    }
+    return values;
+}
+";
+/// These open loops over the points that are asked about, and over those that the shapes see.
+const ASK_EACH: &str = "    for (var tap = 0u; tap < given.count; tap++) {\n        let asked = given.points[tap];\n";
+const EACH_TAP: &str = "    for (var tap = 0u; tap < taps.count; tap++) {
+        let world = taps.points[tap];
+        let heights = taps.columns[tap];
+";
+
 pub(super) struct Composer<'a> {
     pub lattice: &'a Lattice,
     pub library: &'a Library,
@@ -37,36 +58,35 @@ pub(super) struct Composer<'a> {
 
 impl Composer<'_> {
     /// The text names only rows that come before those of any run, so that no edit within a run changes it.
-    /// Also returns where each run's own four rows are to go.
-    pub fn with_buffers(mut self, sections: &mut [Section]) -> Result<(String, Vec<u32>)> {
-        let (column, [enter, leave]) = (self.column(true), self.walls());
-        let (mut body, mut run_rows) = (String::new(), Vec::new());
-        for Section { run, is_unrolled, .. } in &*sections {
+    pub fn with_buffers(mut self, sections: &mut [Section]) -> Result<String> {
+        let (column, [enter, leave]) = (self.column(true), self.walls("d[tap]"));
+        let mut body = String::new();
+        for Section { run, is_unrolled, row, .. } in &mut *sections {
             if let (true, [step]) = (is_unrolled, &run.steps[..]) {
-                let (it, shape) = (self.step(step, true), shape(step, "d"));
-                let joined = if run.is_first { "shape" } else { "joined(d, shape, it)" };
+                let (it, shape) = (self.step(step, true), shape(step, "d[tap]"));
+                let joined = if run.is_first { "shape" } else { "joined(d[tap], shape, it)" };
                 body += &format!(
-                    "    {{\n{it}        let shape = {shape};\n        \
-                     if paints {{ paint(it, 0u, 0u, share_in_step(d, shape, it)); }}\n        d = {joined};\n    }}\n"
+                    "{EACH_TAP}{it}        let shape = {shape};\n        \
+                     if paints {{ paint(it, 0u, 0u, share_in_step(d[tap], shape, it)); }}\n        d[tap] = {joined};\n    }}\n"
                 );
             } else {
-                let row = self.buffers.number([[0; 4]; 4]);
-                body += &format!("    d = run(d, heights, world, {row}u, reach, paints);\n");
-                run_rows.push(row);
+                *row = self.buffers.number([[0; 4]; 4]);
+                body += &format!("    d = run(d, taps, {row}u, reach, paints);\n");
             }
         }
         let runs = self.runs(sections.iter_mut().filter(|it| !it.is_unrolled).map(|it| &mut it.run).collect())?;
         let wgsl = format!(
-            "{}{MACHINERY}{column}{runs}\nfn fold(heights: Column, asked: vec3f, reach: f32, paints: bool) -> f32 {{\n    \
-             let world = {enter};\n    var d = NOTHING;\n{body}    if paints {{ met(d); }}\n    return {leave};\n}}\n",
+            "{}{MACHINERY}{column}{runs}\nfn fold(given: Taps, reach: f32, paints: bool) -> vec4f {{\n    \
+             var taps = given;\n    var d = vec4f(NOTHING);\n{ASK_EACH}        taps.points[tap] = {enter};\n    }}\n\
+             {body}    if paints {{ met(d.x); }}\n{ASK_EACH}        d[tap] = {leave};\n    }}\n    return d;\n}}\n",
             self.formulas()
         );
-        Ok((wgsl, run_rows))
+        Ok(wgsl)
     }
 
     /// Every step and every sphere becomes a statement, with its numbers in the text.
     pub fn unrolled(mut self, sections: &[Section]) -> String {
-        let (column, [enter, leave]) = (self.column(false), self.walls());
+        let (column, [enter, leave]) = (self.column(false), self.walls("d"));
         let steps = || sections.iter().flat_map(|section| &section.run.steps);
         let deepest = steps().map(|step| step.depth).max().unwrap_or(0);
         let mut body = String::from_iter((1..=deepest).map(|depth| format!("    var d{depth} = NOTHING;\n")));
@@ -93,7 +113,7 @@ impl Composer<'_> {
             body += &format!("    {{\n{}{joins}    }}\n", self.step(step, false));
         }
         format!(
-            "{}{column}\nfn field(asked: vec3f) -> f32 {{\n    let heights = column(asked);\n    let reach = 0.0;\n    \
+            "{}{EXPORTED}{column}\nfn field(asked: vec3f) -> f32 {{\n    let heights = column(asked);\n    let reach = 0.0;\n    \
              let world = {enter};\n    var d = NOTHING;\n{body}    return {leave};\n}}\n",
             self.formulas()
         )
@@ -105,7 +125,7 @@ impl Composer<'_> {
     }
 
     fn column(&mut self, has_buffers: bool) -> String {
-        let ([enter, _], mut members, mut body) = (self.walls(), String::new(), String::new());
+        let ([enter, _], mut members, mut body) = (self.walls(""), String::new(), String::new());
         for (index, (height, step)) in self.heights.iter().enumerate() {
             members += &format!("h{index}: f32, ");
             body += &format!("    {{\n{}        heights.h{index} = {height};\n    }}\n", self.step(step, has_buffers));
@@ -117,13 +137,13 @@ impl Composer<'_> {
     }
 
     /// The point that the shapes are asked about, and the field given their fold. Caps keep it within the bounds.
-    fn walls(&mut self) -> [String; 2] {
+    fn walls(&mut self, fold: &str) -> [String; 2] {
         if !self.lattice.is_capped {
-            return ["asked".into(), "d".into()];
+            return ["asked".into(), fold.into()];
         }
         let row = self.buffers.number(self.lattice.bounds.map(|corner| bits(corner.extend(0.0).into())));
         let corners = format!("number({row}u).xyz, number({}u).xyz", row + 1);
-        [format!("clamp(asked, {corners})"), format!("max(d, walls(asked, {corners}) + reach)")]
+        [format!("clamp(asked, {corners})"), format!("max({fold}, walls(asked, {corners}) + reach)")]
     }
 
     /// Statements that define `it` and `p`.
@@ -139,13 +159,9 @@ impl Composer<'_> {
     /// Stores the runs' steps, and returns what `shaders/run.wgsl` needs: the formulas of the kinds that occur.
     fn runs(&mut self, mut runs: Vec<&mut Run>) -> Result<String> {
         let steps = || runs.iter().flat_map(|run| &run.steps);
-        let forms = Vec::from_iter(steps().map(|step| &step.form).fold(Vec::new(), |mut forms, form| {
-            // Copies share their form, and mostly follow each other.
-            forms.extend(
-                Some(form).filter(|form| !forms.last().is_some_and(|last| std::sync::Arc::ptr_eq(last, form))).cloned(),
-            );
-            forms
-        }));
+        // Copies share their form, and mostly follow each other.
+        let mut forms = Vec::from_iter(steps().map(|step| Arc::clone(&step.form)));
+        forms.dedup_by(|a, b| Arc::ptr_eq(a, b));
         let is_list = |role: &Role| matches!(role, Role::Spheres(_));
         let kinds = BTreeSet::from_iter(forms.iter().filter(|form| !is_list(&form.role)).map(|form| &*form.formula));
         let kinds = Vec::from_iter(kinds);
@@ -154,12 +170,15 @@ impl Composer<'_> {
         }
         let case = |(kind, formula)| {
             let label = if kind == 0 { "default".to_owned() } else { format!("case {kind}u") };
-            format!("        {label}: {{ plain = {formula}; }}\n")
+            format!(
+                "    {label}: {{\n{EACH_TAP}        let p = places[tap];\n        let inner = inners[tap];\n        \
+                 plain[tap] = {formula};\n    }}\n    }}\n"
+            )
         };
         let wgsl = format!(
             "\nconst DEEPEST = {}u;\nconst RUNS_HAVE_SPHERES = {};\nconst RUNS_HAVE_OTHERS = {};\nconst RUNS_ARE_WARPED = {};\n\n\
-             fn plain_distance(heights: Column, world: vec3f, p: vec3f, it: Step, inner: f32, reach: f32) -> f32 {{\n    \
-             var plain = 0.0;\n    switch kind_of(it) {{\n{}    }}\n    return plain;\n}}\n",
+             fn plain_distances(taps: Taps, places: mat4x3f, it: Step, inners: vec4f, reach: f32) -> vec4f {{\n    \
+             var plain = vec4f();\n    switch kind_of(it) {{\n{}    }}\n    return plain;\n}}\n",
             steps().map(|step| step.depth).max().unwrap_or(0),
             forms.iter().any(|form| is_list(&form.role)),
             !kinds.is_empty(),

@@ -72,12 +72,15 @@ struct Flattener<'a, 'b> {
     /// For the steps that join a morph's second side.
     plain_group: Arc<Form>,
     steps: Vec<Step>,
+    /// How many have been met so far.
+    shapes: usize,
     count: usize,
 }
 
 pub(super) fn flatten(scene: &Scene, forms: &mut Forms<'_>) -> Result<Flattened> {
     let (palette, plain_group, time) = (scene.palette().into_keys().collect(), Arc::new(Form::group()), forms.time);
-    let mut flattener = Flattener { forms, palette, heights: Vec::new(), plain_group, steps: Vec::new(), count: 0 };
+    let mut flattener =
+        Flattener { forms, palette, heights: Vec::new(), plain_group, steps: Vec::new(), shapes: 0, count: 0 };
     let world = Frame { to_world: Instance::ORIGINAL, depth: 0, is_inverted: false };
     let (mut parts, mut unrolled, mut slope, mut gain) = (Vec::new(), 0, 0.0_f64, 1.0_f64);
     for (index, shape) in scene.shapes.iter().enumerate() {
@@ -110,19 +113,22 @@ impl<'a> Flattener<'a, '_> {
         let own = Ancestry { material, first_copy, is_everywhere: parent.is_everywhere && !shape.copies.are_given() };
 
         let (up, count, mut hoisted) = (first_copy.transform.matrix3.inverse().y_axis, self.heights.len(), None);
-        let form = Arc::new(self.forms.of(shape, first_copy.unit, |height| {
+        let form = self.forms.of(shape, first_copy.unit, |height| {
             if !own.is_everywhere || up.x != 0.0 || up.z != 0.0 || count == MAX_UNROLLED {
                 return height;
             }
             hoisted = Some(height);
             format!("heights.h{count}")
-        })?);
+        })?;
+        let ordinal = Some(self.shapes);
+        let form = Arc::new(Form { ordinal, ..form });
+        self.shapes += 1;
         self.heights.extend(hoisted.map(|height| (height, Step::new(&form, first_copy.transform, first_copy.unit))));
 
         let split = match &shape.kind {
             Kind::Metaballs { spheres, .. } if starts_fold && shape.op != Op::Add => {
                 let lists = [(&spheres[..1], Op::Add), (&spheres[1..], shape.op)];
-                Some(lists.map(|(spheres, op)| Arc::new(self.forms.spheres(spheres, op))))
+                Some(lists.map(|(spheres, op)| Arc::new(Form { ordinal, ..self.forms.spheres(spheres, op) })))
             }
             _ => None,
         };

@@ -6,7 +6,7 @@ use super::compose::Composer;
 use super::extent::Extent;
 use super::flatten::{Flattened, Part, flatten};
 use super::form::{Forms, Library, Role};
-use super::prune::{Index, Pruner};
+use super::prune::{Index, Need, Outside, Pruner, Window};
 use super::step::Run;
 use super::{Lattice, Look, Memo, UNBOUNDED, bits, dent, thin};
 use crate::error::{Error, Place, Result, Warning};
@@ -16,6 +16,8 @@ use crate::scene::Scene;
 const HARDWARE_COARSENESS: f32 = 4.0;
 /// An index that does not fit its buffer is made coarser, up to this.
 const MOST_COARSENESS: f32 = 256.0;
+/// In voxels, the values that a bake needs even without occlusion: those of a brick and of a search around it.
+const LEAST_NEEDED: f32 = 16.0;
 /// Every sample of an exported shader meets them all. More would be too slow to draw, and slow to compile.
 const MAX_UNROLLED_STEPS: usize = 2048;
 const MAX_UNROLLED_SPHERES: usize = 256;
@@ -69,6 +71,8 @@ pub(crate) struct Program {
 pub(super) struct Section {
     pub run: Run,
     pub is_unrolled: bool,
+    /// For a run: where in `numbers` it is described, and its lists.
+    pub row: u32,
     pub index: Option<Index>,
 }
 
@@ -122,10 +126,8 @@ impl Program {
             Vec::from_iter(parts.into_iter().enumerate().map(|(index, part)| Section::new(part, index == 0)));
 
         let composer = Composer { lattice, library: &library, heights: &heights, buffers: &mut buffers };
-        let (wgsl, run_rows) = match purpose {
-            Purpose::Exporting => {
-                check_unrolled(&sections, lattice).map(|()| (composer.unrolled(&sections), Vec::new()))?
-            }
+        let wgsl = match purpose {
+            Purpose::Exporting => check_unrolled(&sections, lattice).map(|()| composer.unrolled(&sections))?,
             _ => composer.with_buffers(&mut sections)?,
         };
 
@@ -133,27 +135,22 @@ impl Program {
         let domain = Extent { min: low, max: high }.grown(lattice.voxel.into());
         let dents = Vec::from_iter(sections.iter().map(|it| dent::deepest(&it.run.steps, domain).map(|it| it * gain)));
         slope += dents.iter().map(|[_, slope]| slope).sum::<f64>();
-        // A value is cut off only past all that later joins and dents could bring down to the surface.
-        let steps = sections.iter().flat_map(|section| &section.run.steps);
-        let widest = steps.filter(|step| step.depth == 0).map(|step| step.blend()).fold(0.0, f32::max);
-        let near =
-            look.roam.max(lattice.voxel * 16.0).max(2.0 * widest + dents.iter().map(|it| it[0] as f32).sum::<f32>());
-        let runs = sections.iter_mut().zip(dents).filter(|(section, _)| !section.is_unrolled);
-        for ((section, [dent, dent_slope]), row) in runs.zip(run_rows) {
-            let has_materials = look.materials.len() > 1;
-            let index = pruner.index(
-                &section.run,
-                domain,
-                near,
-                has_materials,
-                purpose == Purpose::Asking,
-                &mut buffers.cells,
-            )?;
+        let need = Need {
+            domain,
+            near: greatest_needed(&sections, &dents, look.roam.max(LEAST_NEEDED * lattice.voxel)),
+            has_materials: look.materials.len() > 1,
+            outside: if purpose == Purpose::Asking { Outside::Whole } else { Outside::Unused },
+            window: Window::ALL,
+        };
+        let is_indexed = |(section, _): &(&mut Section, _)| !section.is_unrolled && purpose != Purpose::Exporting;
+        for (section, [dent, dent_slope]) in sections.iter_mut().zip(dents).filter(is_indexed) {
+            let index = pruner.index(&section.run, need, &mut buffers.cells)?;
+            // As `run` in `shaders/run.wgsl` reads them.
             let [frame, mut tree, mut size] = index.rows;
-            (tree[3], size[3]) = (index.only_step, (purpose != Purpose::Drawing).into());
             let mut presses = bits([dent as f32, dent_slope.min(UNBOUNDED) as f32, pruner.press_margin(), 0.0]);
-            presses[3] = index.clear;
-            buffers.numbers[row as usize..][..4].copy_from_slice(&[frame, tree, size, presses]);
+            let tiers = u32::from(index.has_tiers) * if purpose == Purpose::Drawing { 2 } else { 1 };
+            (tree[3], size[3], presses[3]) = (index.only_step, tiers, index.clear);
+            buffers.numbers[section.row as usize..][..4].copy_from_slice(&[frame, tree, size, presses]);
             section.index = Some(index);
         }
 
@@ -186,6 +183,29 @@ impl Program {
     /// For a sphere of a list, in which costs are counted.
     const OPERATIONS: f32 = 12.0;
 
+    /// The copies that can matter at a point: for each, its shape's ordinal, the point in its own space, and its unit.
+    #[cfg(feature = "preview")]
+    pub fn copies_at(&self, point: glam::Vec3) -> Vec<(usize, glam::Vec3, f32)> {
+        let point = point.clamp(self.lattice.walls[0], self.lattice.walls[1]);
+        let steps = self.sections.iter().flat_map(|Section { run, index, .. }| {
+            let members = index.as_ref().map_or(vec![0], |index| index.members_at(run, &self.cells, point));
+            let mut steps = Vec::from_iter(members.into_iter().map(|member| run.items[member as usize].step));
+            steps.dedup();
+            steps.into_iter().map(|step| &run.steps[step as usize])
+        });
+        steps.filter_map(|it| Some((it.form.ordinal?, it.unturn * (point - it.position), it.unit))).collect()
+    }
+
+    /// Makes a program that is for asking fold every step at every point.
+    #[cfg(test)]
+    pub fn unpruned(mut self) -> Self {
+        for section in self.sections.iter().filter(|section| section.index.is_some()) {
+            let tree = &mut self.numbers[section.row as usize + 1];
+            tree[2] = self.cells[tree[0] as usize] & !(1 << 31);
+        }
+        self
+    }
+
     /// What it holds in memory.
     pub fn bytes(&self) -> usize {
         let runs = self.sections.iter().map(|it| size_of_val(&it.run.steps[..]) + size_of_val(&it.run.items[..]));
@@ -208,12 +228,20 @@ impl Section {
             Part::Unrolled(step) => (vec![step], true),
             Part::Run(steps) => (steps, false),
         };
-        Self { run: Run::new(steps, is_first), is_unrolled, index: None }
+        Self { run: Run::new(steps, is_first), is_unrolled, row: 0, index: None }
     }
 
     fn whole_cost(&self) -> f32 {
         self.run.items.iter().map(|item| f64::from(self.run.step(item).form.greatest_cost())).sum::<f64>() as f32
     }
+}
+
+/// About the greatest value of a run that matters: that of an occlusion tap, or one that later joins and dents could
+/// still bring down to the surface.
+fn greatest_needed(sections: &[Section], dents: &[[f64; 2]], tap: f32) -> f32 {
+    let steps = sections.iter().flat_map(|section| &section.run.steps).filter(|step| step.depth == 0);
+    let widest = steps.map(|step| step.blend()).fold(0.0, f32::max);
+    tap.max(2.0 * widest + dents.iter().map(|&[depth, _]| depth as f32).sum::<f32>())
 }
 
 /// The first five of `numbers`, but for the slope.

@@ -32,7 +32,9 @@ pub(super) fn next(
         let verified = verify(context, simplified, hopeless, witnesses, level)?;
         let new: Vec<&Flaw> =
             verified.flaws.iter().filter(|flaw| !hopeless.are_near(flaw.place)).take(FLAWS_PER_RETREAT).collect();
-        let is_last = new.is_empty() || !allows_retreat(level, retreats, finer.triangles.len(), verified.flaws.len());
+        let has_gained = best.as_ref().is_none_or(|best| verified.is_better_than(best, tolerance));
+        let is_last =
+            new.is_empty() || !allows_retreat(level, retreats, has_gained, finer.triangles.len(), verified.flaws.len());
         if !is_last {
             new.iter().for_each(|flaw| hold_around(&mut finer, flaw.place, flaw.size / 4.0 * (1 << retreats) as f32));
         }

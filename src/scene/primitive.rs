@@ -18,7 +18,7 @@ pub(crate) struct Primitive {
     pub name: &'static str,
     pub keys: &'static [Key],
     /// The key to blame and the cause, where the keys do not fit each other.
-    pub misfit: fn(Size) -> Option<(&'static str, &'static str)>,
+    pub misfit: fn(Size) -> Option<(&'static str, String)>,
     /// Its support function: the greatest dot product of a direction with any of its points.
     pub support: fn([f64; 4], DVec3) -> f64,
     /// For the rounded box around it: the radius of the edges, and the most by which its own distance is greater.
@@ -64,7 +64,9 @@ static SPHERE: Primitive = Primitive {
 static BOX: Primitive = Primitive {
     name: "box",
     keys: &[lengths("size"), optional("round")],
-    misfit: |size| (2.0 * size[3] > least(size)).then_some(("round", "`round` must be at most half the shortest side")),
+    misfit: |size| {
+        (2.0 * size[3] > least(size)).then(|| ("round", "`round` must be at most half the shortest side".into()))
+    },
     support: |[x, y, z, round], way| (DVec3::new(x, y, z) / 2.0 - round).dot(way.abs()) + round * way.length(),
     hull: |[.., round]| (round, 0.0),
     width: least,
@@ -73,7 +75,9 @@ static BOX: Primitive = Primitive {
 static BOX_FRAME: Primitive = Primitive {
     name: "box_frame",
     keys: &[lengths("size"), length("thickness", Positive)],
-    misfit: |size| (size[3] > least(size)).then_some(("thickness", "`thickness` must be at most the shortest side")),
+    misfit: |size| {
+        (size[3] > least(size)).then(|| ("thickness", "`thickness` must be at most the shortest side".into()))
+    },
     support: |[x, y, z, _], way| DVec3::new(x, y, z).dot(way.abs()) / 2.0,
     hull: |size| (0.0, (Vec3::from_slice(&size).length() + least(size)) / 2.0),
     width: |[.., thickness]| thickness,
@@ -92,7 +96,7 @@ static CAPSULE: Primitive = Primitive {
     name: "capsule",
     keys: &[length("radius", Positive), length("height", Positive)],
     misfit: |[radius, height, ..]| {
-        (2.0 * radius > height).then_some(("height", "`height` is from tip to tip: at least twice the radius"))
+        (2.0 * radius > height).then(|| ("height", "`height` is from tip to tip: at least twice the radius".into()))
     },
     support: |[radius, height, ..], way| (height / 2.0 - radius) * way.y.abs() + radius * way.length(),
     hull: |[radius, ..]| (radius, 0.0),
@@ -103,7 +107,8 @@ static CYLINDER: Primitive = Primitive {
     name: "cylinder",
     keys: &[length("radius", Positive), length("height", Positive), optional("round")],
     misfit: |[radius, height, round, _]| {
-        (round > radius.min(height / 2.0)).then_some(("round", "`round` must be 0 to the radius, or half the height"))
+        let most = radius.min(height / 2.0);
+        (round > most).then(|| ("round", format!("`round` must be 0 to {most}, not {round}")))
     },
     support: |[radius, height, round, _], way| {
         (radius - round) * way.xz().length() + (height / 2.0 - round) * way.y.abs() + round * way.length()
@@ -115,7 +120,9 @@ static CYLINDER: Primitive = Primitive {
 static CONE: Primitive = Primitive {
     name: "cone",
     keys: &[length("radius", NotNegative), length("height", Positive), optional("top_radius")],
-    misfit: |[radius, _, top, _]| (radius.max(top) < 1e-9).then_some(("radius", "`radius` must be more than zero")),
+    misfit: |[radius, _, top, _]| {
+        (radius.max(top) < 1e-9).then(|| ("radius", "`radius` must be more than zero".into()))
+    },
     support: |[radius, height, top, _], way| {
         (radius * way.xz().length() - height / 2.0 * way.y).max(top * way.xz().length() + height / 2.0 * way.y)
     },

@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use dunebake::{Baker, Cache, Edges, Engine, Export, Material, Noise, Op, Scene, Shape, Trail};
+use dunebake::{
+    Baker, Cache, Edges, Engine, Export, Landing, Material, Noise, Op, Placement, Scatter, Scene, Shape, Trail,
+};
 use fastrand::Rng;
 use glam::Vec3;
 
 use crate::support::{Folder, bakers, cpu, random_point};
 
 const HALF_SIDE: f32 = 16.0;
+const BALL: &str = "fn sdf(p: vec3f) -> f32 { return length(p) - 1.3; }";
 
 /// All files of a folder, hidden ones too.
 pub fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
@@ -43,7 +46,7 @@ fn random_sphere(rng: &mut Rng) -> [f32; 4] {
 
 fn random_shape(rng: &mut Rng) -> Shape {
     let (size, at) = (0.8 + rng.f32(), place(rng));
-    let solid = match rng.u8(..8) {
+    let solid = match rng.u8(..14) {
         0 => {
             return Shape::trail(Trail::from_above(size, [[at.x, at.z], [at.x + 2.0, at.z + 1.0], [at.x + 3.0, at.z]]));
         }
@@ -53,11 +56,25 @@ fn random_shape(rng: &mut Rng) -> Shape {
         4 => Shape::group([Shape::sphere(1.5), Shape::plane().op(Op::Intersect).blend(0.4).position([0.0, 0.7, 0.0])]),
         5 => Shape::metaballs((0..9).map(|_| random_point(rng, 1.0).extend(0.8).into())),
         6 => Shape::morph(Shape::sphere(size), Shape::capsule(0.8, 3.0), rng.f32()),
+        7 => Shape::variants([Shape::cone(size, 2.0), Shape::cylinder(0.7, size)]),
+        8 => Shape::group([Shape::wgsl(BALL, Some(1.0)), Shape::cuboid([2.0; 3]).op(Op::Intersect)]),
+        9 => Shape::box_frame([2.5; 3], 0.8),
+        10 => Shape::group([Shape::metaballs((0..30).map(|_| random_point(rng, 1.5).extend(0.7).into()))])
+            .displace([Noise::new(2.0, 0.2)]),
+        11 => Shape::group([Shape::sphere(1.6), Shape::trail(Trail::new(0.6, [[0.0, 1.6, 0.0], [1.1, 1.1, 0.0]]))]),
         _ => Shape::torus(size + 0.5, 0.6).scale([1.0, 1.3, 0.8]),
     };
     let solid =
         solid.position(at.into()).rotation(random_point(rng, 40.0).into()).blend([0.0, 0.5, 1.5][rng.usize(..3)]);
     let solid = if rng.u8(..3) == 0 { solid.op(Op::Subtract) } else { solid };
+    let solid = match rng.u8(..10) {
+        0 => solid.repeat(3, [1.5, 0.0, 1.0], 5.0),
+        1 => solid.mirror([true, false, false]),
+        2 => solid.copies([Placement::at([0.0; 3]), Placement::at([2.0, 0.0, 1.0]).scale([0.8; 3])]),
+        3 => solid.dropped(Landing::new().sink(0.2).tilt(0.5)),
+        4 => solid.position([0.0; 3]).scatter(Scatter::density(0.004).scale(0.7, 1.0).seed(rng.u32(..))),
+        _ => solid,
+    };
     if rng.bool() { solid.material("rock") } else { solid }
 }
 
@@ -147,6 +164,43 @@ fn one_moved_sphere_leaves_most_tiles_alone_on_every_backend() {
         let (reused, tiles) = (after.report().reused, after.report().tiles);
         assert!(reused > tiles * 2 / 3 && reused < tiles, "{reused} of {tiles}");
     }
+}
+
+#[test]
+fn among_100_tiles_a_turned_box_and_a_moved_sphere_rebake_those_near_them() {
+    let scene = |ground: &Shape, turn: f32, moved: f32| {
+        let heaps =
+            Shape::metaballs([[-48.0 + moved, 0.0, 32.0, 2.0], [-20.0, 0.0, -60.0, 3.0], [50.0, 0.0, 50.0, 2.5]]);
+        let stones = Shape::sphere(0.8).blend(0.3).scatter(Scatter::density(0.005));
+        let block = Shape::cuboid([3.0; 3]).position([24.0, 1.0, -24.0]).rotation([0.0, turn, 0.0]).material("rock");
+        let scene = Scene::new().voxel(0.25).tile(16.0).bounds([-80.0, -40.0, -80.0], [80.0, 40.0, 80.0]);
+        scene.shape(ground.clone()).shape(stones).shape(heaps.blend(1.0)).shape(block)
+    };
+    let steep = Shape::terrain(0.0, [Noise::new(25.0, 6.0).octaves(3), Noise::new(14.0, 1.0).ridged()]);
+    for (baker, ground) in bakers().map(|baker| (baker, Shape::plane())).chain([(cpu(), steep)]) {
+        let mut cache = Cache::new();
+        baker.job(&scene(&ground, 0.0, 0.0)).cache(&mut cache).run().unwrap();
+        let after = baker.job(&scene(&ground, 30.0, 0.5)).cache(&mut cache).run().unwrap();
+        let (reused, tiles) = (after.report().reused, after.report().tiles);
+        assert!(tiles == 100 && (2..=13).contains(&(tiles - reused)), "{reused} of {tiles}");
+        assert!(
+            !baker.adapter().api.contains("cpu")
+                || after.tiles() == baker.bake(&scene(&ground, 30.0, 0.5)).unwrap().tiles()
+        );
+    }
+}
+
+#[test]
+fn moving_a_point_of_a_trail_spares_the_tiles_along_the_rest() {
+    let scene = |aside: f32| {
+        let path = (0..30).map(|at| [at as f32 * 4.0, if at == 2 { aside } else { 0.0 }]);
+        let scene = Scene::new().voxel(0.25).tile(8.0).bounds([0.0, -2.0, -4.0], [120.0, 2.0, 0.0]);
+        scene.shape(Shape::plane()).shape(Shape::trail(Trail::from_above(1.0, path)))
+    };
+    let mut cache = Cache::new();
+    cpu().job(&scene(0.0)).cache(&mut cache).run().unwrap();
+    let after = cpu().job(&scene(1.0)).cache(&mut cache).run().unwrap();
+    assert!((11..15).contains(&after.report().reused) && after.tiles() == cpu().bake(&scene(1.0)).unwrap().tiles());
 }
 
 #[test]

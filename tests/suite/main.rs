@@ -6,6 +6,7 @@ mod bad_input;
 mod build_script;
 #[cfg(feature = "cli")]
 mod command;
+mod copies;
 mod dunes;
 mod engines;
 mod gltf;
@@ -21,6 +22,7 @@ mod pictures;
 mod queries;
 #[cfg(all(feature = "preview", feature = "cli"))]
 mod render_command;
+mod scatter;
 mod scene_files;
 mod seams;
 #[cfg(feature = "shader")]

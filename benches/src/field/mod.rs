@@ -1,17 +1,20 @@
 //! The scenes' fields by hand, in scalar Rust: one point at a time.
 
+mod boulders;
 mod ground;
 mod noise;
 mod spheres;
 
 use glam::Vec3;
 
+pub use boulders::{Boulders, RoughBox};
 pub use ground::{Ground, Terrain};
 pub use spheres::Spheres;
 
 pub enum Field {
     Spheres(Spheres),
     Ground(Ground),
+    Boulders(Boulders),
 }
 
 impl Field {
@@ -20,6 +23,7 @@ impl Field {
         match self {
             Self::Spheres(spheres) => spheres.distance(point),
             Self::Ground(ground) => point.y - ground.height(point.x, point.z),
+            Self::Boulders(boulders) => boulders.distance(point),
         }
     }
 
@@ -28,16 +32,22 @@ impl Field {
         match self {
             Self::Spheres(spheres) => Self::Spheres(spheres.near(centre, half_side)),
             Self::Ground(ground) => Self::Ground(ground.clone()),
+            Self::Boulders(boulders) => Self::Boulders(boulders.near(centre, half_side)),
         }
     }
 
     /// Whether the field is steep enough to reach zero inside the box.
     pub fn may_cross(&self, centre: Vec3, half_side: f32) -> bool {
-        let change_per_half_side = match self {
-            Self::Spheres(_) => 3f32.sqrt(),
-            Self::Ground(ground) => 1.0 + ground.slope_bound() * 2f32.sqrt(),
+        let radius = 3f32.sqrt() * half_side;
+        let meets = |ground: &Ground| {
+            (centre.y - ground.height(centre.x, centre.z)).abs()
+                <= (1.0 + ground.slope_bound() * 2f32.sqrt()) * half_side
         };
-        self.distance(centre).abs() <= change_per_half_side * half_side
+        match self {
+            Self::Spheres(spheres) => spheres.distance(centre).abs() <= radius,
+            Self::Ground(ground) => meets(ground),
+            Self::Boulders(boulders) => meets(&boulders.ground) || boulders.may_reach(centre, radius),
+        }
     }
 }
 
@@ -97,6 +107,17 @@ mod tests {
             ([-310.0, 5.0, -870.0], -1.954944),
         ];
         assert_values("desert", 1e-3, &expected);
+    }
+
+    #[test]
+    fn rocks_has_the_right_values() {
+        let expected = [
+            ([109.0, 2.25, 60.5], 0.15478),
+            ([-95.0, 1.0, -6.0], -0.82339),
+            ([0.0, 0.5, 0.0], 0.50000),
+            ([44.5, 3.0, -73.0], 0.58218),
+        ];
+        assert_values("rocks", 1e-4, &expected);
     }
 
     #[test]

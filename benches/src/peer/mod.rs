@@ -28,7 +28,7 @@ pub enum Peer {
 impl Peer {
     pub fn suited_to(scene: &Scene) -> &'static [Self] {
         match &scene.field {
-            Field::Ground(_) => &[Self::Plain, Self::Columns],
+            Field::Ground(_) | Field::Boulders(_) => &[Self::Plain, Self::Columns],
             Field::Spheres(spheres) if spheres.list.len() <= MOST_SPHERES_FOR_FIDGET => &[Self::Plain, Self::Fidget],
             Field::Spheres(_) => &[Self::Plain],
         }
@@ -45,7 +45,8 @@ impl Peer {
     pub fn mesh(self, scene: &Scene) -> Result<Vec<Mesh>> {
         match (self, &scene.field) {
             (Self::Plain, field) => Ok(plain::mesh(field, &scene.bake)),
-            (Self::Columns, Field::Ground(ground)) => Ok(columns::mesh(ground, &scene.bake)),
+            (Self::Columns, Field::Ground(ground)) => Ok(columns::mesh(ground, None, &scene.bake)),
+            (Self::Columns, Field::Boulders(all)) => Ok(columns::mesh(&all.ground, Some(all), &scene.bake)),
             (Self::Fidget, Field::Spheres(spheres)) => Ok(vec![fidget::mesh(spheres, &scene.bake)?]),
             _ => bail!("{} cannot mesh this kind of scene", self.name()),
         }
@@ -63,11 +64,12 @@ mod tests {
 
     #[test]
     fn heights_once_a_column_change_no_triangle() {
-        let mut scene = Scene::shipped("desert");
-        scene.bake.bounds = [Vec3::new(-16.0, -32.0, 0.0), Vec3::new(16.0, 32.0, 16.0)];
-        let plain = Peer::Plain.mesh(&scene).unwrap();
-        assert!(!plain.is_empty());
-        assert_eq!(plain, Peer::Columns.mesh(&scene).unwrap());
+        for name in ["desert", "rocks"] {
+            let mut scene = Scene::shipped(name);
+            scene.bake.bounds = [Vec3::new(-16.0, -32.0, 0.0), Vec3::new(16.0, 32.0, 16.0)];
+            let plain = Peer::Plain.mesh(&scene).unwrap();
+            assert!(!plain.is_empty() && plain == Peer::Columns.mesh(&scene).unwrap(), "{name}");
+        }
     }
 
     #[test]

@@ -34,14 +34,18 @@ pub(super) fn fuse(graph: &mut Graph, outputs: &[Value]) {
         roots.retain(|&id| matches!(nodes[id], Node::Apply(..)));
         for &root in &roots {
             let search = Search { nodes, uses: &uses, root, first: run_start[root] };
-            let Some(found) = search.find(pattern) else { continue };
-            let (inner, arguments): (_, Vec<Value>) = (found.applied, found.arguments.into_iter().flatten().collect());
-            for id in inner {
+            let Some(found) = search.find(pattern, fusion.is_worth_repeating()) else { continue };
+            let arguments: Vec<Value> = found.arguments.into_iter().flatten().collect();
+            arguments.iter().filter_map(|argument| argument.node()).for_each(|id| uses[id] += 1);
+            let mut unused = vec![root];
+            while let Some(id) = unused.pop() {
                 if let Node::Apply(_, read) = std::mem::replace(&mut nodes[id], Node::Nothing) {
-                    read.into_iter().filter_map(Value::node).for_each(|id| uses[id] -= 1);
+                    for part in read.into_iter().filter_map(Value::node) {
+                        uses[part] -= 1;
+                        unused.extend((uses[part] == 0).then_some(part));
+                    }
                 }
             }
-            arguments.iter().filter_map(|argument| argument.node()).for_each(|id| uses[id] += 1);
             nodes[root] = Node::Fused(fusion, arguments);
         }
     }
@@ -65,8 +69,10 @@ struct Match {
 }
 
 impl Search<'_> {
-    fn find(&self, pattern: Pattern) -> Option<Match> {
-        self.matches(pattern, Value::Node(self.root), Match::default()).into_iter().find(|found| self.is_sealed(found))
+    fn find(&self, pattern: Pattern, may_repeat: bool) -> Option<Match> {
+        self.matches(pattern, Value::Node(self.root), Match::default())
+            .into_iter()
+            .find(|found| may_repeat || self.is_sealed(found))
     }
 
     /// Each way in which `so_far` can grow to cover `value`.

@@ -62,6 +62,13 @@ macro_rules! fusions {
     };
 }
 
+impl Fusion {
+    /// Whether it pays even where others need its parts too, as the taps of a gradient do with their coordinates.
+    pub fn is_worth_repeating(self) -> bool {
+        matches!(self, Self::DistanceBeyond | Self::Length3 | Self::Dot3)
+    }
+}
+
 // The arguments after a semicolon are constants. Of two that overlap, the earlier is taken.
 fusions! {
     // Integer hashes, and the floats that are cut from them.
@@ -79,6 +86,9 @@ fusions! {
     IntMultiplyAdd(a, b; factor) => IntAdd(IntMultiply(a, factor), b),
 
     // Lengths and products.
+    BeyondFaces(x, y, z; zero) =>
+        UpToOr(Max(x, Max(y, z)), zero, Length3(AtLeast(x, zero), AtLeast(y, zero), AtLeast(z, zero))),
+    UpToOr(a, most, otherwise) => Select(LessEqual(a, most), a, otherwise),
     DistanceBeyond(x, y, z, u, v, w, r) => Subtract(Length3(Subtract(x, u), Subtract(y, v), Subtract(z, w)), r),
     Length3(x, y, z) => Sqrt(Dot3(x, x, y, y, z, z)),
     Length2(x, y) => Sqrt(Dot2(x, x, y, y)),
@@ -86,6 +96,8 @@ fusions! {
     Dot2(x, u, y, v) => Add(Multiply(x, u), Multiply(y, v)),
 
     // Blends.
+    CubeTimesQuadratic(t; a, b, c) =>
+        Multiply(Multiply(Multiply(t, t), t), Add(Multiply(t, Subtract(Multiply(t, a), b)), c)),
     MinLessSquare(a, b; width, least, scale) => Subtract(Min(a, b), ScaledSquare(Overlap(a, b, width, least), scale)),
     MinLessAnySquare(a, b, width, scale; least) => MinLessSquare(a, b, width, least, scale),
     MinLessUnitSquare(a, b; width, least) => Subtract(Min(a, b), Square(Overlap(a, b, width, least))),
@@ -94,8 +106,6 @@ fusions! {
     Square(a) => Multiply(a, a),
     Bilinear(a, b, c, d, s, t) => Lerp(Lerp(a, b, s), Lerp(c, d, s), t),
     Lerp(a, b, t) => Add(a, Multiply(Subtract(b, a), t)),
-    CubeTimesQuadratic(t; a, b, c) =>
-        Multiply(Multiply(Multiply(t, t), t), Add(Multiply(t, Subtract(Multiply(t, a), b)), c)),
     Clamp(a; low, high) => AtMost(AtLeast(a, low), high),
 
     // Pairs.

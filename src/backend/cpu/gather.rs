@@ -5,6 +5,7 @@
 use std::cell::Cell;
 
 use super::graph::Address;
+use super::instructions::{load, store};
 use super::simd::Simd;
 
 type Lanes<'a> = &'a [Cell<u32>];
@@ -28,6 +29,24 @@ impl Gather<'_> {
         }
     }
 
+    /// The same as [`Self::words`], for one word.
+    #[inline(always)]
+    pub fn word(&self, to: Lanes<'_>) {
+        let Self { buffer, address, indices } = *self;
+        let Some(last) = buffer.len().checked_sub(1) else { return };
+        let word = |index: u32| buffer[address.word(index).min(last)];
+        for (indices, to) in indices.as_chunks::<8>().0.iter().zip(to.as_chunks::<8>().0) {
+            let indices = load(indices);
+            // Neighbouring lanes mostly share their list.
+            let is_shared = indices.iter().fold(0, |differences, index| differences | index ^ indices[0]) == 0;
+            let mut words = [word(indices[0]); 8];
+            if !is_shared {
+                (1..8).for_each(|lane| words[lane] = word(indices[lane]));
+            }
+            store(to, words);
+        }
+    }
+
     /// The same as [`Self::words`]. Sphere lists spend half their time here, and the compiler cannot vectorise it.
     #[allow(unsafe_code)]
     #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
@@ -47,8 +66,6 @@ impl Gather<'_> {
         use std::arch::x86_64::*;
 
         use bytemuck::cast;
-
-        use super::instructions::{load, store};
 
         let Self { buffer, address, indices } = *self;
         let Some(last) = buffer.len().checked_sub(4) else { return };

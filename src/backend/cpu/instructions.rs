@@ -53,7 +53,7 @@ pub(super) fn run(instructions: &[Instruction], simd: Simd, file: File<'_>, buff
         match *instruction {
             Instruction::Apply { op, to, ref arguments } => op.run(Operands { file, to, arguments }),
             Instruction::Fused { fusion, to, ref arguments } => fusion.run(Operands { file, to, arguments }),
-            Instruction::Load { address, index, to } => gather(address, index).words([file.lanes(to)]),
+            Instruction::Load { address, index, to } => gather(address, index).word(file.lanes(to)),
             Instruction::LoadRow { address, index, to: [x, y, z, w] } => {
                 gather(address, index).rows(simd, [file.lanes(x), file.lanes(y), file.lanes(z), file.lanes(w)])
             }
@@ -98,7 +98,6 @@ impl Lanes for Operands<'_> {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub(super) fn load<const N: usize>(cells: &[Cell<u32>; N]) -> [u32; N] {
     std::array::from_fn(|lane| cells[lane].get())

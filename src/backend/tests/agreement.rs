@@ -11,7 +11,7 @@ use crate::backend::{Ball, Project, Stack, outline};
 use crate::scene::Shape;
 
 /// `DUNEBAKE_SEEDS=1000` searches further than the usual few.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
+pub(super) fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("DUNEBAKE_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 

@@ -5,7 +5,6 @@ use glam::{IVec3, Vec3};
 
 use super::{REACH, VOXEL, devices, is_close, load, random_point, random_points, scene, stacks, values};
 use crate::backend::{Ball, Probe, Project, Trace};
-use crate::field::{Program, Purpose};
 use crate::scene::{Noise, Op, Scene, Shape};
 
 const RADIUS: f32 = 2.0;
@@ -86,7 +85,7 @@ fn bricks_hold_the_field_where_its_sign_changes() {
         Shape::sphere(1.2).blend(0.5),
         hills.rotation([170.0, 0.0, 0.0]).position([0.0, 3.0, 0.0]),
     ]);
-    let lattice = Program::new(&scene, Purpose::BakingInSoftware).unwrap().lattice;
+    let lattice = super::program(&scene).unwrap().lattice;
     for device in devices() {
         let field = load(&device, &scene);
         let mut bricks = field.bricks(&stacks()).unwrap().into_iter();

@@ -7,6 +7,7 @@ mod agreement;
 mod builtins;
 mod kernels;
 mod language;
+mod pruning;
 mod random_scene;
 mod random_shader;
 mod ranges;
@@ -21,8 +22,9 @@ use glam::{IVec3, Vec3};
 
 use super::{Backend, Ball, Device, Evaluator, Stack, open};
 use crate::error::{Error, Result};
-use crate::field::{Program, Purpose};
+use crate::field::{Program, Purpose, Target};
 use crate::scene::{Scene, Shape};
+use crate::settle::Settled;
 
 const VOXEL: f32 = 0.125;
 /// Every scene here is baked within this distance of the origin, along each axis.
@@ -55,8 +57,12 @@ fn scene(shapes: impl IntoIterator<Item = Shape>) -> Scene {
     shapes.into_iter().fold(Scene::new().voxel(VOXEL).bounds([-REACH; 3], [REACH; 3]), Scene::shape)
 }
 
+fn program(scene: &Scene) -> Result<Program> {
+    Settled::new(scene, None)?.program(Purpose::Asking, Target::CPU, None)
+}
+
 fn load(device: &Arc<dyn Device>, scene: &Scene) -> Box<dyn Evaluator> {
-    Arc::clone(device).load(Arc::new(Program::new(scene, Purpose::BakingInSoftware).unwrap())).unwrap()
+    Arc::clone(device).load(Arc::new(program(scene).unwrap())).unwrap()
 }
 
 fn values(field: &dyn Evaluator, points: &[Vec3]) -> Result<Vec<f32>> {

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::{random_point, scene};
-use crate::scene::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Shape, Swing, Trail};
+use crate::scene::{Dunes, Edges, Mandelbulb, Noise, Op, Placement, Scene, Shape, Swing, Trail};
 
 const RIPPLES: &str = "float sdf(vec3 p) { return length(p) - 1.5 + 0.2 * sin(2.0 * p.x) * cos(2.0 * p.z); }";
 
@@ -12,6 +12,58 @@ pub(super) fn random_scene(seed: u64) -> Scene {
     let edges = if rng.bool() { Edges::Open } else { Edges::Capped };
     let solids: Vec<Shape> = (0..4).map(|_| placed(rng, 2)).collect();
     scene(solids.into_iter().chain(pressing(rng))).edges(edges).time(9.0 * rng.f32())
+}
+
+/// Many small shapes and copies, on a lattice that is fine enough for them to be pruned.
+pub(super) fn crowd(seed: u64) -> Scene {
+    let rng = &mut Rng::with_seed(seed);
+    let ground = rng.bool().then(|| Shape::terrain(0.0, [Noise::new(3.0, 0.5)]));
+    let shapes = Vec::from_iter((0..rng.u32(10..90)).flat_map(|index| small(rng, 2, index == 0)));
+    let scene = scene(ground.into_iter().chain(shapes)).voxel([0.01, 0.03][rng.usize(..2)]);
+    scene.occlusion(if rng.bool() { 0.0 } else { 0.3 }).edges(if rng.u32(..4) == 0 {
+        Edges::Capped
+    } else {
+        Edges::Open
+    })
+}
+
+fn small(rng: &mut Rng, depth: u32, is_first: bool) -> Vec<Shape> {
+    let mut shape = match rng.u32(..if depth > 0 { 16 } else { 10 }) {
+        10..=12 => Shape::group((0..rng.u32(1..5)).flat_map(|index| small(rng, depth - 1, index == 0))),
+        13 => Shape::variants((0..2).map(|_| small(rng, depth - 1, true).remove(0))),
+        14 => {
+            let [from, to] = [0, 1].map(|_| small(rng, depth - 1, true).remove(0));
+            Shape::morph(from, to, 1.4 * rng.f32() - 0.2)
+        }
+        _ => self::shape(rng, 0),
+    };
+    if matches!(shape.kind.name(), "plane" | "terrain" | "dunes" | "heightmap" | "code") {
+        shape = Shape::group([shape, Shape::sphere(1.5).op(Op::Intersect).blend(0.3 * rng.f32())]);
+    }
+    let op = match rng.u32(..if depth == 2 { 7 } else { 8 }) {
+        0..5 => Op::Add,
+        5 | 6 => Op::Subtract,
+        _ => Op::Intersect,
+    };
+    let (scale, spread) = if depth == 2 { (0.1 + 0.2 * rng.f32(), 3.5) } else { (0.4 + rng.f32(), 1.0) };
+    let is_rough = shape.kind.is_displaceable() && rng.u32(..4) == 0;
+    let shape = moved(shape.displace(is_rough.then(|| Noise::new(0.8, 0.3 * rng.f32()))), rng);
+    let (scale, place) = (shape.scale.map(|it| it * scale), |rng: &mut Rng| random_point(rng, spread).into());
+    let shape = shape.scale(scale).position(place(rng)).op(op).blend([0.0, 0.05, 0.2, 0.8][rng.usize(..4)]);
+    let shape =
+        match rng.u32(..12) {
+            0 => shape.repeat(rng.u32(2..9), random_point(rng, 0.3).into(), 50.0 * rng.f32()),
+            1 => shape.mirror([rng.bool(), rng.bool(), true]),
+            2 => shape.copies((0..3).map(|_| {
+                Placement::at(place(rng)).rotation(random_point(rng, 90.0).into()).scale([size(rng), 1.0, -0.7])
+            })),
+            _ => shape,
+        };
+    let shape = if rng.u32(..3) == 0 { shape.material(["rock", "sand"][rng.usize(..2)]) } else { shape };
+    let press = pressing(rng)
+        .filter(|_| !is_first && rng.u32(..8) == 0)
+        .map(|press| press.scale([0.2; 3]).position(place(rng)));
+    press.into_iter().chain([shape]).collect()
 }
 
 fn placed(rng: &mut Rng, depth: u32) -> Shape {

@@ -3,17 +3,16 @@
 use fastrand::Rng;
 use glam::Vec3;
 
-use super::random_scene::random_scene;
+use super::random_scene::{crowd, random_scene};
 use super::{REACH, cpu, load, random_point, scene, values};
 use crate::backend::Ball;
-use crate::field::{Program, Purpose};
 use crate::scene::{Dunes, Mandelbulb, Noise, Op, Scene, Shape, Trail};
 
 /// Returns the steepest slope that it met, as a share of the bound.
 #[track_caller]
 fn assert_bounded(scene: &Scene, balls: usize, name: &str) -> f32 {
     let (field, rng) = (load(&cpu(), scene), &mut Rng::with_seed(7));
-    let bound = f32::from_bits(Program::new(scene, Purpose::BakingInSoftware).unwrap().numbers[0][3]);
+    let bound = super::program(scene).unwrap().steepest_slope();
     let ball = |_| Ball { centre: random_point(rng, REACH - 1.0), radius: 0.005_f32.powf(rng.f32()) };
     let balls: Vec<Ball> = (0..balls).map(ball).collect();
     let centres: Vec<Vec3> = balls.iter().map(|ball| ball.centre).collect();
@@ -36,6 +35,13 @@ fn assert_bounded(scene: &Scene, balls: usize, name: &str) -> f32 {
 fn of_random_scenes() {
     for seed in 0..60 {
         assert_bounded(&random_scene(seed), 1500, &format!("seed {seed}"));
+    }
+}
+
+#[test]
+fn of_crowds_whose_balls_reach_past_their_cells() {
+    for seed in 0..20 {
+        assert_bounded(&crowd(seed), 1500, &format!("seed {seed}"));
     }
 }
 

@@ -4,14 +4,11 @@ use glam::Vec3;
 
 use super::{cpu, devices, load, random_points, scene, stacks, values};
 use crate::error::Error;
-use crate::field::{Program, Purpose};
 use crate::scene::Shape;
 
 #[track_caller]
 fn assert_refused(shader: Shape, line: usize, words: &str) {
-    let Err(Error::Invalid { place, cause }) = Program::new(&scene([shader]), Purpose::BakingInSoftware) else {
-        panic!("it was not refused")
-    };
+    let Err(Error::Invalid { place, cause }) = super::program(&scene([shader])) else { panic!("it was not refused") };
     assert!(place.line == Some(line) && cause.contains(words), "{place}: {cause}");
 }
 
@@ -63,7 +60,7 @@ fn nesting_that_would_overflow_a_stack() {
         assert_refused(shader(&format!("return p.x{};", "+p.y".repeat(50_000))), 2, "too deep");
     }
     let ladder = glsl(&"if (p.x > 0.0) p.y++; else ".repeat(300));
-    assert!(matches!(Program::new(&scene([ladder]), Purpose::BakingInSoftware), Err(Error::Invalid { .. })));
+    assert!(matches!(super::program(&scene([ladder])), Err(Error::Invalid { .. })));
 }
 
 #[test]

@@ -84,9 +84,9 @@ pub(crate) struct Stamp {
     pub key: Digest,
     /// The box of voxels in which its bake looked at the field.
     pub seen: Option<[[i32; 3]; 2]>,
-    /// The greatest size of a value that it met there.
-    #[serde(default)]
-    pub level: f32,
+    /// The greatest size of a value that it met there. Earlier releases did not note it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub level: Option<f32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -41,6 +41,9 @@ pub(super) struct Form {
     /// Of all that decides its values, but pixels, paths and spheres.
     pub hash: u64,
     pub image: Option<Image>,
+    /// Which of the scene's shapes it is, counting each before those within it.
+    #[cfg_attr(not(feature = "preview"), expect(dead_code))]
+    pub ordinal: Option<usize>,
 }
 
 pub(super) enum Role {
@@ -93,6 +96,7 @@ impl Form {
             cost: STEP_COST,
             hash: 0,
             image: None,
+            ordinal: None,
         }
     }
 

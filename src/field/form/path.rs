@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Form, Hull, Role};
 use crate::error::Result;
 use crate::field::extent::Extent;
-use crate::field::prune::{Index, Pruner};
+use crate::field::prune::{Index, Need, Outside, Pruner, Window};
 use crate::field::step::{Run, Step};
 use crate::field::{Buffers, bits, wide};
 use crate::scene::Trail;
@@ -68,7 +68,9 @@ impl Path {
             (domain.min.y, domain.max.y) = (0.0, 0.0);
             (extent.min.y, extent.max.y) = (f64::NEG_INFINITY, f64::INFINITY);
         }
-        let index = pruner.nearest_within(&run, domain, known, &mut buffers.cells)?;
+        let window = Window { high: known, ..Window::ALL };
+        let need = Need { domain, outside: Outside::Empty, window, near: known, has_materials: false };
+        let index = pruner.index(&run, need, &mut buffers.cells)?;
         let hash = xxh3_64(bytemuck::cast_slice(&chain));
         Ok(Self { chain, is_from_above, width, extent, index, hash })
     }

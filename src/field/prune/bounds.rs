@@ -139,11 +139,11 @@ impl<'a> Cells<'a> {
         (centres, half): (Points, Vec3),
         run: &Run,
         members: impl Iterator<Item = &'i Item>,
-        press_margin: f32,
+        [margin, press_margin]: [f32; 2],
         paths: &'a [u32],
     ) -> Self {
         // With room for the rounding of the centres.
-        let (mut eye, half) = (Eye::at(centres), half * 1.002);
+        let (mut eye, half) = (Eye::at(centres), half * 1.002 + margin);
         let (mut nearest, mut radius, mut plane, mut senses) =
             (Vec4::INFINITY, Vec4::ZERO, [Vec4::ZERO; 3], [false; 2]);
         for item in members {

@@ -32,8 +32,10 @@ const TWIG_VOXELS: f32 = 128.0;
 const TWIG_ITEMS: usize = 1024;
 /// A twig with more words is made coarser, alone. Ordinary ones have a tenth of this.
 const TWIG_WORDS: usize = 1 << 17;
-/// Under this side in voxels, the trunk ends where splitting leaves the lists three quarters as long.
-const CLUSTER_VOXELS: f32 = 16.0;
+/// Up to this side in voxels, a split is undone if the lists keep more than this share of their cost. A larger cell may
+/// hold a whole cluster in its middle, which only later splits take apart. With a lower share, sorted lists stay long.
+const SMALL_VOXELS: f32 = 32.0;
+const MOST_KEPT: f32 = 0.85;
 /// Below a list of more than so many items, lists are right only for results up to so many times `near`, or up to half
 /// of their cell's side. With less, samples on steep ground would often need the longer list.
 const TIERS: [(usize, f32); 2] = [(1024, 2.0), (64, 6.0)];
@@ -47,7 +49,8 @@ pub(super) struct Grower<'a> {
     /// About the greatest value that a bake needs.
     pub near: f32,
     pub has_materials: bool,
-    pub press_margin: f32,
+    /// How far outside its cell a list must hold: for a gradient's taps, and for trails and imprints.
+    pub margins: [f32; 2],
     /// The indexes of the trails.
     pub paths: &'a [u32],
     pub memo: Option<&'a Memo>,
@@ -89,6 +92,12 @@ pub(super) struct Twig {
     pub greatest_cost: f32,
 }
 
+impl Node {
+    pub fn has_tiers(&self) -> bool {
+        matches!(self, Self::Branch { tier, children } if tier.is_some() || children.iter().any(Self::has_tiers))
+    }
+}
+
 impl Twig {
     pub fn words(&self) -> usize {
         self.nodes.len() + self.list_words
@@ -103,7 +112,7 @@ impl Grower<'_> {
         let corner = ((self.domain.min / f64::from(half)).floor() * f64::from(half)).as_vec3();
         let (items, mut members) = (&self.run.items, Vec::new());
         let place = (self.domain.centre().as_vec3().to_array().map(Vec4::splat), self.domain.half().as_vec3());
-        let mut cells = Cells::new(place, self.run, items.iter(), self.press_margin, self.paths);
+        let mut cells = Cells::new(place, self.run, items.iter(), self.margins, self.paths);
         let keep = |member, _| members.push(member as u32);
         let verdict = Sieve::default().sift(self.run, items.iter(), &mut cells, self.demand(window), keep);
         members.reverse();
@@ -133,7 +142,7 @@ impl Grower<'_> {
         }
         let window = self.narrowed(&cell);
         let children = self.eighths(&cell, &self.run.items, window, &mut Sieve::default());
-        if voxels <= CLUSTER_VOXELS && children.iter().map(|child| child.members.len()).sum::<usize>() > 6 * length {
+        if !self.is_worth_keeping(&cell, &children) {
             return self.twig(cell);
         }
         let tier = (window != cell.window).then_some((cell.members, window));
@@ -188,9 +197,8 @@ impl Grower<'_> {
     fn key(&self, &Cell { cube, window, clear, gap, cost, .. }: &Cell, members: &[u32]) -> u128 {
         let within = cube.extent().within(self.domain);
         let places = [cube.corner, within.min.as_vec3(), within.max.as_vec3()].into_iter().flat_map(|at| at.to_array());
-        let rules =
-            [cube.side, window.low, window.high, clear.low, clear.high, gap, cost, self.voxel, self.press_margin];
-        let mut words = Vec::from_iter(places.chain(rules).map(f32::to_bits));
+        let rules = [cube.side, window.low, window.high, clear.low, clear.high, gap, cost, self.voxel];
+        let mut words = Vec::from_iter(places.chain(rules).chain(self.margins).map(f32::to_bits));
         words.extend([self.splits_crowds, self.has_materials, self.run.is_first].map(u32::from));
         self.run.describe(members.iter().copied(), &mut words);
         // What steps' hashes leave out.
@@ -211,14 +219,14 @@ impl Grower<'_> {
         if twig.words() > TWIG_WORDS {
             return;
         }
-        if self.splits(cell, coarseness) {
+        let children = self.splits(cell, coarseness).then(|| self.eighths(cell, items, cell.window, sieve));
+        if let Some(children) = children.filter(|children| self.is_worth_keeping(cell, children)) {
             let first = twig.nodes.len();
             twig.nodes[slot] = first as u32;
             twig.nodes.resize(first + 8, 0);
-            for (slot, child) in (first..).zip(self.eighths(cell, items, cell.window, sieve)) {
-                self.fill(twig, slot, &child, items, coarseness, sieve);
-            }
-            return;
+            return (first..)
+                .zip(children)
+                .for_each(|(slot, child)| self.fill(twig, slot, &child, items, coarseness, sieve));
         }
         let members = || cell.members.iter().map(|&member| &items[member as usize]);
         twig.nodes[slot] = LEAF | twig.list_words as u32;
@@ -244,6 +252,12 @@ impl Grower<'_> {
             && cube.meets(self.domain)
     }
 
+    /// Shapes that blend or overlap widely matter all over, however small the cells are.
+    fn is_worth_keeping(&self, cell: &Cell, children: &[Cell]) -> bool {
+        let kept = children.iter().map(|child| child.cost).sum::<f32>() / (8.0 * cell.cost);
+        cell.cube.side > SMALL_VOXELS * self.voxel || kept <= MOST_KEPT
+    }
+
     fn eighths(
         &self,
         &Cell { cube, ref members, .. }: &Cell,
@@ -258,7 +272,7 @@ impl Grower<'_> {
         for z in [-0.25, 0.25] {
             let centres = [centre.x + x * side, centre.y + y * side, Vec4::splat(centre.z + z * side)];
             let mut cells =
-                Cells::new((centres, Vec3::splat(side / 4.0)), self.run, candidates(), self.press_margin, self.paths);
+                Cells::new((centres, Vec3::splat(side / 4.0)), self.run, candidates(), self.margins, self.paths);
             keepers.fill(0);
             let keep = |member: usize, lanes: glam::BVec4A| keepers[member] = lanes.bitmask() as u8;
             let verdict = sieve.sift(self.run, candidates(), &mut cells, self.demand(window), keep);

@@ -59,8 +59,10 @@ pub(super) struct Index {
     pub rows: [[u32; 4]; 3],
     /// The row of the step that all lists hold alone, or zero.
     pub only_step: u32,
-    /// The values that the run leaves alone wherever it can be asked, packed.
+    /// The values that the run leaves alone wherever it can be asked, packed. Zero if there are none.
     pub clear: u32,
+    /// Whether any list is right for some results only.
+    pub has_tiers: bool,
     /// Of the dearest leaf.
     pub greatest_cost: f32,
     root: (Cube, u32),
@@ -73,9 +75,20 @@ pub(super) struct Cube {
     side: f32,
 }
 
+/// What a run's lists must be good for.
+#[derive(Clone, Copy)]
+pub(super) struct Need {
+    pub domain: Extent,
+    pub outside: Outside,
+    /// The results that matter at all, and about the greatest that is often asked for.
+    pub window: Window,
+    pub near: f32,
+    pub has_materials: bool,
+}
+
 /// The list for points outside the domain.
 #[derive(Clone, Copy, PartialEq)]
-enum Outside {
+pub(super) enum Outside {
     /// Nothing asks there.
     Unused,
     Empty,
@@ -96,34 +109,9 @@ impl Pruner<'_> {
         PRESS_MARGIN * self.voxel
     }
 
-    /// Appends a run's tree to `cells`. `near` is about the greatest value that a bake needs.
-    pub fn index(
-        self,
-        run: &Run,
-        domain: Extent,
-        near: f32,
-        has_materials: bool,
-        is_asked_outside: bool,
-        cells: &mut Vec<u32>,
-    ) -> Result<Index> {
-        let outside = if is_asked_outside { Outside::Whole } else { Outside::Unused };
-        self.build(run, domain, (Window::ALL, near), has_materials, outside, cells)
-    }
-
-    /// The same for the segments of a path, whose least distance matters only up to `known`.
-    pub fn nearest_within(self, run: &Run, domain: Extent, known: f32, cells: &mut Vec<u32>) -> Result<Index> {
-        self.build(run, domain, (Window { high: known, ..Window::ALL }, known), false, Outside::Empty, cells)
-    }
-
-    fn build(
-        self,
-        run: &Run,
-        domain: Extent,
-        (window, near): (Window, f32),
-        has_materials: bool,
-        outside: Outside,
-        cells: &mut Vec<u32>,
-    ) -> Result<Index> {
+    /// Appends a run's tree to `cells`.
+    pub fn index(self, run: &Run, need: Need, cells: &mut Vec<u32>) -> Result<Index> {
+        let Need { domain, window, near, has_materials, outside } = need;
         let furthest = domain.min.abs().max(domain.max.abs()).max_element();
         let voxel = self.voxel.max((furthest / MOST_CELLS_FROM_ORIGIN) as f32).clamp(1e-20, 1e20) * self.coarseness;
         let grower = Grower {
@@ -133,7 +121,7 @@ impl Pruner<'_> {
             splits_crowds: self.coarseness == 1.0,
             near,
             has_materials,
-            press_margin: self.press_margin(),
+            margins: [self.voxel / self.lattice.voxel * self.lattice.gradient_step(), self.press_margin()],
             paths: cells,
             memo: self.memo,
             // The grid takes a quarter more, and the list for outside a few words an item.
@@ -152,6 +140,7 @@ impl Pruner<'_> {
         let asked = if outside == Outside::Whole { (0..run.items.len() as u32).collect() } else { within };
         let beyond = writer.list(asked.iter().copied().filter(|_| outside != Outside::Empty), tier);
         let (root, greatest_cost) = writer.tree(&tree, tier, beyond);
+        let has_tiers = tree.has_tiers();
         // Freeing it takes long enough to be left to another thread.
         rayon::spawn(move || drop(tree));
 
@@ -173,7 +162,8 @@ impl Pruner<'_> {
                 size.extend(0).into(),
             ],
             only_step: steps[0].filter(|_| steps[0] == steps[1]).map_or(0, |step| run.first_row + run.rows_each * step),
-            clear: if outside == Outside::Unused { clear } else { Window::NONE }.packed(),
+            clear: if outside == Outside::Unused && clear.low < 0.0 && 0.0 < clear.high { clear.packed() } else { 0 },
+            has_tiers,
             greatest_cost,
             root: (cube, root),
             domain,
@@ -182,6 +172,13 @@ impl Pruner<'_> {
 }
 
 impl Index {
+    #[cfg(feature = "preview")]
+    pub fn members_at(&self, run: &Run, cells: &[u32], point: Vec3) -> Vec<u32> {
+        let mut members = Vec::new();
+        self.leaves(cells, Extent::around([point.as_dvec3()])).for_each(|(_, list)| list.members(run, &mut members));
+        members
+    }
+
     /// The leaves that meet both a box and the domain, in an order that follows from their cubes.
     pub fn leaves<'a>(&self, cells: &'a [u32], within: Extent) -> impl Iterator<Item = (Cube, List<'a>)> + use<'a> {
         let within = within.within(self.domain);

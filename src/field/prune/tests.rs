@@ -1,11 +1,7 @@
-use std::collections::{HashMap, HashSet};
-
 use fastrand::Rng;
 
-use super::*;
-
-const VOXEL: f32 = 0.0625;
-const BLEND: f32 = 0.25;
+use crate::field::{Memo, Program, Purpose, Target};
+use crate::scene::{Noise, Placement, Scene, Shape, Trail};
 
 /// Two spheres to the square metre, in a sheet.
 fn sheet(half_side: f32) -> Vec<[f32; 4]> {
@@ -17,92 +13,94 @@ fn sheet(half_side: f32) -> Vec<[f32; 4]> {
     (0..(8.0 * half_side * half_side) as usize).map(sphere).collect()
 }
 
-fn list<'a>(spheres: &'a [[f32; 4]], reach: DVec3, budget: usize, memo: Option<&'a Memo>) -> List<'a> {
-    let domain = Extent { min: -reach, max: reach };
-    List { spheres, first_row: 0, blend: BLEND, sign: 1.0, voxel: VOXEL, domain, budget, memo }
+fn within(half_side: f32, height: f32, shapes: impl IntoIterator<Item = Shape>) -> Scene {
+    let scene = Scene::new().voxel(0.0625).bounds([-half_side, -3.0, -half_side], [half_side, height, half_side]);
+    shapes.into_iter().fold(scene, Scene::shape)
 }
 
-fn build(spheres: &[[f32; 4]], reach: DVec3, budget: usize) -> (Octree, Vec<u32>) {
-    let mut cells = Vec::new();
-    (list(spheres, reach, budget, None).build(&mut cells), cells)
+fn program(scene: &Scene, memo: Option<&Memo>) -> Program {
+    Program::new(scene, Purpose::Baking, Target::CPU, memo).unwrap()
 }
 
-/// The spheres of each leaf in a box that holds some of their surface, by its corner and side.
-fn lists(spheres: &[[f32; 4]], reach: DVec3, within: Extent) -> HashMap<[u32; 4], Vec<[f32; 4]>> {
-    let ((tree, cells), mut lists) = (build(spheres, reach, usize::MAX), HashMap::new());
-    tree.leaves(&cells, within, |leaf @ Leaf { cube, .. }| {
-        let list: Vec<_> = leaf.rows().map(|row| spheres[row]).collect();
-        let distances = list.iter().map(|sphere| cube.centre().distance(Vec3::from_slice(sphere)) - sphere[3]);
-        if distances.fold(f32::INFINITY, f32::min).abs() < cube.side / 2.0 {
-            lists.insert(cube.corner.extend(cube.side).to_array().map(f32::to_bits), list);
-        }
-    });
-    lists
-}
-
-#[test]
-fn lists_depend_on_neither_far_spheres_nor_the_bounds() {
-    let (all, within) = (sheet(24.0), Extent { min: DVec3::splat(-1.9), max: DVec3::splat(1.9) });
-    let expected = lists(&all, DVec3::new(25.0, 3.0, 25.0), within);
-    assert!(expected.len() > 100);
-
-    let keeping = |reach: f32| -> Vec<_> {
-        all.iter().copied().filter(|sphere| sphere[0].abs().max(sphere[2].abs()) - sphere[3] < reach).collect()
+fn boulders(spheres: &[[f32; 4]]) -> impl Iterator<Item = Shape> {
+    let boulder = |&[x, y, z, size]: &[f32; 4]| {
+        Shape::cuboid([size; 3])
+            .position([x, y, z])
+            .rotation([0.0, 90.0 * x, 0.0])
+            .blend(0.1)
+            .displace([Noise::new(1.0, 0.05)])
     };
-    let near = keeping(2.0 + 8.0 * 16.0 * VOXEL + 8.0 * BLEND);
-    assert!(near.len() < all.len() / 3);
-    assert!(lists(&near, DVec3::new(3.0, 70.0, 130.0), within) == expected);
-    assert!(lists(&keeping(2.0), DVec3::new(25.0, 3.0, 25.0), within) != expected);
+    spheres.iter().step_by(4).map(boulder)
 }
 
 #[test]
-fn a_tree_grows_with_its_list_and_no_faster() {
-    let words_per_sphere = |half_side: f32| {
+fn a_tree_grows_with_its_surface_and_not_with_the_space_around_it() {
+    let words_per_sphere = |half_side: f32, height: f32| {
         let spheres = sheet(half_side);
-        build(&spheres, DVec3::new(half_side.into(), 3.0, half_side.into()), usize::MAX).1.len() / spheres.len()
+        program(&within(half_side, height, [Shape::metaballs(spheres.clone())]), None).cells.len() / spheres.len()
     };
-    assert!(words_per_sphere(48.0) < words_per_sphere(12.0) * 5 / 4);
+    let usual = words_per_sphere(12.0, 3.0);
+    assert!(words_per_sphere(48.0, 3.0) < usual * 5 / 4 && words_per_sphere(48.0, 2000.0) < usual * 3 / 2);
 }
 
 #[test]
-fn a_tree_keeps_to_its_budget() {
-    let (spheres, reach) = (sheet(12.0), DVec3::new(12.0, 3.0, 12.0));
-    let budget = WORDS_PER_SPHERE[0] * spheres.len();
-    assert!(build(&spheres, reach, usize::MAX).1.len() > 2 * budget);
-    assert!(build(&spheres, reach, budget).1.len() < budget * 3 / 2);
+fn a_sample_costs_what_is_near_it() {
+    let cost = |half_side: f32| program(&within(half_side, 3.0, boulders(&sheet(half_side))), None).cost();
+    assert!(cost(40.0) < 2.0 * cost(10.0));
+    let winding = |points: u32| {
+        let path = (0..points).map(|at| [(at % 100) as f32 * 0.5 - 25.0, (at / 100) as f32 * 2.0 - 80.0]);
+        program(&within(90.0, 3.0, [Shape::plane(), Shape::trail(Trail::from_above(0.3, path))]), None).cost()
+    };
+    assert!(winding(8000) < 2.0 * winding(800));
 }
 
 #[test]
-fn a_memo_changes_no_word_whether_or_not_the_tree_overruns() {
-    let (mut spheres, reach, mut rng) = (sheet(6.0), DVec3::new(6.0, 3.0, 6.0), Rng::with_seed(2));
-    let (mut memo, count) = (Memo::default(), spheres.len());
-    for budget in [64 * count, 64 * count, usize::MAX, usize::MAX, 256 * count, 64 * count, usize::MAX] {
-        spheres[rng.usize(..count)][rng.usize(..4)] += 0.3;
-        spheres.swap(rng.usize(..count), rng.usize(..count));
-        memo.turn();
-        let mut cells = Vec::new();
-        list(&spheres, reach, budget, Some(&memo)).build(&mut cells);
-        assert!(cells == build(&spheres, reach, budget).1);
-    }
+fn a_crowded_place_coarsens_no_other() {
+    let sheet = Shape::metaballs(sheet(24.0));
+    let crowd = Shape::metaballs((0..4000).map(|at| [20.0 + at as f32 * 1e-4, 0.0, 20.0, 2.0]));
+    let leaves = |shapes: Vec<Shape>| {
+        let program = program(&within(24.0, 3.0, shapes), None);
+        let corner = super::Extent { min: glam::DVec3::splat(-20.0), max: glam::DVec3::new(0.0, 3.0, 0.0) };
+        program.sections[0].index.as_ref().unwrap().leaves(&program.cells, corner).count()
+    };
+    let [alone, beside] = [leaves(vec![sheet.clone()]), leaves(vec![sheet, crowd])];
+    assert!(alone > 1000 && alone.abs_diff(beside) < alone / 100, "{alone}, {beside}");
 }
 
 #[test]
-fn a_memo_keeps_the_parts_that_an_edit_does_not_reach() {
-    fn twigs(node: &Node) -> Vec<*const Twig> {
-        match &node.contents {
-            Contents::Unsampled => Vec::new(),
-            Contents::Twig(twig) => vec![twig],
-            Contents::Branch(children) => children.iter().flat_map(|child| twigs(child)).collect(),
+fn a_tree_is_made_coarser_to_fit_its_buffer() {
+    let scene = within(12.0, 3.0, [Shape::metaballs(sheet(12.0))]);
+    let words = |largest_buffer| Program::new(&scene, Purpose::Baking, Target { largest_buffer, ..Target::CPU }, None);
+    let natural = words(u64::MAX).unwrap().cells.len() as u64;
+    assert!(words(natural).unwrap().cells.len() as u64 <= natural / 4);
+    assert!(words(100).is_err());
+}
+
+#[test]
+fn an_edit_prunes_only_around_it_and_compiles_nothing() {
+    let (mut spheres, memo, mut rng) = (sheet(64.0), Memo::default(), Rng::with_seed(2));
+    spheres.truncate(8000);
+    let scene = |spheres: &[[f32; 4]]| {
+        let trail = Shape::trail(Trail::from_above(0.5, [[0.0, 0.0], [spheres[0][0] / 9.0, 3.0]]));
+        let rest = [
+            Shape::metaballs(spheres[..500].to_vec()),
+            trail,
+            Shape::torus(1.0, 0.2).copies([Placement::at([0.0; 3]); 2]),
+        ];
+        within(64.0, 3.0, [Shape::plane()].into_iter().chain(boulders(&spheres[500..])).chain(rest))
+    };
+    let first = program(&scene(&spheres), Some(&memo));
+    for edit in 0..6 {
+        let at = 500 + 4 * rng.usize(..1000);
+        match edit % 3 {
+            0 => spheres[if edit == 0 { at } else { 0 }][0] += 0.3,
+            1 => drop(spheres.drain(at..at + 4)),
+            _ => drop(spheres.splice(at..at, [[9.0, 0.0, edit as f32, 0.7]; 4])),
         }
-    }
-    let (mut spheres, reach, mut memo) = (sheet(24.0), DVec3::new(24.0, 3.0, 24.0), Memo::default());
-    let trees = [0.0, 0.3].map(|moved| {
-        spheres[7][1] += moved;
         memo.turn();
-        let list = list(&spheres, reach, usize::MAX, Some(&memo));
-        Grower::new(&list, 1.0).tree(&Vec::from_iter(0..spheres.len() as u32)).unwrap()
-    });
-    let [before, after] = trees.each_ref().map(|tree| HashSet::<_>::from_iter(twigs(tree)));
-    // A sphere reaches about 4 m, with its horizon and a top cell. That is a fortieth of the sheet.
-    assert!((1..after.len() / 40).contains(&after.difference(&before).count()));
+        let (edited, clean) = (program(&scene(&spheres), Some(&memo)), program(&scene(&spheres), None));
+        let [twigs, grown] = memo.counts();
+        assert!((1..twigs / 10).contains(&grown), "edit {edit}: {grown} of {twigs}");
+        assert!(edited.cells == clean.cells && edited.wgsl == first.wgsl && edited.look.wgsl == first.look.wgsl);
+    }
 }

@@ -56,7 +56,15 @@ impl<'a> Budget<'a> {
     }
 }
 
-/// Whether to make a level again from the finer surface, which has this many triangles.
-pub(in crate::mesh) fn allows_retreat(level: usize, retreats: u32, triangles: usize, flaws: usize) -> bool {
-    retreats < RETREATS && (level > 0 || (triangles <= MOST_TRIANGLES_TO_REDO && flaws <= MOST_FLAWS_TO_REDO))
+/// Whether to make a level again from the finer surface, which has this many triangles. At level 0, fresh starts end
+/// with the first that gains nothing: where the lattice is too coarse, each fails just as the last did.
+pub(in crate::mesh) fn allows_retreat(
+    level: usize,
+    retreats: u32,
+    has_gained: bool,
+    triangles: usize,
+    flaws: usize,
+) -> bool {
+    retreats < RETREATS
+        && (level > 0 || (has_gained && triangles <= MOST_TRIANGLES_TO_REDO && flaws <= MOST_FLAWS_TO_REDO))
 }

@@ -36,8 +36,12 @@ pub(super) struct Verified {
 impl Verified {
     /// The less flawed of two attempts at one level, or else this one.
     pub fn or_better(self, other: Self, tolerance: f32) -> Self {
+        if other.is_better_than(&self, tolerance) { other } else { self }
+    }
+
+    pub fn is_better_than(&self, other: &Self, tolerance: f32) -> bool {
         let rank = |this: &Self| (this.has_flipped_triangle, this.error.max(tolerance), this.flaws.len());
-        if rank(&other) < rank(&self) { other } else { self }
+        rank(self) < rank(other)
     }
 }
 

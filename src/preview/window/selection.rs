@@ -27,25 +27,26 @@ impl Selection {
     }
 
     /// The shape or sphere whose own surface is nearest to the point.
-    pub fn at(point: Vec3, draft: &Draft, lattice: &Lattice) -> Result<Option<Self>> {
-        let mut shapes = draft.shapes();
+    pub fn at(point: Vec3, draft: &Draft, program: &Program) -> Result<Option<Self>> {
+        let shapes = draft.shapes();
+        let holds_shapes = |shape: &Shape| matches!(shape.kind, Kind::Group { .. } | Kind::Variants { .. });
         // A morph's surface is neither of its shapes', so it is picked as a whole. A trail or an imprint has none.
-        shapes.retain(|(address, shape)| {
-            let mut parents = draft.lineage(&address[..address.len() - 1]);
-            !matches!(shape.kind, Kind::Group { .. })
+        let has_surface = |(address, shape): &&(Address, &Shape)| {
+            !holds_shapes(shape)
                 && !shape.kind.presses()
-                && parents.all(|parent| matches!(parent.kind, Kind::Group { .. }))
-        });
-        let measure = |(address, shape): (Address, &Shape)| {
-            let local = to_world(draft, &address).inverse().transform_point3(point);
+                && draft.lineage(&address[..address.len() - 1]).all(holds_shapes)
+        };
+        let near = program.copies_at(point).into_par_iter();
+        let near =
+            near.filter_map(|(ordinal, local, unit)| Some((shapes.get(ordinal).filter(has_surface)?, local, unit)));
+        let measure = |((address, shape), local, unit): (&(Address, &Shape), Vec3, f32)| {
             let (distance, sphere) = match &shape.kind {
                 Kind::Metaballs { spheres, .. } => nearest_sphere(spheres, local),
-                _ => (own_distance(shape, local, &draft.scene, lattice)?, None),
+                _ => (own_distance(shape, local, &draft.scene, &program.lattice)?, None),
             };
-            let unit: f64 = draft.lineage(&address).map(|shape| shape.placement().unit).product();
-            Ok((distance.abs() * unit as f32, Self { address, sphere }))
+            Ok((distance.abs() * unit, Self { address: address.clone(), sphere }))
         };
-        let measured: Vec<(f32, Self)> = shapes.into_par_iter().map(measure).collect::<Result<_>>()?;
+        let measured: Vec<(f32, Self)> = near.map(measure).collect::<Result<_>>()?;
         Ok(measured.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, selection)| selection))
     }
 }
@@ -66,7 +67,8 @@ fn nearest_sphere(spheres: &[[f32; 4]], point: Vec3) -> (f32, Option<usize>) {
 
 /// Runs the shape's own WGSL, at a point of its own space.
 fn own_distance(shape: &Shape, point: Vec3, whole: &Scene, lattice: &Lattice) -> Result<f32> {
-    let unplaced = shape.clone().position([0.0; 3]).rotation([0.0; 3]).scale([1.0; 3]);
+    let unplaced =
+        Shape { copies: Default::default(), ..shape.clone() }.position([0.0; 3]).rotation([0.0; 3]).scale([1.0; 3]);
     let [min, max] = lattice.walls;
     let scene = Scene { materials: whole.materials.clone(), ..Scene::new() }.time(whole.settings.time);
     let scene = scene.voxel(lattice.voxel).tolerance(lattice.voxel).bounds(min.into(), max.into());

@@ -70,7 +70,7 @@ impl Preview {
         let shot = Shot::new(&self.loader.field, None, &self.options, size);
         let point = draw::point_under(&self.screen.gpu, &shot, self.lens(picture.rect, size).pixel(at))?;
         let draft = self.clock.moment(self.files.document.history.current());
-        let picked = point.map(|point| Selection::at(point, draft, &shot.field.program.lattice));
+        let picked = point.map(|point| Selection::at(point, draft, &shot.field.program));
         self.selection = picked.transpose()?.flatten();
         if let Some(point) = point.filter(|_| picture.double_clicked()) {
             self.options.target = Some(point.into());

@@ -213,7 +213,7 @@ fn kind(kind: &Kind, check: &Checker<'_>) -> Result<()> {
         &Kind::Primitive { primitive, mut size } => {
             let values = |(key, values): (Key, &mut [f32])| check.numbers(key.name, key.rule, values.iter().copied());
             primitive.values(&mut size).try_for_each(values)?;
-            (primitive.misfit)(size).map_or(Ok(()), |(key, cause)| check.that(key, false, cause))
+            (primitive.misfit)(size).map_or(Ok(()), |(key, cause)| check.that(key, false, &cause))
         }
         Kind::Plane => Ok(()),
         Kind::Mandelbulb(Mandelbulb { power, iterations, bailout }) => {

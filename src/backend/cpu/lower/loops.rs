@@ -38,11 +38,15 @@ impl<'a> Lowerer<'a> {
     fn unrolled(&mut self, frame: &mut Frame<'a>, code: &Loop<'a>, targets: Targets, end: usize) -> Result<Ending> {
         let most_nodes = self.graph.nodes.len() + MOST_UNROLLED_NODES;
         for _ in 0..=MOST_UNROLLED_TURNS {
+            let before = self.slots.clone();
             self.turn(frame, code, targets, end)?;
             if self.active == FALSE {
                 return Ok(Ending::Leave);
             }
-            if self.graph.nodes.len() > most_nodes {
+            // Only a constant that changes, such as a counter, can bring the end into sight.
+            let advances =
+                self.slots.iter().zip(before).any(|(&now, before)| now != before && now.constant().is_some());
+            if !advances || self.graph.nodes.len() > most_nodes {
                 break;
             }
         }
