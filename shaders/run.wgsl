@@ -59,9 +59,7 @@ fn fold_list(start: vec4f, taps: Taps, list: u32, only_step: u32, reach: f32, pa
                 is_felt |= feels_bumps(so_far[tap], shapes[tap], it);
             }
             if is_felt {
-                for (var tap = 0u; tap < taps.count; tap++) {
-                    shapes[tap] -= bumps_at(places[tap], it, RUNS_ARE_WARPED, reach);
-                }
+                shapes -= displacement(places, it.octaves, RUNS_ARE_WARPED, own_reach(it, reach)) * it.unit;
             }
             for (var tap = 0u; tap < taps.count; tap++) {
                 result[tap] = joined(so_far[tap], shapes[tap], it);
@@ -103,10 +101,10 @@ const FOLDS_AGAIN: u32 = 1u;
 fn run(so_far: vec4f, taps: Taps, row: u32, reach: f32, paints: bool) -> vec4f {
     let tiers = numbers[row + 2u].w;
     var d = so_far;
-    if numbers[row + 3u].w == 0u || !are_in_window(so_far - reach, taps.count, numbers[row + 3u].w) {
+    if (numbers[row + 3u].w == 0u) | !are_in_window(so_far - reach, taps.count, numbers[row + 3u].w) {
         var list = list_at(taps.points[0], number(row), numbers[row + 1u], numbers[row + 2u].xyz);
         // Only an empty list leaves alone the field before its first shape.
-        if so_far.x == NOTHING || !are_in_window(so_far - reach, taps.count, cells[list]) {
+        if (so_far.x == NOTHING) | !are_in_window(so_far - reach, taps.count, cells[list]) {
             let coat = coats[0];
             loop {
                 d = fold_list(so_far, taps, list, numbers[row + 1u].w, reach, paints);

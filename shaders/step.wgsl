@@ -80,13 +80,9 @@ fn feels_bumps(so_far: f32, plain: f32, it: Step) -> bool {
     return ((lead < it.blend.x + it.bumps) | ((it.flags & IS_LINEAR) != 0u)) & (it.bumps > 0.0);
 }
 
-fn bumps_at(p: vec3f, it: Step, is_warped: bool, reach: f32) -> f32 {
-    return displacement(p, it.octaves, is_warped, own_reach(it, reach)) * it.unit;
-}
-
 fn displaced(plain: f32, so_far: f32, p: vec3f, it: Step, is_warped: bool, reach: f32) -> f32 {
     if feels_bumps(so_far, plain, it) {
-        return plain - bumps_at(p, it, is_warped, reach);
+        return plain - displacement(mat4x3f(p, p, p, p), it.octaves, is_warped, own_reach(it, reach)).x * it.unit;
     }
     return plain;
 }

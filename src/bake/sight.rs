@@ -71,9 +71,10 @@ impl Evaluator for Watched<'_> {
             Kernel::Probe => sight.note(jobs, answers, |&Probe { corners: [a, b, c], tolerance }, gap| {
                 ([a.min(b).min(c), a.max(b).max(c)], [gap.roam(tolerance, program.lattice.voxel), gap.level()])
             }),
-            Kernel::Paint => {
-                sight.note(jobs, answers, |job: &Paint, coat| ([job.position; 2], [program.look.roam, coat.level]))
-            }
+            Kernel::Paint => sight.note(jobs, answers, |&Paint { position, normal, .. }, coat| {
+                let roam = program.look.roam_from(normal);
+                ([position - roam, position + roam], [0.0, coat.level])
+            }),
             Kernel::Trace => sight.note(jobs, answers, |_: &Trace, _| (program.lattice.walls, [0.0, f32::INFINITY])),
         }
         Ok(())

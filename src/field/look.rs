@@ -1,5 +1,7 @@
 //! Writes the materials' numbers and maps, and the function that says which is where.
 
+use glam::Vec3;
+
 use super::{Buffers, Lattice, bits};
 use crate::scene::{Material, Scene, Texture, sine_and_cosine};
 
@@ -15,6 +17,8 @@ const MAX_TEXELS: usize = 24 << 20;
 const OCCLUSION_REACH: f32 = 16.0;
 /// In reaches. A tap leans by up to 0.9 of its height.
 const LONGEST_TAP: f32 = 1.35;
+/// A tap goes sideways by at most 1.9 reaches times the normal's part that way, which is this many longest taps.
+const SIDEWAYS: f32 = 1.41;
 
 /// A scene's materials, ready for a backend.
 pub(crate) struct Look {
@@ -27,6 +31,11 @@ pub(crate) struct Look {
 }
 
 impl Look {
+    /// The same along each axis, for a spot with this normal. Over level ground the taps go straight up.
+    pub fn roam_from(&self, normal: Vec3) -> Vec3 {
+        self.roam * (normal.abs() * SIDEWAYS).min(Vec3::ONE).with_y(1.0)
+    }
+
     pub(super) fn new(scene: &Scene, lattice: &Lattice, buffers: &mut Buffers) -> Self {
         let materials: Vec<(String, Material)> =
             scene.palette().into_iter().map(|(name, material)| (name.to_owned(), material.clone())).collect();

@@ -65,7 +65,7 @@ macro_rules! fusions {
 impl Fusion {
     /// Whether it pays even where others need its parts too, as the taps of a gradient do with their coordinates.
     pub fn is_worth_repeating(self) -> bool {
-        matches!(self, Self::DistanceBeyond | Self::Length3 | Self::Dot3)
+        matches!(self, Self::DistanceBeyond | Self::Length3 | Self::Dot3 | Self::Lerp | Self::CubeTimesQuadratic)
     }
 }
 
@@ -82,6 +82,8 @@ fusions! {
         Rescale(Bits(a, shift, mask), scale, bias), y,
         Rescale(Bits(a, further, mask), scale, bias), z
     ),
+    RescaleBits(a; shift, mask, scale, bias) => Rescale(Bits(a, shift, mask), scale, bias),
+    RescaleLowBits(a; mask, scale, bias) => Rescale(And(a, mask), scale, bias),
     Rescale(a; scale, bias) => Subtract(Multiply(FromSigned(a), scale), bias),
     IntMultiplyAdd(a, b; factor) => IntAdd(IntMultiply(a, factor), b),
 

@@ -34,14 +34,15 @@ impl Gather<'_> {
     pub fn word(&self, to: Lanes<'_>) {
         let Self { buffer, address, indices } = *self;
         let Some(last) = buffer.len().checked_sub(1) else { return };
-        let word = |index: u32| buffer[address.word(index).min(last)];
         for (indices, to) in indices.as_chunks::<8>().0.iter().zip(to.as_chunks::<8>().0) {
             let indices = load(indices);
             // Neighbouring lanes mostly share their list.
             let is_shared = indices.iter().fold(0, |differences, index| differences | index ^ indices[0]) == 0;
-            let mut words = [word(indices[0]); 8];
+            let mut words = [buffer[address.word(indices[0]).min(last)]; 8];
             if !is_shared {
-                (1..8).for_each(|lane| words[lane] = word(indices[lane]));
+                for lane in 1..8 {
+                    words[lane] = buffer[address.word(indices[lane]).min(last)];
+                }
             }
             store(to, words);
         }

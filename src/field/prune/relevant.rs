@@ -32,7 +32,9 @@ pub(in crate::field) fn relevant(
         Relevant { members: Vec::new(), chains: Vec::new(), pictured_in_chains: Vec::new(), before: demand };
     let (mut others, mut candidates, mut slack) =
         (Vec::new(), Vec::from_iter(index.is_none().then_some(0)), Slack::default());
-    let is_blended = |member: &u32| run.step(&run.items[*member as usize]).blend() > 0.0;
+    let is_chain = |members: &[u32]| {
+        members.iter().filter(|&&member| run.step(&run.items[member as usize]).blend() > 0.0).count() >= SHORTEST_CHAIN
+    };
     // Under a cut that keeps what it finds, any value may decide the material.
     let window = super::Window {
         low: if demand.is_cut_open { super::Window::ALL.low } else { demand.window.low },
@@ -42,7 +44,7 @@ pub(in crate::field) fn relevant(
         if !list.clear().holds(window) {
             let start = candidates.len();
             list.right_for(window).members(run, &mut candidates);
-            if cube.side <= small && candidates[start..].iter().filter(|it| is_blended(it)).count() >= SHORTEST_CHAIN {
+            if cube.side <= small && is_chain(&candidates[start..]) {
                 found.add_chain(run, cube, &candidates[start..], &mut slack);
                 candidates.truncate(start);
             } else {
@@ -54,14 +56,21 @@ pub(in crate::field) fn relevant(
     let mut distinct = candidates.clone();
     distinct.sort_unstable();
     distinct.dedup();
-    let items = distinct.iter().map(|&member| &run.items[member as usize]);
-    let keep = |place: usize, _| found.members.push(distinct[place]);
-    found.before = Sieve::default().sift(run, items, &mut QueryBox { extent, paths: cells }, demand, keep).before;
-    found.members.reverse();
+    let mut sieve = Sieve::default();
+    let mut sift = |members: &[u32], extent: Extent| {
+        let (items, mut kept) = (members.iter().map(|&member| &run.items[member as usize]), Vec::new());
+        let verdict =
+            sieve.sift(run, items, &mut QueryBox { extent, paths: cells }, demand, |at, _| kept.push(members[at]));
+        kept.reverse();
+        (kept, verdict.before)
+    };
+    (found.members, found.before) = sift(&distinct, extent);
     for (cube, range) in others {
-        let is_link = |member: &&u32| is_blended(member) && found.members.binary_search(member).is_ok();
-        if candidates[range.clone()].iter().filter(is_link).count() >= SHORTEST_CHAIN {
-            found.add_chain(run, cube, &candidates[range], &mut slack);
+        let members = &candidates[range];
+        // A list holds for a gradient's taps just outside its cube.
+        if is_chain(members) && is_chain(&sift(members, cube.extent().grown(f64::from(small) / 16.0).within(extent)).0)
+        {
+            found.add_chain(run, cube, members, &mut slack);
         }
     }
     let window = &mut found.before.window;
