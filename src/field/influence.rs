@@ -7,7 +7,7 @@ use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::Program;
 use super::extent::Extent;
-use super::form::{Press, Role};
+use super::form::Role;
 use super::prune::{self, Demand, Relevant, Window};
 use super::step::{Run, Step};
 use crate::digest::Digest;
@@ -61,10 +61,11 @@ impl Program {
 /// Of the pixels or the stretch of path that an item reads in a box.
 fn picture(run: &Run, member: u32, extent: Extent) -> Option<Digest> {
     let step = run.step(&run.items[member as usize]);
-    match (&step.form.role, &step.form.image) {
-        (Role::Press(Press { path: Some(path), .. }), _) => Some(Digest::of_values(&path.near(step.local(extent)))),
-        (_, image) => Some(Digest::of_values(&pixels_under(image.as_ref()?, step.local(extent)))),
-    }
+    let path = if let Role::Press(press) = &step.form.role { press.path.as_ref() } else { None };
+    Some(match path {
+        Some(path) => Digest::of_values(&path.near(step.local(extent))),
+        None => Digest::of_values(&pixels_under(step.form.image.as_ref()?, step.local(extent))),
+    })
 }
 
 /// Past an image's edge, its outermost pixels stand in.

@@ -74,9 +74,7 @@ fn a_file_gives_what_the_builder_does_however_its_list_is_saved() {
     let (expected, folder) = (values(&Scene::new().shape(built)), Folder::new());
     let load = |copies: &str| {
         let rest = "repeat = { count = 2, step = [0, 1.5, 0], turn = 10 }\nmirror = 'XZ'";
-        Scene::load(
-            folder.write("scene.toml", &format!("[[shape]]\ntype = 'box'\nsize = 1\ncopies = {copies}\n{rest}")),
-        )
+        Scene::load(folder.write("scene.toml", format!("[[shape]]\ntype = 'box'\nsize = 1\ncopies = {copies}\n{rest}")))
     };
     let inline = "[{ position = [1, 0, 2.5], rotation = [0, 45, 0], scale = 1.5 }, { position = [-2, 1, 0] }]";
     assert_eq!(values(&load(inline).unwrap()), expected);

@@ -176,8 +176,8 @@ fn among_100_tiles_a_turned_box_and_a_moved_sphere_rebake_those_near_them() {
         let scene = Scene::new().voxel(0.25).tile(16.0).bounds([-80.0, -40.0, -80.0], [80.0, 40.0, 80.0]);
         scene.shape(ground.clone()).shape(stones).shape(heaps.blend(1.0)).shape(block)
     };
-    let steep = Shape::terrain(0.0, [Noise::new(25.0, 6.0).octaves(3), Noise::new(14.0, 1.0).ridged()]);
-    for (baker, ground) in bakers().map(|baker| (baker, Shape::plane())).chain([(cpu(), steep)]) {
+    let dunes = Shape::terrain(0.0, [Noise::new(60.0, 4.0).octaves(3), Noise::new(14.0, 0.5).ridged()]);
+    for (baker, ground) in bakers().map(|baker| (baker, Shape::plane())).chain([(cpu(), dunes)]) {
         let mut cache = Cache::new();
         baker.job(&scene(&ground, 0.0, 0.0)).cache(&mut cache).run().unwrap();
         let after = baker.job(&scene(&ground, 30.0, 0.5)).cache(&mut cache).run().unwrap();

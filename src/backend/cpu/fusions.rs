@@ -17,7 +17,7 @@ macro_rules! fusions {
             $($name,)+
         }
 
-        #[allow(non_snake_case)]
+        #[allow(non_snake_case, clippy::too_many_arguments)]
         mod on_words {
             use crate::backend::cpu::op::on_words::*;
             $(
@@ -28,7 +28,7 @@ macro_rules! fusions {
             )+
         }
 
-        #[allow(non_snake_case)]
+        #[allow(non_snake_case, clippy::too_many_arguments)]
         mod on_patterns {
             use super::Pattern;
             use crate::backend::cpu::op::on_patterns::*;

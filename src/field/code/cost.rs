@@ -16,9 +16,9 @@ pub(super) fn expressions(module: &Module, function: Handle<Function>) -> f32 {
 }
 
 fn in_block(block: &Block, callees: &[f32]) -> f32 {
-    let within = |block| in_block(block, callees);
-    let count = |statement| match statement {
-        &Statement::Emit(ref expressions) => expressions.clone().count() as f32,
+    let within = |block: &Block| in_block(block, callees);
+    let count = |statement: &Statement| match statement {
+        Statement::Emit(expressions) => expressions.clone().count() as f32,
         Statement::Call { function, .. } => callees[function.index()],
         Statement::Block(block) => within(block),
         Statement::If { accept, reject, .. } => within(accept) + within(reject),

@@ -51,7 +51,7 @@ pub(super) enum Role {
     /// They are in `tables` from the first of the `words` on, and the second is a row that changes no fold.
     Spheres(Vec<[f32; 4]>),
     Group,
-    Press(Press),
+    Press(Box<Press>),
 }
 
 /// A convex solid whose distance is no greater than the shape's, and less by at most the `slack`.

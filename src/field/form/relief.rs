@@ -63,7 +63,8 @@ impl Forms<'_> {
         let words = [self.buffers.table(path.index.rows), groove, known.to_bits(), trail.path.is_from_above.into()];
         let cost = 3.0 * STEP_COST + path.index.greatest_cost;
         let press = Press { range: [-rim, depth].map(|end| 1.001 * end as f32), extent: path.extent, path: Some(path) };
-        let form = Form::new("trail(p, it.form, own_reach(it, reach)) * it.unit".into(), words, Role::Press(press));
+        let form =
+            Form::new("trail(p, it.form, own_reach(it, reach)) * it.unit".into(), words, Role::Press(Box::new(press)));
         Ok(Form { slope: wall_slope.max(1.5 * rim / (end - crest)), cost, ..form })
     }
 
@@ -75,7 +76,7 @@ impl Forms<'_> {
         let pixels = DVec2::new(mask.columns as f64, mask.rows() as f64);
         let half = DVec2::from(mask.size.map(f64::from)) * (0.5 + SOFT_EDGE / pixels);
         let corner = DVec3::new(half.x, f64::INFINITY, half.y);
-        let role = Role::Press(Press { range, extent: Extent { min: -corner, max: corner }, path: None });
+        let role = Role::Press(Box::new(Press { range, extent: Extent { min: -corner, max: corner }, path: None }));
         let formula = "imprint(p.xz, it.form.w, bitcast<vec3f>(it.form.xyz), own_reach(it, reach)) * it.unit";
         Form { slope, cost: STEP_COST + IMAGE_COST, ..Form::new(formula.into(), words, role) }
     }
