@@ -23,7 +23,7 @@ pub(crate) use brick::{BRICK, Brick, Sample, Samples, Stack};
 #[cfg(test)]
 pub(crate) use cpu::outline::outline;
 #[cfg(feature = "preview")]
-pub(crate) use gpu::{describe, ranked_adapters};
+pub(crate) use gpu::{describe, ranked_adapters, shader_module};
 pub(crate) use kernel::{Ball, Coat, Foot, Gap, Job, Kernel, Paint, Probe, Project, Range, Trace};
 pub(crate) use outline::{Code, LOW_FACES, Outline, SPREAD, Slopes};
 pub(crate) use start::Starting;
@@ -63,7 +63,7 @@ pub struct Adapter {
 
 impl Adapter {
     pub(crate) fn target(&self) -> Target {
-        Target { is_hardware: self.is_hardware, largest_buffer: self.largest_buffer }
+        Target { largest_buffer: self.largest_buffer, ..Target::CPU }
     }
 }
 

@@ -12,8 +12,6 @@ use super::{Lattice, Look, Memo, UNBOUNDED, bits, dent, thin};
 use crate::error::{Error, Place, Result, Warning};
 use crate::scene::Scene;
 
-/// Pruning as if for voxels this much larger is several times as quick, and costs a GPU little.
-const HARDWARE_COARSENESS: f32 = 4.0;
 /// An index that does not fit its buffer is made coarser, up to this.
 const MOST_COARSENESS: f32 = 256.0;
 /// In voxels, the values that a bake needs even without occlusion: those of a brick and of a search around it.
@@ -40,14 +38,15 @@ pub(crate) enum Purpose {
 /// What will run a program.
 #[derive(Clone, Copy)]
 pub(crate) struct Target {
-    pub is_hardware: bool,
+    /// Prunes as if for voxels this much larger, which is quicker. At 4, a GPU's samples take up to twice as long.
+    pub coarseness: f32,
     /// In bytes.
     pub largest_buffer: u64,
 }
 
 impl Target {
     /// Its addresses have 31 bits.
-    pub const CPU: Self = Self { is_hardware: false, largest_buffer: 1 << 32 };
+    pub const CPU: Self = Self { coarseness: 1.0, largest_buffer: 1 << 32 };
 }
 
 pub(crate) struct Program {
@@ -102,7 +101,7 @@ impl Program {
     /// The scene must have been [settled](crate::settle).
     pub fn new(scene: &Scene, purpose: Purpose, target: Target, memo: Option<&Memo>) -> Result<Self> {
         let lattice = Lattice::new(scene)?;
-        let mut coarseness = if target.is_hardware { HARDWARE_COARSENESS } else { 1.0 };
+        let mut coarseness = target.coarseness;
         loop {
             let is_overrun = &Default::default();
             let most_words = (target.largest_buffer.min(Target::CPU.largest_buffer) / 4) as usize;
@@ -160,6 +159,11 @@ impl Program {
         thin::warn(&scene.shapes, lattice.voxel.into(), &mut warnings);
         let (lattice, is_bounded, shaders) = (lattice.clone(), slope < UNBOUNDED, library.shaders);
         Ok(Self { lattice, wgsl, look, numbers, tables, cells, sections, is_bounded, warnings, shaders })
+    }
+
+    #[cfg(feature = "gpu")]
+    pub fn has_users_code(&self) -> bool {
+        !self.shaders.is_empty()
     }
 
     /// As in `shaders/data.wgsl`.

@@ -44,9 +44,9 @@ impl Ground {
         let [min, max] = [(min / voxel).floor() - 1.0, (max / voxel).ceil() + 1.0].map(|corner| corner * voxel);
         scene = scene.voxel(voxel).bounds(min.into(), max.into());
 
-        // Few points are asked about, so the index can be as coarse as a GPU's.
+        // Few points are asked about, so a finer index would cost more than it saves.
         let program =
-            Arc::new(Program::new(&scene, Purpose::Baking, Target { is_hardware: true, ..Target::CPU }, site.memo)?);
+            Arc::new(Program::new(&scene, Purpose::Baking, Target { coarseness: 4.0, ..Target::CPU }, site.memo)?);
         Ok(Self { evaluator: backend::on_cpu(Arc::clone(&program))?, program })
     }
 

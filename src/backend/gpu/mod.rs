@@ -71,6 +71,17 @@ pub(crate) fn describe(adapter: &wgpu::Adapter) -> Adapter {
     }
 }
 
+/// wgpu counts the turns of every loop, in case one never ends. That keeps drivers from unrolling the short ones and
+/// doubles a sample's time, so only a text with a user's code in it is counted.
+#[allow(unsafe_code)]
+pub(crate) fn shader_module(device: &wgpu::Device, wgsl: &str, has_users_code: bool) -> wgpu::ShaderModule {
+    let descriptor = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
+    let checks =
+        wgpu::ShaderRuntimeChecks { force_loop_bounding: has_users_code, ..wgpu::ShaderRuntimeChecks::checked() };
+    // SAFETY: each loop in `shaders/` counts to a limit, or walks a list or a tree that `field` has written with an end.
+    unsafe { device.create_shader_module_trusted(descriptor, checks) }
+}
+
 impl Gpu {
     pub fn open(adapter: &wgpu::Adapter) -> std::result::Result<Self, wgpu::RequestDeviceError> {
         let wanted = wgpu::DeviceDescriptor {

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::{Gpu, lock};
+use super::{Gpu, lock, shader_module};
 use crate::backend::Kernel;
 use crate::field::Program;
 
@@ -47,14 +47,14 @@ pub(super) struct Pipelines([Mutex<Option<(String, wgpu::ComputePipeline)>>; Sta
 impl Pipelines {
     pub fn get(&self, gpu: &Gpu, program: &Program, stage: Stage) -> wgpu::ComputePipeline {
         let (wgsl, mut last) = (stage.source(program), lock(&self.0[stage.index()]));
-        let pipeline = last.take().filter(|(text, _)| *text == wgsl).map_or_else(|| compile(gpu, &wgsl), |(_, it)| it);
+        let pipeline =
+            last.take().filter(|(text, _)| *text == wgsl).map_or_else(|| compile(gpu, program, &wgsl), |(_, it)| it);
         *last = Some((wgsl, pipeline.clone()));
         pipeline
     }
 }
 
-fn compile(Gpu { device, layouts, .. }: &Gpu, wgsl: &str) -> wgpu::ComputePipeline {
-    let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+fn compile(Gpu { device, layouts, .. }: &Gpu, program: &Program, wgsl: &str) -> wgpu::ComputePipeline {
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         bind_group_layouts: &layouts.each_ref().map(Some),
         ..Default::default()
@@ -62,7 +62,7 @@ fn compile(Gpu { device, layouts, .. }: &Gpu, wgsl: &str) -> wgpu::ComputePipeli
     device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
         layout: Some(&layout),
-        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+        module: &shader_module(device, wgsl, program.has_users_code()),
         entry_point: Some("main"),
         compilation_options: wgpu::PipelineCompilationOptions::default(),
         cache: None,

@@ -17,7 +17,7 @@ pub(super) fn wgsl(scene: &Scene) -> Result<String> {
         scene.materials.values_mut().for_each(|material| material.maps = Default::default());
         scene
     };
-    let target = Target { is_hardware: true, largest_buffer: 4 * MOST_CELLS };
+    let target = Target { coarseness: 4.0, largest_buffer: 4 * MOST_CELLS };
     let program = Settled::new(scene, None)?.with(without_maps)?.program(Purpose::Exporting, target, None)?;
     let rows = program.numbers.len() + program.tables.len() + program.cells.len();
     if rows > MAX_ROWS {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use wgpu::util::DeviceExt;
 use wgpu::{BindingType, BufferUsages, ShaderStages, TextureFormat};
 
-use crate::backend::{Adapter, describe, ranked_adapters};
+use crate::backend::{Adapter, describe, ranked_adapters, shader_module};
 use crate::error::{Error, Result};
 
 /// One `Surface` of `shaders/preview/frame.wgsl`, or any other four words.
@@ -95,9 +95,8 @@ impl Gpu {
         &self.stage_layouts[usize::from(output == COLOUR)]
     }
 
-    pub(super) fn shader(&self, sources: &[&str]) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(sources.join("\n").into());
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    pub(super) fn shader(&self, sources: &[&str], has_users_code: bool) -> wgpu::ShaderModule {
+        shader_module(&self.device, &sources.join("\n"), has_users_code)
     }
 
     pub(super) fn pipeline_layout(&self, groups: &[Option<&wgpu::BindGroupLayout>]) -> wgpu::PipelineLayout {

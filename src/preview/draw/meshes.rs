@@ -99,7 +99,7 @@ impl Tile {
 }
 
 fn pipeline(gpu: &Gpu) -> wgpu::RenderPipeline {
-    let module = &gpu.shader(&[stages::FRAME, include_str!("../../../shaders/preview/mesh.wgsl")]);
+    let module = &gpu.shader(&[stages::FRAME, include_str!("../../../shaders/preview/mesh.wgsl")], false);
     let compilation_options = wgpu::PipelineCompilationOptions::default;
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,

@@ -44,12 +44,18 @@ impl Stage {
 pub(super) struct Stages {
     field: String,
     look: String,
+    has_users_code: bool,
     pipelines: [OnceLock<wgpu::ComputePipeline>; Stage::Paint as usize + 1],
 }
 
 impl Stages {
     pub fn new(program: &Program) -> Self {
-        Self { field: program.wgsl.clone(), look: program.look.wgsl.clone(), pipelines: Default::default() }
+        Self {
+            field: program.wgsl.clone(),
+            look: program.look.wgsl.clone(),
+            has_users_code: program.has_users_code(),
+            pipelines: Default::default(),
+        }
     }
 
     pub fn suit(&self, program: &Program) -> bool {
@@ -64,7 +70,7 @@ impl Stages {
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: None,
                 layout: Some(&gpu.pipeline_layout(&groups.map(Some))),
-                module: &gpu.shader(&[&self.field, look, FRAME, TRACE, stage.source()]),
+                module: &gpu.shader(&[&self.field, look, FRAME, TRACE, stage.source()], self.has_users_code),
                 entry_point: Some("main"),
                 compilation_options: wgpu::PipelineCompilationOptions::default(),
                 cache: None,
