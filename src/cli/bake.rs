@@ -124,7 +124,12 @@ fn catch_interrupt() {
         IS_INTERRUPTED.store(true, Ordering::Relaxed);
         std::thread::sleep(GRACE);
         say(format_args!("error: {}", Error::Cancelled));
-        std::process::exit(INTERRUPTED.into());
+        // `process::exit` would run the driver's destructors under its own compiler, which then hangs or crashes.
+        // SAFETY: `_exit` may be called at any moment.
+        #[allow(unsafe_code)]
+        unsafe {
+            libc::_exit(INTERRUPTED.into())
+        }
     });
 }
 

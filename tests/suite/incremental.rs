@@ -168,16 +168,16 @@ fn one_moved_sphere_leaves_most_tiles_alone_on_every_backend() {
 
 #[test]
 fn among_100_tiles_a_turned_box_and_a_moved_sphere_rebake_those_near_them() {
-    let scene = |ground: &Shape, turn: f32, moved: f32| {
+    let scene = |ground: &[Shape], turn: f32, moved: f32| {
         let heaps =
             Shape::metaballs([[-48.0 + moved, 0.0, 32.0, 2.0], [-20.0, 0.0, -60.0, 3.0], [50.0, 0.0, 50.0, 2.5]]);
-        let stones = Shape::sphere(0.8).blend(0.3).scatter(Scatter::density(0.005));
         let block = Shape::cuboid([3.0; 3]).position([24.0, 1.0, -24.0]).rotation([0.0, turn, 0.0]).material("rock");
         let scene = Scene::new().voxel(0.25).tile(16.0).bounds([-80.0, -40.0, -80.0], [80.0, 40.0, 80.0]);
-        scene.shape(ground.clone()).shape(stones).shape(heaps.blend(1.0)).shape(block)
+        ground.iter().cloned().fold(scene, Scene::shape).shape(heaps.blend(1.0)).shape(block)
     };
     let dunes = Shape::terrain(0.0, [Noise::new(60.0, 4.0).octaves(3), Noise::new(14.0, 0.5).ridged()]);
-    for (baker, ground) in bakers().map(|baker| (baker, Shape::plane())).chain([(cpu(), dunes)]) {
+    let stony = vec![Shape::plane(), Shape::sphere(0.8).blend(0.3).scatter(Scatter::density(0.005))];
+    for (baker, ground) in bakers().map(|baker| (baker, stony.clone())).chain([(cpu(), vec![dunes])]) {
         let mut cache = Cache::new();
         baker.job(&scene(&ground, 0.0, 0.0)).cache(&mut cache).run().unwrap();
         let after = baker.job(&scene(&ground, 30.0, 0.5)).cache(&mut cache).run().unwrap();
