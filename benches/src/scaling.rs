@@ -6,22 +6,33 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, ValueEnum};
 use fastrand::Rng;
 
 use crate::timing::{self, Run};
 use crate::{sphere_csv, tables};
 
 const FAR_SHAPES: usize = 200;
-/// To the square metre, as in `rocks` and in `drift`.
+/// To the square metre, as in `rocks`.
 const BOULDER_DENSITY: f32 = 2000.0 / (256.0 * 256.0);
-const SPHERE_DENSITY: f32 = 10_000.0 / (64.0 * 64.0);
+const DRIFT_SIDE: f32 = 64.0;
 /// Bakes are repeated up to this often, while they have taken less than this many seconds together.
 const RUNS: usize = 5;
 const PATIENCE: f64 = 6.0;
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    Far,
+    Boulders,
+    Spheres,
+    Trail,
+}
+
 #[derive(Args)]
 pub struct Scaling {
+    /// Which tables to make
+    #[arg(value_enum, default_values = ["far", "boulders", "spheres", "trail"])]
+    parts: Vec<Part>,
     /// The dunebake command to time
     #[arg(long, value_name = "PATH")]
     dunebake: PathBuf,
@@ -44,13 +55,27 @@ impl Scaling {
         let table = |headings: &[&str], rows: Vec<Vec<String>>| {
             println!("{}\n", tables::table(headings.iter().copied().map(String::from).collect(), rows.into_iter()));
         };
-        let rows = ["piles", "desert", "rocks"].into_iter().map(|name| self.with_far_shapes(name, &scene));
-        table(&["scene", "s", "with 200 far shapes", "times as long"], rows.collect::<Result<_>>()?);
-
         let headings = |what| [what, "s", "times as long", "peak MiB", "times as much"];
-        table(&headings("boulders"), self.series(1000, &scene, boulders)?);
-        table(&headings("spheres"), self.series(10_000, &scene, |count| spheres(count, folder.path()))?);
-        table(&headings("points of a trail"), self.series_of(&[800, 8000], &scene, |count| Ok(trail(count)))?);
+        for part in &self.parts {
+            match part {
+                Part::Far => {
+                    let rows = ["piles", "desert", "rocks"].into_iter().map(|name| self.with_far_shapes(name, &scene));
+                    table(&["scene", "s", "with 200 far shapes", "times as long"], rows.collect::<Result<_>>()?);
+                }
+                Part::Boulders => table(&headings("boulders"), self.series(1000, &scene, boulders)?),
+                Part::Spheres => {
+                    let drift = sphere_csv::read(&self.folder.join("drift.csv"))?;
+                    let text = |count| drifts(&drift, count / drift.len(), folder.path());
+                    table(&headings("spheres"), self.series(drift.len(), &scene, text)?);
+                }
+                Part::Trail => {
+                    table(
+                        &headings("points of a trail"),
+                        self.series_of(&[800, 8000], &scene, |count| Ok(trail(count)))?,
+                    );
+                }
+            }
+        }
         Ok(())
     }
 
@@ -127,13 +152,21 @@ fn boulders(count: usize) -> Result<String> {
     Ok(text)
 }
 
-/// Like `drift`, with twice its voxel.
-fn spheres(count: usize, folder: &Path) -> Result<String> {
-    let (half, mut rng) = ((count as f32 / SPHERE_DENSITY).sqrt() / 2.0, Rng::with_seed(1));
-    let mut within = |low: f32, high: f32| low + (high - low) * rng.f32();
-    let sphere = |_| [within(-half, half), within(-0.5, 0.5), within(-half, half), within(0.4, 0.8)];
-    sphere_csv::write(&folder.join("spheres.csv"), &Vec::from_iter((0..count).map(sphere)))?;
-    Ok(settings(0.0625, 0.02, 16.0, half, [-4.0, 4.0]) + "[[shape]]\ntype = 'metaballs'\nfile = 'spheres.csv'\n")
+/// Copies of `drift` side by side, as one list.
+fn drifts(drift: &[[f32; 4]], copies: usize, folder: &Path) -> Result<String> {
+    let rows = (1..=copies.isqrt()).rfind(|&rows| copies.is_multiple_of(rows)).unwrap_or(1);
+    let corner = |columns: usize, rows: usize| [columns, rows].map(|count| DRIFT_SIDE * count as f32);
+    let spheres = (0..copies).flat_map(|copy| {
+        let [right, ahead] = corner(copy / rows, copy % rows);
+        drift.iter().map(move |&[x, y, z, radius]| [x + right, y, z + ahead, radius])
+    });
+    sphere_csv::write(&folder.join("spheres.csv"), &Vec::from_iter(spheres))?;
+    let (low, [x, z]) = (-DRIFT_SIDE / 2.0, corner(copies / rows, rows));
+    let bounds = [[low, -4.0, low], [low + x, 4.0, low + z]];
+    Ok(format!(
+        "[bake]\nvoxel = 0.03125\ntolerance = 0.005\nlods = 4\ntile = 8\nbounds = {bounds:?}\n\
+         [[shape]]\ntype = 'metaballs'\nblend = 0.25\nfile = 'spheres.csv'\n"
+    ))
 }
 
 /// One spiral on rolling ground, through more or fewer points.

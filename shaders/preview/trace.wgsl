@@ -42,6 +42,13 @@ struct Station {
     clearance: f32,
 }
 
+// A wider ball costs a few plain steps. With less than this to gain, rays are slower for trying it. With much more, one steep
+// shape slows them everywhere.
+const WORTH_A_TRY: f32 = 4.0;
+
+// The share of the field's value that was clear at the ray's last try. The slope nearby changes slowly.
+var<private> trust: f32 = 1.0;
+
 fn sound(ray: Ray, depth: f32) -> Station {
     let p = within_bounds(along(ray, depth));
     let heights = column(p);
@@ -50,16 +57,16 @@ fn sound(ray: Ray, depth: f32) -> Station {
 
     // The steepest shape may be far away. Try wider balls, in which each shape is held to its own slope.
     let side = sign(value);
-    var radius = abs(value);
-    for (var attempt = 0u; attempt < 3u * frame.is_bounded && radius > 1.2 * clearance; attempt++) {
+    var radius = abs(value) * trust;
+    trust = min(1.0, max(1.1 * trust, 1.0 / frame.slope));
+    for (var attempt = 0u; attempt < 3u * frame.is_bounded && radius > WORTH_A_TRY * clearance; attempt++) {
         let margin = side * field_in(heights, p, -side * radius);
+        trust = min(1.0, 0.92 * radius / max(abs(value) - margin, 1e-20));
         if margin >= 0.0 {
             clearance = radius + margin / frame.slope;
             break;
         }
-        // The radius is too wide by at least the margin over the steepest slope.
-        let narrower = radius + margin / frame.slope;
-        radius = 0.97 * select(radius * abs(value) / (abs(value) - margin), narrower, attempt == 0u);
+        radius = abs(value) * trust;
     }
     return Station(depth, value, clearance);
 }

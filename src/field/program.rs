@@ -6,7 +6,7 @@ use super::compose::Composer;
 use super::extent::Extent;
 use super::flatten::{Flattened, Part, flatten};
 use super::form::{Forms, Library, Role};
-use super::prune::{Index, Need, Outside, Pruner, Window};
+use super::prune::{self, Demand, Index, Need, Outside, Pruner, Window};
 use super::step::Run;
 use super::{Lattice, Look, Memo, UNBOUNDED, bits, dent, thin};
 use crate::error::{Error, Place, Result, Warning};
@@ -16,6 +16,9 @@ use crate::scene::Scene;
 const MOST_COARSENESS: f32 = 256.0;
 /// In voxels, the values that a bake needs even without occlusion: those of a brick and of a search around it.
 const LEAST_NEEDED: f32 = 16.0;
+/// In the above, or in reaches of occlusion: a run that changes only greater values is left out of a bake. With less, it
+/// could have shaded steep ground.
+const FAR: f32 = 16.0;
 /// Every sample of an exported shader meets them all. More would be too slow to draw, and slow to compile.
 const MAX_UNROLLED_STEPS: usize = 2048;
 const MAX_UNROLLED_SPHERES: usize = 256;
@@ -25,7 +28,7 @@ const MAX_UNROLLED_SPHERES: usize = 256;
 pub(crate) enum Purpose {
     /// True values, anywhere.
     Asking,
-    /// True values, within the lattice.
+    /// True values within the lattice, but for shapes that are all far outside it.
     Baking,
     /// Far from all shapes, values that fall short of the true ones.
     #[cfg_attr(not(feature = "preview"), allow(dead_code))]
@@ -123,6 +126,19 @@ impl Program {
         let library = forms.library;
         let mut sections =
             Vec::from_iter(parts.into_iter().enumerate().map(|(index, part)| Section::new(part, index == 0)));
+        let [low, high] = lattice.walls.map(|wall| wall.as_dvec3());
+        let domain = Extent { min: low, max: high }.grown(lattice.voxel.into());
+        let (needed, has_materials) = (look.roam.max(LEAST_NEEDED * lattice.voxel), look.materials.len() > 1);
+        if matches!(purpose, Purpose::Baking | Purpose::Drawing) {
+            // The mere code of a run slows a GPU's samples.
+            let window = Window { low: -FAR * needed, high: FAR * needed };
+            let mut demand = Demand { window, has_materials, is_cut_open: false };
+            sections.reverse();
+            sections.retain(|it| {
+                prune::matters(&it.run, &buffers.cells, domain, &mut demand) || it.is_unrolled || it.run.is_first
+            });
+            sections.reverse();
+        }
 
         let composer = Composer { lattice, library: &library, heights: &heights, buffers: &mut buffers };
         let wgsl = match purpose {
@@ -130,14 +146,12 @@ impl Program {
             _ => composer.with_buffers(&mut sections)?,
         };
 
-        let [low, high] = lattice.walls.map(|wall| wall.as_dvec3());
-        let domain = Extent { min: low, max: high }.grown(lattice.voxel.into());
         let dents = Vec::from_iter(sections.iter().map(|it| dent::deepest(&it.run.steps, domain).map(|it| it * gain)));
         slope += dents.iter().map(|[_, slope]| slope).sum::<f64>();
         let need = Need {
             domain,
-            near: greatest_needed(&sections, &dents, look.roam.max(LEAST_NEEDED * lattice.voxel)),
-            has_materials: look.materials.len() > 1,
+            near: greatest_needed(&sections, &dents, needed),
+            has_materials,
             outside: if purpose == Purpose::Asking { Outside::Whole } else { Outside::Unused },
             window: Window::ALL,
         };

@@ -24,7 +24,7 @@ use glam::Vec3;
 use self::grow::Grower;
 use self::list::{List, Tier};
 pub(crate) use self::memo::Memo;
-pub(super) use self::relevant::{Relevant, relevant};
+pub(super) use self::relevant::{Relevant, matters, relevant};
 pub(super) use self::sieve::{Demand, Window};
 use self::write::Writer;
 use super::extent::Extent;

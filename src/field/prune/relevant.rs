@@ -81,6 +81,13 @@ pub(in crate::field) fn relevant(
     found
 }
 
+/// Whether any item can change the field in a box. `demand` becomes what is asked of the fold before the run.
+pub(in crate::field) fn matters(run: &Run, cells: &[u32], extent: Extent, demand: &mut Demand) -> bool {
+    let (mut is_kept, boxes) = (false, &mut QueryBox { extent, paths: cells });
+    *demand = Sieve::default().sift(run, run.items.iter(), boxes, *demand, |_, _| is_kept = true).before;
+    is_kept
+}
+
 /// What the chains ask of the fold before them, at the most.
 #[derive(Default)]
 struct Slack {
