@@ -71,13 +71,13 @@ pub(crate) fn describe(adapter: &wgpu::Adapter) -> Adapter {
     }
 }
 
-/// wgpu counts the turns of every loop, in case one never ends. That keeps drivers from unrolling the short ones and
-/// doubles a sample's time, so only a text with a user's code in it is counted.
+/// wgpu guards every loop with a counter, in case one never ends. That keeps a driver from unrolling the short ones, and
+/// on NVIDIA's it doubles a sample's time. Other drivers keep the guard: without it, Mesa 22's probes come out wrong.
 #[allow(unsafe_code)]
 pub(crate) fn shader_module(device: &wgpu::Device, wgsl: &str, has_users_code: bool) -> wgpu::ShaderModule {
     let descriptor = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
-    let checks =
-        wgpu::ShaderRuntimeChecks { force_loop_bounding: has_users_code, ..wgpu::ShaderRuntimeChecks::checked() };
+    let force_loop_bounding = has_users_code || device.adapter_info().driver != "NVIDIA";
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: each loop in `shaders/` counts to a limit, or walks a list or a tree that `field` has written with an end.
     unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }
