@@ -1,7 +1,7 @@
 use fastrand::Rng;
 
 use crate::field::{Memo, Program, Purpose, Target};
-use crate::scene::{Noise, Placement, Scene, Shape, Trail};
+use crate::scene::{Noise, Op, Placement, Scene, Shape, Trail};
 
 /// Two spheres to the square metre, in a sheet.
 fn sheet(half_side: f32) -> Vec<[f32; 4]> {
@@ -65,6 +65,19 @@ fn a_crowded_place_coarsens_no_other() {
     };
     let [alone, beside] = [leaves(vec![sheet.clone()]), leaves(vec![sheet, crowd])];
     assert!(alone > 1000 && alone.abs_diff(beside) < alone / 100, "{alone}, {beside}");
+}
+
+#[test]
+fn far_shapes_leave_no_code_unless_they_can_change_the_ground() {
+    let has_run = |shape: Option<Shape>| {
+        let ground = Shape::terrain(0.0, [Noise::new(5.0, 1.0)]);
+        program(&within(4.0, 3.0, [ground].into_iter().chain(shape)), None).wgsl.contains("d = run(")
+    };
+    let at = |x: f32| Shape::cuboid([3.0; 3]).position([x, 0.0, 0.0]);
+    assert!(!has_run(None) && !has_run(Some(at(500.0))) && !has_run(Some(at(500.0).op(Op::Subtract))));
+    assert!(
+        has_run(Some(at(6.0))) && has_run(Some(at(500.0).blend(2000.0))) && has_run(Some(at(500.0).op(Op::Intersect)))
+    );
 }
 
 #[test]
