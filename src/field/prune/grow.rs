@@ -24,7 +24,7 @@ const WORTH_SPLITTING: f32 = 200.0;
 const WORTH_A_TREE: f32 = 16.0;
 /// Half a cube's diagonal, in sides.
 const RADIUS: f32 = 0.9;
-/// In software, a list of such a length is split even far from the surface, where occlusion looks.
+/// A list of such a length is split even far from the surface, where occlusion looks.
 const CROWDED: std::ops::Range<usize> = 41..2048;
 /// A twig's greatest side in voxels, and its most items. Larger ones take long to grow again after an edit. With
 /// smaller ones the trunk does, which no memo keeps.
