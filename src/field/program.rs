@@ -5,7 +5,7 @@ use glam::IVec3;
 use super::compose::Composer;
 use super::extent::Extent;
 use super::flatten::{Flattened, Part, flatten};
-use super::form::{Forms, Library, Role};
+use super::form::{Form, Forms, Library, Role};
 use super::prune::{self, Demand, Index, Need, Outside, Pruner, Window};
 use super::step::Run;
 use super::{Lattice, Look, Memo, UNBOUNDED, bits, dent, thin};
@@ -169,7 +169,7 @@ impl Program {
 
         let Buffers { mut numbers, tables, cells } = buffers;
         numbers[0][3] = (slope.clamp(1e-9, UNBOUNDED).max(lattice.is_capped.into()) as f32).to_bits();
-        let mut warnings = Vec::new();
+        let mut warnings = library.warnings;
         thin::warn(&scene.shapes, lattice.voxel.into(), &mut warnings);
         let (lattice, is_bounded, shaders) = (lattice.clone(), slope < UNBOUNDED, library.shaders);
         Ok(Self { lattice, wgsl, look, numbers, tables, cells, sections, is_bounded, warnings, shaders })
@@ -190,16 +190,13 @@ impl Program {
     #[cfg(any(test, feature = "gpu"))]
     pub fn cost(&self) -> f32 {
         let cost = |it: &Section| it.index.as_ref().map_or_else(|| it.whole_cost(), |index| index.greatest_cost);
-        Self::OPERATIONS * self.sections.iter().map(cost).sum::<f32>()
+        Form::OPERATIONS * self.sections.iter().map(cost).sum::<f32>()
     }
 
     /// The same for a point that no list is made for.
     pub fn greatest_cost(&self) -> f32 {
-        Self::OPERATIONS * self.sections.iter().map(Section::whole_cost).sum::<f32>()
+        Form::OPERATIONS * self.sections.iter().map(Section::whole_cost).sum::<f32>()
     }
-
-    /// For a sphere of a list, in which costs are counted.
-    const OPERATIONS: f32 = 12.0;
 
     /// The copies that can matter at a point: for each, its shape's ordinal, the point in its own space, and its unit.
     #[cfg(feature = "preview")]

@@ -3,21 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Dunes, Image, Mandelbulb, Noise, Primitive, Shape, Size, Swing, Trail};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Language {
-    Wgsl,
-    Glsl,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Code {
-    pub source: Arc<str>,
-    pub language: Language,
-    pub file: Option<PathBuf>,
-    pub lipschitz: Option<f32>,
-}
+use super::{Code, Dunes, Image, Mandelbulb, Noise, Primitive, Shape, Size, Swing, Trail};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Kind {

@@ -3,6 +3,7 @@
 //! Both ways in give the same [`Scene`] and meet the same checks. A loaded scene remembers the
 //! line of each key, so that a later stage can still say where a value came from.
 
+mod code;
 pub(crate) mod colour;
 mod copies;
 mod decode;
@@ -30,10 +31,13 @@ mod validate;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+#[cfg(feature = "glsl")]
+pub(crate) use code::included_name;
+pub(crate) use code::{Code, Language};
 pub(crate) use copies::{Copies, Instance, sine_and_cosine};
 pub use copies::{Landing, Placement};
 pub use dunes::Dunes;
-pub(crate) use kind::{Code, Kind, Language};
+pub(crate) use kind::Kind;
 pub use mandelbulb::Mandelbulb;
 pub use material::{Map, Material};
 pub use noise::Noise;
@@ -46,6 +50,7 @@ pub(crate) use sky::Sky;
 pub(crate) use storm::Storm;
 pub(crate) use swing::Motion;
 pub use swing::Swing;
+pub(crate) use table::nearest;
 pub(crate) use texture::Texture;
 #[cfg(feature = "preview")]
 pub(crate) use trail::Path as TrailPath;

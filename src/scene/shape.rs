@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::image::Alpha;
 use super::{
-    Code, Copies, Dunes, Image, Kind, Landing, Language, Mandelbulb, Noise, Origin, Swing, Trail, list, material, text,
+    Copies, Dunes, Image, Kind, Landing, Mandelbulb, Noise, Origin, Swing, Trail, list, material, text,
 };
 use crate::error::{Place, Result};
 
@@ -131,23 +131,6 @@ impl Shape {
         Self::new(Kind::Morph { shapes: Box::new([from, to]), amount: amount.into() })
     }
 
-    /// WGSL that defines `fn sdf(p: vec3f) -> f32`.
-    ///
-    /// `lipschitz` promises that the function is nowhere steeper, which lets empty space be skipped.
-    pub fn wgsl(source: &str, lipschitz: Option<f32>) -> Self {
-        Self::new(Kind::Code(Code { source: source.into(), language: Language::Wgsl, file: None, lipschitz }))
-    }
-
-    /// GLSL that defines `float sdf(vec3 p)`. See [`wgsl`](Self::wgsl).
-    pub fn glsl(source: &str, lipschitz: Option<f32>) -> Self {
-        Self::new(Kind::Code(Code { source: source.into(), language: Language::Glsl, file: None, lipschitz }))
-    }
-
-    /// [`wgsl`](Self::wgsl) or [`glsl`](Self::glsl) from a file, chosen by its extension.
-    pub fn code_file(path: impl AsRef<Path>, lipschitz: Option<f32>) -> Result<Self> {
-        Self::read_code(path.as_ref(), lipschitz, Place::default())
-    }
-
     /// Names the shape in messages.
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
@@ -217,8 +200,10 @@ impl Shape {
 
     /// Adds the files that this shape and its children were read from.
     pub(super) fn list_files<'a>(&'a self, files: &mut Vec<&'a Path>) {
-        if let Kind::Metaballs { file, .. } | Kind::Code(Code { file, .. }) = &self.kind {
-            files.extend(file.as_deref());
+        match &self.kind {
+            Kind::Metaballs { file, .. } => files.extend(file.as_deref()),
+            Kind::Code(code) => files.extend(code.files()),
+            _ => {}
         }
         files.extend(self.images().filter_map(|image| image.file.as_deref()).chain(self.copies.file.as_deref()));
         self.kind.children().iter().for_each(|child| child.list_files(files));
@@ -241,21 +226,5 @@ impl Shape {
     fn pressing(mask: Image, depth: f32) -> Self {
         let values = mask.values.iter().map(|value| value.clamp(0.0, 1.0)).collect();
         Self::new(Kind::Imprint { mask: Image { values, ..mask }, depth })
-    }
-
-    pub(super) fn read_code(path: &Path, lipschitz: Option<f32>, named_at: Place) -> Result<Self> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let language = match extension.as_str() {
-            "wgsl" => Language::Wgsl,
-            "glsl" => Language::Glsl,
-            "hlsl" | "hlsli" | "cginc" => {
-                return Err(named_at.invalid(
-                    "HLSL cannot be read: save the function as .glsl, with vec3 for float3, mix for lerp and fract for frac",
-                ));
-            }
-            _ => return Err(named_at.invalid(format!("{} must end in .wgsl or .glsl", path.display()))),
-        };
-        let source = text::read(path, text::SHADER_LIMIT, named_at)?.into();
-        Ok(Self::new(Kind::Code(Code { source, language, file: Some(path.to_owned()), lipschitz })))
     }
 }

@@ -141,7 +141,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    fn wide(self) -> Result<f64> {
+    pub fn wide(self) -> Result<f64> {
         let number = match self.value.get_ref() {
             DeValue::Integer(n) => i64::from_str_radix(n.as_str(), n.radix()).ok().map(|n| n as f64),
             DeValue::Float(n) => n.as_str().parse().ok(),
@@ -189,7 +189,7 @@ impl<'a> Value<'a> {
     }
 }
 
-pub(super) fn nearest<'k>(given: &str, known: impl Iterator<Item = &'k str>) -> &'k str {
+pub(crate) fn nearest<'k>(given: &str, known: impl Iterator<Item = &'k str>) -> &'k str {
     let given: String = given.chars().take(64).collect();
     let likeness = |name: &str| strsim::jaro_winkler(&given, name);
     known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()

@@ -7,7 +7,11 @@ use std::path::Path;
 use crate::error::{Error, Place, Result};
 
 pub(super) const DATA_LIMIT: u64 = 256 << 20;
-pub(super) const SHADER_LIMIT: u64 = 1 << 20;
+
+/// In lower case.
+pub(super) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
 
 pub(super) fn read(path: &Path, limit: u64, named_at: Place) -> Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes(path, limit, named_at)?).0.into_owned())

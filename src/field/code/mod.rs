@@ -4,19 +4,48 @@
 //! another nor break out of its place.
 
 mod cost;
-mod mend;
+mod function;
+#[cfg(feature = "glsl")]
+mod glsl;
 mod refuse;
-mod source;
+mod uniforms;
+mod wgsl;
+mod write;
 
-use naga::{Handle, Module, Span, TypeInner};
+use std::collections::BTreeMap;
+
+use naga::Module;
+use naga::valid::GlobalUse;
 
 use super::Program;
-use crate::error::{Error, Result};
-use crate::scene::Code;
-use source::Source;
+use crate::error::{Error, Place, Result, Warning};
+use crate::scene::{Code, Language};
 
-/// naga recurses as deep as a shader nests. Only the pages that it touches are ever allocated.
+/// Compilers recurse as deep as a shader nests. Only the pages that they touch are ever allocated.
 const STACK_BYTES: usize = 256 << 20;
+
+pub(super) struct Translation {
+    /// Defines `fn {name}(p: vec3f, time: f32) -> f32`, and otherwise only names that start with `name`.
+    pub wgsl: String,
+    /// About how many a call evaluates.
+    pub expressions: f32,
+    pub reads_time: bool,
+    pub warnings: Vec<Warning>,
+}
+
+/// A shader whose one entry point reads the globals `dunebake_point` and `dunebake_time`, and writes `dunebake_distance`.
+struct Read {
+    module: Module,
+    /// The globals that have no value unless the scene sets one, and where they are declared.
+    blanks: BTreeMap<String, (Setting, Place)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Setting {
+    Needed,
+    #[cfg_attr(not(feature = "glsl"), expect(dead_code))]
+    Optional,
+}
 
 impl Program {
     /// The number of the shader that this function of [`Self::wgsl`] is the way into.
@@ -33,74 +62,50 @@ impl Program {
     }
 }
 
-/// WGSL that defines `fn {name}(p: vec3f) -> f32`, and otherwise only names that start with `name`.
-/// Also returns about how many expressions a call evaluates.
-pub(super) fn translate(code: &Code, name: &str) -> Result<(String, f32)> {
+pub(super) fn translate(code: &Code, name: &str) -> Result<Translation> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || rewrite(code, name));
         let outcome = thread.map_err(|error| Error::Threads { cause: error.to_string() })?.join();
-        outcome.unwrap_or_else(|_| Err(Source::new(code).error(Span::UNDEFINED, "naga failed on this shader")))
+        outcome.unwrap_or_else(|_| Err(file(code).invalid("naga failed on this shader")))
     })
 }
 
-fn rewrite(code: &Code, name: &str) -> Result<(String, f32)> {
-    let source = Source::new(code);
-    refuse::deep_nesting(&source)?;
-    let mut module = source.parse()?;
-    refuse::outside_data(&source, &module)?;
-    refuse::operations(&source, &module)?;
-    source.validate(&module)?;
-    let sdf = source.find_sdf(&module)?;
-    let expressions = cost::expressions(&module, sdf);
-
-    // GLSL gives its globals their first values at the top of `main`.
-    let main = module.entry_points.drain(..).next().filter(|_| source.is_glsl());
-    let setup = main.map(|main| module.functions.append(main.function, Span::UNDEFINED));
-    rename(&mut module, name);
-    if source.is_glsl() {
-        mend::spell_out_glsl(&mut module);
-    }
-    module.functions.iter_mut().for_each(|(_, function)| mend::name_deep_expressions(function));
-    let info = source.validate(&module)?;
-    let wgsl = naga::back::wgsl::write_string(&module, &info, naga::back::wgsl::WriterFlags::empty())
-        .map_err(|error| source.error(Span::UNDEFINED, &error.to_string()))?;
-    // The writer adds functions of its own, such as a matrix's inverse.
-    let wgsl = wgsl.replace("_naga_", &format!("{name}_"));
-
-    // Globals are put back after each call, or one sample would depend on those before it.
-    let globals = || module.global_variables.iter().map(|(handle, _)| (handle.index(), item_name(name, 'g', handle)));
-    let save: String = globals().map(|(index, global)| format!("let saved{index} = {global}; ")).collect();
-    let restore: String = globals().map(|(index, global)| format!("{global} = saved{index}; ")).collect();
-    let setup = setup.map(|setup| format!("{}(); ", item_name(name, 'f', setup))).unwrap_or_default();
-    let sdf = item_name(name, 'f', sdf);
-    let wgsl = format!("{wgsl}fn {name}(p: vec3f) -> f32 {{ {save}{setup}let d = {sdf}(p); {restore}return d; }}\n");
-    source.check_translation(&wgsl).map(|()| (wgsl, expressions))
+fn file(code: &Code) -> Place {
+    Place::new(code.files().next(), None)
 }
 
-/// Ends in a letter, because naga's writer would change a name that ends in a digit.
-fn item_name<T>(prefix: &str, kind: char, handle: Handle<T>) -> String {
-    format!("{prefix}_{}{kind}", handle.index())
-}
+fn rewrite(code: &Code, name: &str) -> Result<Translation> {
+    let Read { mut module, blanks } = match code.language {
+        Language::Wgsl => wgsl::read(code)?,
+        #[cfg(feature = "glsl")]
+        Language::Glsl => glsl::read(code)?,
+        #[cfg(not(feature = "glsl"))]
+        Language::Glsl => return Err(file(code).invalid("GLSL needs dunebake's feature `glsl`: turn it on in Cargo.toml")),
+    };
+    let has_no_equal = |cause: String| file(code).invalid(refuse::has_no_equal(&cause));
+    refuse::operations(&module).map_err(|(_, cause)| file(code).invalid(cause))?;
+    let info = refuse::validated(&module).map_err(|(_, cause)| has_no_equal(cause))?;
 
-fn rename(module: &mut Module, prefix: &str) {
-    for (handle, function) in module.functions.iter_mut() {
-        function.name = Some(item_name(prefix, 'f', handle));
+    let (mut warnings, mut reads_time) = (Vec::new(), false);
+    for (handle, global) in Vec::from_iter(module.global_variables.iter().map(|(handle, it)| (handle, it.clone()))) {
+        let (name, usage) = (global.name.unwrap_or_default(), info.get_entry_point(0)[handle]);
+        let (is_only_read, count) = (usage == GlobalUse::READ, uniforms::count(&module, global.ty));
+        reads_time |= name == "dunebake_time" && is_only_read;
+        if uniforms::is_set(code, &name) {
+            let value = uniforms::value(&mut module, code, &name, global.ty);
+            module.global_variables[handle].init = Some(value.map_err(|cause| file(code).invalid(cause))?);
+        } else if let Some((setting, place)) = blanks.get(&name).filter(|_| is_only_read).cloned() {
+            if setting == Setting::Needed {
+                return Err(place.invalid(uniforms::unset(&name, count)));
+            }
+            let message = format!(
+                "the distance function reads `{name}`, and nothing that it calls sets it, so it is zero: \
+                 give it a value here, or in the scene as `{}`",
+                uniforms::example(&name, count)
+            );
+            warnings.push(Warning { place, message });
+        }
     }
-    for (handle, constant) in module.constants.iter_mut() {
-        constant.name = Some(item_name(prefix, 'c', handle));
-    }
-    for (handle, global) in module.global_variables.iter_mut() {
-        global.name = Some(item_name(prefix, 'g', handle));
-    }
-    let is_built_in = |handle| module.special_types.predeclared_types.values().any(|&special| special == handle);
-    let structs = module
-        .types
-        .iter()
-        .filter(|(handle, ty)| matches!(ty.inner, TypeInner::Struct { .. }) && !is_built_in(*handle));
-    let renamed: Vec<_> = structs
-        .map(|(handle, ty)| (handle, naga::Type { name: Some(item_name(prefix, 't', handle)), ..ty.clone() }))
-        .collect();
-    for (handle, ty) in renamed {
-        module.types.replace(handle, ty);
-    }
+    let (wgsl, expressions) = write::wgsl(module, name).map_err(has_no_equal)?;
+    Ok(Translation { wgsl, expressions, reads_time, warnings })
 }

@@ -3,9 +3,9 @@
 mod ground;
 mod path;
 mod relief;
+mod user;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
@@ -14,9 +14,9 @@ use xxhash_rust::xxh3::xxh3_64;
 pub(super) use self::relief::Press;
 use super::extent::escape_radius;
 use super::prune::Pruner;
-use super::{Buffers, UNBOUNDED, bits, code};
-use crate::error::{Place, Result};
-use crate::scene::{Code, Image, Kind, Language, Mandelbulb, Op, Primitive, Shape, Size};
+use super::{Buffers, UNBOUNDED, bits};
+use crate::error::{Place, Result, Warning};
+use crate::scene::{Image, Kind, Mandelbulb, Op, Primitive, Shape, Size};
 
 const MANDELBULB: &str = include_str!("../../../shaders/mandelbulb.wgsl");
 /// What a step costs beside a sphere of a list, for its loads and its matrix.
@@ -36,7 +36,7 @@ pub(super) struct Form {
     pub bumps: f32,
     pub roughness: f64,
     pub is_warped: bool,
-    /// Of a sample without the displacement, counted in spheres of a list. Each is about a dozen operations.
+    /// Of a sample without the displacement, counted in spheres of a list.
     pub cost: f32,
     /// Of all that decides its values, but pixels, paths and spheres.
     pub hash: u64,
@@ -78,11 +78,15 @@ pub(super) struct Library {
     pub user_code: String,
     /// Where each `code` shape is defined, and its label.
     pub shaders: Vec<(Place, String)>,
-    /// The name and the cost of each source's function.
-    functions: FxHashMap<(Arc<str>, bool), (String, f32)>,
+    pub warnings: Vec<Warning>,
+    /// By the hash of their code.
+    functions: FxHashMap<u128, user::Function>,
 }
 
 impl Form {
+    /// For a sphere of a list, in which costs are counted.
+    pub const OPERATIONS: f32 = 12.0;
+
     pub(super) fn new(formula: String, words: [u32; 4], role: Role) -> Self {
         Self {
             formula,
@@ -131,7 +135,7 @@ impl Forms<'_> {
             Kind::Code(code) => self.user_code(shape, code)?,
             Kind::Group { .. } | Kind::Variants { .. } | Kind::Morph { .. } => Form::group(),
         };
-        let (hash, image) = (hash(shape, self.time), shape.kind.image().cloned());
+        let (hash, image) = (hash(shape, self.time) ^ plain.hash, shape.kind.image().cloned());
         Ok(Form { hash, image, ..self.displaced(plain, &shape.displace) })
     }
 
@@ -152,22 +156,6 @@ impl Forms<'_> {
         let form = Form::new("mandelbulb(p, size_of(it), own_reach(it, reach)) * it.unit".into(), bits(size), role);
         Form { slope: UNBOUNDED, cost: 40.0 * bulb.iterations as f32, ..form }
     }
-
-    fn user_code(&mut self, shape: &Shape, code: &Code) -> Result<Form> {
-        let Library { user_code, shaders, functions, .. } = &mut self.library;
-        let file = code.file.as_ref().map(|file| format!(" ({})", file.display())).unwrap_or_default();
-        shaders.push((shape.origin.table(), shape.label() + &file));
-        let (number, source) = (shaders.len() as u32, (Arc::clone(&code.source), code.language == Language::Glsl));
-        if !functions.contains_key(&source) {
-            let name = format!("user{number}_sdf");
-            let (wgsl, expressions) = code::translate(code, &name)?;
-            *user_code += &wgsl;
-            functions.insert(source.clone(), (name, STEP_COST + expressions / 12.0));
-        }
-        let (name, cost) = &functions[&source];
-        let form = Form::solid(&format!("checked({name}(p), it.form.x, world)"), [number, 0, 0, 0], Hull::Unknown);
-        Ok(Form { slope: code.lipschitz.map_or(UNBOUNDED, f64::from), cost: *cost, ..form })
-    }
 }
 
 fn primitive(primitive: &Primitive, size: Size) -> Form {
@@ -186,7 +174,7 @@ fn hash(Shape { kind, displace, .. }: &Shape, time: f32) -> u64 {
             format!("{:?}", (image.columns, image.rows(), image.size, depth))
         }
         Kind::Trail(trail) => format!("{:?}", (trail.radius, trail.depth_and_rim(), trail.path.is_from_above)),
-        Kind::Code(code) => format!("{:?}", (xxh3_64(code.source.as_bytes()), code.language, code.lipschitz)),
+        Kind::Code(code) => format!("{:?}", (code.hash(), code.lipschitz)),
         other => format!("{other:?}"),
     };
     xxh3_64(format!("{} {own} {displace:?}", kind.name()).as_bytes())

@@ -37,7 +37,7 @@ const OTHER_TYPES: [(&str, (&[&str], ReadShape)); 12] = [
     ("group", (&["shape"], |t, folder| Ok(Shape::group(shapes(t.required("shape")?, folder)?)))),
     ("variants", (&["shape"], |t, folder| Ok(Shape::variants(shapes(t.required("shape")?, folder)?)))),
     ("morph", (&["shape", "amount"], morph)),
-    ("code", (&["file", "lipschitz"], code)),
+    ("code", (&["file", "function", "uniforms", "lipschitz"], code)),
 ];
 
 static TYPES: LazyLock<Vec<(&str, Type)>> = LazyLock::new(|| {
@@ -278,5 +278,26 @@ fn morph(table: &Table<'_>, folder: &Path) -> Result<Shape> {
 
 fn code(table: &Table<'_>, folder: &Path) -> Result<Shape> {
     let file = table.required("file")?;
-    Shape::read_code(&path(file, folder)?, table.optional("lipschitz", Value::number)?, file.place())
+    let mut shape = Shape::read_code(&path(file, folder)?, table.optional("lipschitz", Value::number)?, file.place())?;
+    if let Some(name) = table.optional("function", Value::text)? {
+        shape = shape.function(name.trim());
+    }
+    match table.optional("uniforms", Value::table)? {
+        Some(all) => uniforms(shape, &all, ""),
+        None => Ok(shape),
+    }
+}
+
+/// A table within the table sets a struct's members.
+fn uniforms(shape: Shape, table: &Table<'_>, prefix: &str) -> Result<Shape> {
+    fn numbers(value: Value<'_>) -> Result<Vec<f64>> {
+        match value.is_list() {
+            true => Ok(value.each(numbers)?.concat()),
+            false => Ok(vec![value.flag().map(f64::from).or_else(|_| value.wide())?]),
+        }
+    }
+    table.entries("uniforms").try_fold(shape, |shape, (name, value)| match value.table() {
+        Ok(members) => uniforms(shape, &members, &format!("{prefix}{name}.")),
+        Err(_) => Ok(shape.uniform(&format!("{prefix}{name}"), numbers(value)?)),
+    })
 }

@@ -1,0 +1,79 @@
+// The search of `user.wgsl`. Its turns are the point itself, two neighbours, six probes, and three taps of a gradient.
+
+const FIRST_PROBE = 3u;
+const FIRST_TAP = 9u;
+// In voxels. The ends of an edge that crosses the surface must reach outside. Further, probes meet other solids.
+const PROBE_LENGTH = 3.0;
+// Along no axis or diagonal, where a NaN may lie on a whole line.
+const OBLIQUE = vec3f(0.62, 0.51, 0.37);
+
+struct Search {
+    turn: u32,
+    is_done: bool,
+    result: f32,
+    // The value at the first neighbour.
+    before: f32,
+    // The probe that got furthest outside, and its value.
+    outside: vec3f,
+    greatest: f32,
+}
+
+// Looks at the bits, because `min` can swallow a NaN and a driver may assume that there is none.
+fn is_nan(value: f32) -> bool {
+    return (bitcast<u32>(value) & 0x7fffffffu) > 0x7f800000u;
+}
+
+fn axis_of(turn: u32) -> vec3f {
+    return vec3f(vec3u(turn % 3u) == vec3u(0u, 1u, 2u));
+}
+
+fn next_point(search: Search, p: vec3f, it: Step) -> vec3f {
+    let turn = search.turn;
+    let near = gradient_step() / it.unit;
+    let side = select(1.0, -1.0, turn % 2u == 0u);
+    let probe = p + axis_of(turn) * (side * PROBE_LENGTH * voxel() / it.unit);
+    return select(select(p + OBLIQUE * (side * near), probe, turn >= FIRST_PROBE), search.outside + axis_of(turn) * near, turn >= FIRST_TAP);
+}
+
+fn searched(so_far: Search, value: f32, point: vec3f, p: vec3f, it: Step) -> Search {
+    var search = so_far;
+    let turn = search.turn;
+    if turn == 0u {
+        search.result = value;
+    } else if turn == 1u {
+        search.before = value;
+    } else if turn == 2u {
+        let is_number = !is_nan(search.before) && !is_nan(value);
+        let mean = 0.5 * (clamp(search.before, -1e12, 1e12) + clamp(value, -1e12, 1e12));
+        search.result = select(search.result, mean, is_nan(search.result) && is_number);
+        search.is_done = !is_number || search.before != 0.0 || value != 0.0;
+    } else if turn < FIRST_TAP {
+        if !is_nan(value) && value > search.greatest {
+            search.outside = point;
+            search.greatest = min(value, 1e12);
+        }
+        let is_deep = search.greatest == 0.0;
+        search.result = select(search.greatest, -0.5 * PROBE_LENGTH * voxel() / it.unit * min(abs(it.slope), 1.0), is_deep);
+        search.is_done = is_deep && turn + 1u == FIRST_TAP;
+    } else {
+        let slope = select(min(value, 1e12) - search.greatest, 0.0, is_nan(value)) * it.unit / gradient_step();
+        search.result += slope * dot(p - search.outside, axis_of(turn));
+        search.is_done = turn == FIRST_TAP + 2u;
+        search.result = select(search.result, min(search.result, -1e-12), search.is_done);
+    }
+    // A plain count would have the CPU backend unroll the loop, with the user's function in each turn.
+    search.turn += u32(turn > 0u || is_nan(value) || value == 0.0);
+    return search;
+}
+
+// Notes a NaN that is left, which fails the job.
+fn checked(value: f32, shader: u32, world: vec3f) -> f32 {
+    if !is_nan(value) {
+        return clamp(value, -1e12, 1e12);
+    }
+    if nan_shader == 0u {
+        nan_shader = shader;
+        nan_position = world;
+    }
+    return 0.0;
+}

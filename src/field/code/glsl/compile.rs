@@ -1,0 +1,71 @@
+//! Has glslang turn a page into SPIR-V, and says what it objects to in the page's own terms.
+
+use glslang::error::GlslangError;
+use glslang::{Compiler, CompilerOptions, ShaderInput, ShaderSource, ShaderStage};
+
+use super::item::Kind;
+use super::page::Page;
+use super::token::Line;
+use super::{FREED, Fault};
+use crate::field::code::refuse;
+
+/// Each takes one more compile. Only overloads are faulty and yet unreached, and a page has few.
+const MOST_EXCUSED: usize = 32;
+const DERIVATIVES: [&str; 3] = ["dFdx", "dFdy", "fwidth"];
+
+/// A function with a fault loses its body. Linking then fails only if it is really called.
+pub(super) fn spirv(page: &mut Page) -> Result<Vec<u32>, Fault> {
+    let mut excused: Vec<(String, Fault)> = Vec::new();
+    loop {
+        let (text, lines) = page.text();
+        let (log, is_linking) = match glslang(text) {
+            Ok(words) => return Ok(words),
+            Err(GlslangError::ParseError(log)) => (log.log.replace(FREED, ""), false),
+            Err(GlslangError::LinkError(log)) => (log.log.replace(FREED, ""), true),
+            Err(other) => (other.to_string(), false),
+        };
+        if is_linking && let Some(at) = excused.iter().position(|(name, _)| log.contains(&format!(" {name}("))) {
+            return Err(excused.swap_remove(at).1);
+        }
+        let (number, words) = first_error(&log.replace("dunebake_mod", "mod"));
+        let (index, line) = number.and_then(|number| lines.get(number.checked_sub(1)?)).copied().unwrap_or(lines[0]);
+        let fault = Fault { line, cause: explained(&words, page, line), is_too_large: false };
+        let is_main = index == page.items.len() - 1;
+        match page.items.get_mut(index).filter(|it| it.kind == Kind::Function && !it.body.is_empty()) {
+            Some(function) if !is_main && excused.len() < MOST_EXCUSED => {
+                function.body.clear();
+                excused.push((function.name.text.to_string(), fault));
+            }
+            _ => return Err(fault),
+        }
+    }
+}
+
+/// As a compute shader, which has no derivatives, no `discard` and no pixel.
+fn glslang(text: String) -> Result<Vec<u32>, GlslangError> {
+    let compiler = Compiler::acquire().ok_or(GlslangError::NoLanguageTarget)?;
+    let (source, options) = (ShaderSource::from(text), CompilerOptions::default());
+    let input = ShaderInput::new::<(&str, Option<&str>)>(&source, ShaderStage::Compute, &options, None, None)?;
+    compiler.create_shader(input)?.compile()
+}
+
+/// The line and the words of `ERROR: 0:12: 'name' : words`.
+fn first_error(log: &str) -> (Option<usize>, String) {
+    let error = log.split("ERROR: ").nth(1).unwrap_or(log);
+    let located = error.strip_prefix("0:").and_then(|rest| rest.split_once(": "));
+    let (number, words) = located.map_or((None, error), |(number, words)| (number.parse().ok(), words));
+    let words = words.trim_start_matches("Linking compute stage:").trim_start_matches("'' :");
+    (number, Vec::from_iter(words.split_whitespace().take(60)).join(" "))
+}
+
+fn explained(words: &str, page: &Page, line: Line) -> String {
+    let name = words.strip_prefix('\'').and_then(|rest| rest.split_once('\'')).map_or("", |(name, _)| name);
+    let mut on_line = page.items.iter().flat_map(|item| &item.body).filter(|token| token.line == line);
+    let outside = on_line.find(|token| page.outside.iter().any(|it| it.is(&token.text))).map(|token| &*token.text);
+    match outside.or(name.starts_with("gl_").then_some(name)) {
+        Some(name) => refuse::comes_from_outside(name),
+        None if DERIVATIVES.iter().any(|it| name.starts_with(it)) => refuse::cannot_be_used(refuse::DERIVATIVE),
+        None if name == "discard" => refuse::cannot_be_used("`discard`"),
+        None => refuse::does_not_compile(words),
+    }
+}

@@ -1,0 +1,147 @@
+//! What is left of a page once all that its `main` cannot reach is cut away.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::item::{self, Item, Kind};
+use super::token::{self, Line, Token};
+use super::{FREED, Fault, entry};
+use crate::field::code::{Setting, uniforms};
+use crate::scene::Code;
+
+/// Pages use these as names, and desktop GLSL has since reserved them.
+const RESERVED: &str = "active buffer centroid common dvec2 dvec3 dvec4 filter flat half input invariant noperspective \
+    output partition patch precise readonly resource sample sampler shared smooth subroutine superp this";
+/// Pages define these for themselves, and desktop GLSL has since built them in.
+const BUILT_IN: &str = "bitCount bitfieldExtract bitfieldInsert bitfieldReverse findLSB findMSB fma frexp imulExtended \
+    ldexp main packSnorm4x8 packUnorm4x8 uaddCarry umulExtended unpackSnorm4x8 unpackUnorm4x8 usubBorrow";
+
+pub(super) struct Page {
+    /// In their order, with `main` last.
+    pub items: Vec<Item>,
+    /// The names of textures, and of other things that no scene can set.
+    pub outside: Vec<Token>,
+}
+
+impl Page {
+    pub fn new(tokens: &[Token], code: &Code) -> Result<Self, Fault> {
+        let mut items = with_prelude(modernised(item::items(tokens)?))?;
+        let settable = items.iter().filter(|it| matches!(it.kind, Kind::Variable | Kind::Uniform));
+        let names = settable.map(|it| &*it.name.text).filter(|name| !name.starts_with("dunebake_"));
+        uniforms::all_exist(code, names).map_err(|cause| Fault { line: Line::default(), cause, is_too_large: false })?;
+        for item in items.iter_mut().filter(|it| it.kind != Kind::Function && uniforms::is_set(code, &it.name.text)) {
+            item.body.clear();
+        }
+        let main = entry::main(&items, code)?;
+        let outside = items.extract_if(.., |it| it.kind == Kind::Outside).map(|it| it.name).collect();
+        let mut is_reached = reached(&items, &main).into_iter();
+        items.retain(|_| is_reached.next() == Some(true));
+        items.push(main);
+        Ok(Self { items, outside })
+    }
+
+    /// The variables that start with no value of their own.
+    pub fn blanks(&self) -> BTreeMap<String, (Setting, Line)> {
+        let blank = |it: &Item| {
+            let setting = match it.kind {
+                Kind::Uniform => Setting::Needed,
+                Kind::Variable if it.name.line != Line::default() => Setting::Optional,
+                _ => return None,
+            };
+            it.body.is_empty().then(|| (it.name.text.to_string(), (setting, it.name.line)))
+        };
+        self.items.iter().filter_map(blank).collect()
+    }
+
+    /// The text for glslang, and for each of its lines the item and the user's line that it holds.
+    pub fn text(&self) -> (String, Vec<(usize, Line)>) {
+        let (mut text, mut lines) = ("#version 460".to_owned(), vec![(usize::MAX, Line::default())]);
+        for (index, Item { head, body, kind, .. }) in self.items.iter().enumerate() {
+            for (at, token) in head.iter().chain(body).enumerate() {
+                if lines.last() != Some(&(index, token.line)) {
+                    text.push('\n');
+                    lines.push((index, token.line));
+                }
+                text += match kind {
+                    Kind::Constant if at == 0 => " const ",
+                    _ if at == head.len() && *kind != Kind::Function => " = ",
+                    _ => " ",
+                };
+                text += &token.text;
+            }
+            if *kind != Kind::Function || body.is_empty() {
+                text.push(';');
+            }
+        }
+        (text, lines)
+    }
+}
+
+/// Lets what is sound, or usual, on Shadertoy mean the same in the version that glslang is given.
+fn modernised(mut items: Vec<Item>) -> Vec<Item> {
+    let defines = |name: &str| items.iter().any(|it| it.kind == Kind::Function && it.name.is(name));
+    let taken = FxHashSet::from_iter(BUILT_IN.split(' ').filter(|name| defines(name)).chain(RESERVED.split(' ')));
+    let has_own_mod = defines("mod");
+    for item in &mut items {
+        if item.kind == Kind::Function && !item.body.is_empty() {
+            let calls = item.body.windows(2).map(|pair| pair[0].is("mod") && pair[1].is("(") && !has_own_mod);
+            for (is_mod, token) in Vec::from_iter(calls).into_iter().zip(&mut item.body) {
+                token.text = if is_mod { "dunebake_mod".into() } else { token.text.clone() };
+            }
+            item.body = with_last_return(item);
+        }
+        for token in item.head.iter_mut().chain(&mut item.body).filter(|token| taken.contains(&*token.text)) {
+            token.text = [&token.text, FREED].concat().into();
+        }
+    }
+    items
+}
+
+/// A function that ends without a `return` gives zero, as in WebGL. naga cannot read the undefined value.
+fn with_last_return(function: &Item) -> Vec<Token> {
+    let ours = |source| token::ours(source).into_iter().map(|token| Token { line: function.name.line, ..token });
+    match function.signature().0 {
+        [ty] if ty.is("void") => function.body.clone(),
+        ty => {
+            let start = ours("{").chain(ty.iter().filter(|it| !it.is("const")).cloned()).chain(ours("dunebake_zero;"));
+            start.chain(function.body.iter().cloned()).chain(ours("return dunebake_zero; }")).collect()
+        }
+    }
+}
+
+/// A page that was made for another viewer declares Shadertoy's inputs itself, not always with the same types.
+fn with_prelude(mut items: Vec<Item>) -> Result<Vec<Item>, Fault> {
+    let mut prelude = item::items(&token::ours(include_str!("prelude.glsl")))?;
+    for own in items.iter_mut().filter(|own| own.kind == Kind::Uniform && own.body.is_empty()) {
+        let Some(ours) = prelude.iter().find(|ours| ours.name.is(&own.name.text)) else { continue };
+        own.body = match &own.head[..] {
+            [ty, _] if ours.kind == Kind::Variable => {
+                token::ours(&format!("{}({})", ty.text, token::spelt(&ours.body)))
+            }
+            _ => ours.body.clone(),
+        };
+    }
+    prelude.retain(|ours| !items.iter().any(|own| own.name.is(&ours.name.text)));
+    Ok(prelude.into_iter().chain(items).collect())
+}
+
+/// Goes by names, so it also keeps a function's other overloads, and a global that a local only hides.
+fn reached(items: &[Item], main: &Item) -> Vec<bool> {
+    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    items.iter().enumerate().for_each(|(index, it)| by_name.entry(&*it.name.text).or_default().push(index));
+    let (mut is_reached, mut seen) = (vec![false; items.len()], FxHashSet::default());
+    let mut open = vec![&main.body[..]];
+    while let Some(tokens) = open.pop() {
+        for (at, token) in tokens.iter().enumerate().filter(|&(at, _)| at == 0 || !tokens[at - 1].is(".")) {
+            let (name, is_call) = (token.text.trim_end_matches(FREED), tokens.get(at + 1).is_some_and(|it| it.is("(")));
+            let is_new = seen.insert((name, is_call));
+            for &index in by_name.get(name).filter(|_| is_new).into_iter().flatten() {
+                if (is_call || items[index].kind != Kind::Function) && !std::mem::replace(&mut is_reached[index], true) {
+                    open.extend([&items[index].head[..], &items[index].body]);
+                }
+            }
+        }
+    }
+    is_reached
+}

@@ -1,0 +1,45 @@
+// What a page may use without declaring it. The page's own declaration of a name takes the place of ours.
+
+float dunebake_time, dunebake_distance;
+vec3 dunebake_point;
+
+// Shadertoy's inputs, for a full HD picture at 60 frames a second, with the mouse untouched.
+float iTime = dunebake_time;
+float iGlobalTime = dunebake_time;
+float iTimeDelta = 1.0 / 60.0;
+float iFrameRate = 60.0;
+int iFrame = int(max(60.0 * dunebake_time, 0.0));
+vec3 iResolution = vec3(1920.0, 1080.0, 1.0);
+vec4 iMouse = vec4(0.0);
+vec4 iDate = vec4(2000.0, 0.0, 1.0, dunebake_time);
+float iSampleRate = 44100.0;
+float iChannelTime[4] = float[](dunebake_time, dunebake_time, dunebake_time, dunebake_time);
+uniform sampler2D iChannel0, iChannel1, iChannel2, iChannel3, iChannelResolution;
+
+// Pages write `mod(p, vec3(4, 0, 4))` to repeat along two axes. That is undefined, but drivers fold it to this.
+float dunebake_mod(float x, float y) { return mix(mod(x, y), x, y == 0.0); }
+vec2 dunebake_mod(vec2 x, vec2 y) { return mix(mod(x, y), x, equal(y, vec2(0.0))); }
+vec3 dunebake_mod(vec3 x, vec3 y) { return mix(mod(x, y), x, equal(y, vec3(0.0))); }
+vec4 dunebake_mod(vec4 x, vec4 y) { return mix(mod(x, y), x, equal(y, vec4(0.0))); }
+vec2 dunebake_mod(vec2 x, float y) { return dunebake_mod(x, vec2(y)); }
+vec3 dunebake_mod(vec3 x, float y) { return dunebake_mod(x, vec3(y)); }
+vec4 dunebake_mod(vec4 x, float y) { return dunebake_mod(x, vec4(y)); }
+
+// The built-in functions that WGSL lacks.
+bool isnan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
+bvec2 isnan(vec2 x) { return greaterThan(floatBitsToUint(x) & 0x7fffffffu, uvec2(0x7f800000u)); }
+bvec3 isnan(vec3 x) { return greaterThan(floatBitsToUint(x) & 0x7fffffffu, uvec3(0x7f800000u)); }
+bvec4 isnan(vec4 x) { return greaterThan(floatBitsToUint(x) & 0x7fffffffu, uvec4(0x7f800000u)); }
+bool isinf(float x) { return (floatBitsToUint(x) & 0x7fffffffu) == 0x7f800000u; }
+bvec2 isinf(vec2 x) { return equal(floatBitsToUint(x) & 0x7fffffffu, uvec2(0x7f800000u)); }
+bvec3 isinf(vec3 x) { return equal(floatBitsToUint(x) & 0x7fffffffu, uvec3(0x7f800000u)); }
+bvec4 isinf(vec4 x) { return equal(floatBitsToUint(x) & 0x7fffffffu, uvec4(0x7f800000u)); }
+mat2x2 outerProduct(vec2 c, vec2 r) { return mat2x2(c * r.x, c * r.y); }
+mat2x3 outerProduct(vec3 c, vec2 r) { return mat2x3(c * r.x, c * r.y); }
+mat2x4 outerProduct(vec4 c, vec2 r) { return mat2x4(c * r.x, c * r.y); }
+mat3x2 outerProduct(vec2 c, vec3 r) { return mat3x2(c * r.x, c * r.y, c * r.z); }
+mat3x3 outerProduct(vec3 c, vec3 r) { return mat3x3(c * r.x, c * r.y, c * r.z); }
+mat3x4 outerProduct(vec4 c, vec3 r) { return mat3x4(c * r.x, c * r.y, c * r.z); }
+mat4x2 outerProduct(vec2 c, vec4 r) { return mat4x2(c * r.x, c * r.y, c * r.z, c * r.w); }
+mat4x3 outerProduct(vec3 c, vec4 r) { return mat4x3(c * r.x, c * r.y, c * r.z, c * r.w); }
+mat4x4 outerProduct(vec4 c, vec4 r) { return mat4x4(c * r.x, c * r.y, c * r.z, c * r.w); }

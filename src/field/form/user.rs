@@ -1,0 +1,37 @@
+//! A shape that is a user's function.
+
+use super::{Form, Forms, Hull, Library, STEP_COST};
+use crate::error::Result;
+use crate::field::{UNBOUNDED, code};
+use crate::scene::{Code, Shape};
+
+const MEND: &str = include_str!("../../../shaders/mend.wgsl");
+const CALL: &str = include_str!("../../../shaders/user.wgsl");
+
+/// What the shapes with the same code share.
+pub(super) struct Function {
+    name: String,
+    cost: f32,
+    reads_time: bool,
+}
+
+impl Forms<'_> {
+    pub(super) fn user_code(&mut self, shape: &Shape, code: &Code) -> Result<Form> {
+        let Library { files, user_code, shaders, functions, warnings } = &mut self.library;
+        let file = code.files().next().map(|file| format!(" ({})", file.display())).unwrap_or_default();
+        shaders.push((shape.origin.table(), shape.label() + &file));
+        let (number, key) = (shaders.len() as u32, code.hash());
+        if !functions.contains_key(&key) {
+            let name = format!("user{number}_sdf");
+            let code::Translation { wgsl, expressions, reads_time, warnings: own } = code::translate(code, &name)?;
+            user_code.extend([wgsl, CALL.replace("USER", &name)]);
+            files.insert(MEND);
+            warnings.extend(own);
+            functions.insert(key, Function { name, cost: STEP_COST + expressions / Form::OPERATIONS, reads_time });
+        }
+        let Function { name, cost, reads_time } = &functions[&key];
+        let time = if *reads_time { self.time.to_bits() } else { 0 };
+        let form = Form::solid(&format!("{name}_mended(p, it, world, reach)"), [number, time, 0, 0], Hull::Unknown);
+        Ok(Form { slope: code.lipschitz.map_or(UNBOUNDED, f64::from), cost: *cost, hash: time.into(), ..form })
+    }
+}
