@@ -1,5 +1,8 @@
 // Bicubic samples of a grey image that lies on the ground.
-// Two rows describe it: (pixels in a metre along x and z, the value of white) and (first row of `tables`, columns, rows).
+// Two rows describe it: (pixels in a metre along x and z, the factor on its numbers, the number for zero) and
+// (first row of `tables`, columns, rows, bits a number). The one image whose first row is zero is in `pixels`.
+
+@group(0) @binding(3) var<storage, read> pixels: array<u32>;
 
 // Of the four pixels around a place. The first curve passes through them. The second is softer, and never overshoots.
 fn catmull_rom(t: f32) -> vec4f {
@@ -12,10 +15,20 @@ fn b_spline(t: f32) -> vec4f {
     return vec4f(s * s * s, 4.0 + t * t * (3.0 * t - 6.0), 4.0 + s * s * (3.0 * s - 6.0), t * t * t) / 6.0;
 }
 
-fn pixel_at(index: i32, first: u32) -> f32 {
-    let four = table(first + (u32(index) >> 2u));
-    let pair = select(four.xy, four.zw, (index & 2) != 0);
-    return select(pair.x, pair.y, (index & 1) != 0);
+// Numbers of 32 bits are floats, and narrower ones are whole.
+fn pixel_at(index: i32, first: u32, bits: u32) -> f32 {
+    let crowding = 2u - bits / 16u;
+    let at = u32(index) >> crowding;
+    var word: u32;
+    if first == 0u {
+        word = pixels[at];
+    } else {
+        let four = tables[first + (at >> 2u)];
+        let pair = select(four.xy, four.zw, (at & 2u) != 0u);
+        word = select(pair.x, pair.y, (at & 1u) != 0u);
+    }
+    let whole = (word >> ((u32(index) * bits) & 31u)) & (0xffffffffu >> (32u - bits));
+    return select(f32(whole), bitcast<f32>(word), bits == 32u);
 }
 
 // Past its edge a mask is black, and a heightmap repeats its last pixel.
@@ -32,11 +45,12 @@ fn image_at(xz: vec2f, row: u32, is_mask: bool) -> f32 {
     let down = select(catmull_rom(f.y), b_spline(f.y) * vec4f(z == rows), is_mask);
 
     let first = tables[row + 1u].x;
+    let bits = tables[row + 1u].w;
     var sum = 0.0;
     for (var line = 0u; line < 4u; line++) {
         let at = x + z[line] * (last.x + 1);
-        let pixels = vec4f(pixel_at(at.x, first), pixel_at(at.y, first), pixel_at(at.z, first), pixel_at(at.w, first));
-        sum += down[line] * dot(across, pixels);
+        let four = vec4f(pixel_at(at.x, first, bits), pixel_at(at.y, first, bits), pixel_at(at.z, first, bits), pixel_at(at.w, first, bits));
+        sum += down[line] * dot(across, four - table(row).w);
     }
     return sum * table(row).z;
 }

@@ -36,5 +36,6 @@ pub use export::ShaderLanguage;
 pub use export::{Engine, Export, Tile, merge};
 pub use mesh::Mesh;
 pub use scene::{
-    Dunes, Edges, Landing, Mandelbulb, Map, Material, Noise, Op, Placement, Scatter, Scene, Shape, Swing, Trail,
+    Channel, Dunes, Edges, HeightFile, Landing, Mandelbulb, Map, Material, Noise, Op, Placement, Sample, Scatter,
+    Scene, Shape, Swing, Trail,
 };

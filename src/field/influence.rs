@@ -7,7 +7,6 @@ use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::Program;
 use super::extent::Extent;
-use super::form::Role;
 use super::prune::{self, Demand, Relevant, Window};
 use super::step::{Run, Step};
 use crate::digest::Digest;
@@ -25,11 +24,11 @@ impl Program {
         for run in self.sections.iter().map(|section| &section.run) {
             run.describe(0..run.items.len() as u32, &mut words);
             for Step { form, .. } in &run.steps {
-                let path = if let Role::Press(press) = &form.role { press.path.as_ref() } else { None };
+                let path = form.path();
                 if (path.is_some() || form.image.is_some()) && forms.insert(std::sync::Arc::as_ptr(form)) {
                     data.push((
                         path.map(|path| path.hash),
-                        form.image.as_ref().map(|it| Digest::of_values(&it.values)),
+                        form.image.as_ref().map(|it| Digest::of_values(&it.grid.words)),
                     ));
                 }
             }
@@ -61,8 +60,7 @@ impl Program {
 /// Of the pixels or the stretch of path that an item reads in a box.
 fn picture(run: &Run, member: u32, extent: Extent) -> Option<Digest> {
     let step = run.step(&run.items[member as usize]);
-    let path = if let Role::Press(press) = &step.form.role { press.path.as_ref() } else { None };
-    Some(match path {
+    Some(match step.form.path() {
         Some(path) => Digest::of_values(&path.near(step.local(extent))),
         None => Digest::of_values(&pixels_under(step.form.image.as_ref()?, step.local(extent))),
     })
@@ -70,11 +68,10 @@ fn picture(run: &Run, member: u32, extent: Extent) -> Option<Digest> {
 
 /// Past an image's edge, its outermost pixels stand in.
 fn pixels_under(image: &Image, local: Extent) -> Vec<f32> {
-    let size = DVec2::new(image.columns as f64, image.rows() as f64);
+    let size = DVec2::new(image.grid.columns as f64, image.grid.rows() as f64);
     let [low, high] = [(local.min, -IMAGE_MARGIN), (local.max, IMAGE_MARGIN)].map(|(corner, margin)| {
         let share = corner.xz() / DVec2::from(image.size.map(f64::from)) + 0.5;
         (share * size + margin).max(DVec2::ZERO).min(size - 1.0).as_usizevec2()
     });
-    let rows = image.values.chunks(image.columns).take(high.y + 1).skip(low.y);
-    rows.flat_map(|row| row.get(low.x..=high.x).unwrap_or(row)).copied().collect()
+    (low.y..=high.y).flat_map(|row| image.grid.values(row, low.x..high.x + 1)).collect()
 }

@@ -20,6 +20,7 @@ mod look;
 mod program;
 mod prune;
 mod step;
+mod surprise;
 mod thin;
 
 use glam::{DVec3, Vec3};

@@ -1,5 +1,7 @@
 //! A scene's field, ready for a backend.
 
+use std::sync::Arc;
+
 use glam::IVec3;
 
 use super::compose::Composer;
@@ -8,9 +10,9 @@ use super::flatten::{Flattened, Part, flatten};
 use super::form::{Form, Forms, Library, Role};
 use super::prune::{self, Demand, Index, Need, Outside, Pruner, Window};
 use super::step::Run;
-use super::{Lattice, Look, Memo, UNBOUNDED, bits, dent, thin};
+use super::{Lattice, Look, Memo, UNBOUNDED, bits, dent, surprise, thin};
 use crate::error::{Error, Place, Result, Warning};
-use crate::scene::Scene;
+use crate::scene::{Grid, Scene};
 
 /// An index that does not fit its buffer is made coarser, up to this.
 const MOST_COARSENESS: f32 = 256.0;
@@ -61,6 +63,7 @@ pub(crate) struct Program {
     pub numbers: Vec<[u32; 4]>,
     pub tables: Vec<[u32; 4]>,
     pub cells: Vec<u32>,
+    pixels: Option<Arc<Grid>>,
     pub(super) sections: Vec<Section>,
     /// Whether the slope has a bound, without which little can be culled.
     pub is_bounded: bool,
@@ -82,6 +85,8 @@ pub(super) struct Buffers {
     pub numbers: Vec<[u32; 4]>,
     pub tables: Vec<[u32; 4]>,
     pub cells: Vec<u32>,
+    /// The largest image is a buffer of its own, so that it need not be copied. The others go into `tables`.
+    pub pixels: Option<Arc<Grid>>,
 }
 
 impl Buffers {
@@ -118,8 +123,11 @@ impl Program {
 
     fn pruned_by(pruner: Pruner<'_>, scene: &Scene, purpose: Purpose) -> Result<Self> {
         let lattice = pruner.lattice;
+        let grids = scene.all_shapes().into_iter().filter_map(|shape| Some(&shape.kind.image()?.grid));
+        let pixels = grids.max_by_key(|grid| grid.words.len()).cloned();
         // A binding cannot be empty, and no list starts at zero.
-        let mut buffers = Buffers { numbers: lattice_rows(lattice).into(), tables: vec![[0; 4]], cells: vec![0] };
+        let mut buffers =
+            Buffers { numbers: lattice_rows(lattice).into(), tables: vec![[0; 4]], cells: vec![0], pixels };
         let look = Look::new(scene, lattice, &mut buffers);
         let mut forms = Forms { buffers: &mut buffers, pruner, time: scene.settings.time, library: Library::default() };
         let Flattened { parts, heights, mut slope, gain } = flatten(scene, &mut forms)?;
@@ -167,12 +175,20 @@ impl Program {
             section.index = Some(index);
         }
 
-        let Buffers { mut numbers, tables, cells } = buffers;
+        let Buffers { mut numbers, tables, cells, pixels } = buffers;
         numbers[0][3] = (slope.clamp(1e-9, UNBOUNDED).max(lattice.is_capped.into()) as f32).to_bits();
-        let mut warnings = library.warnings;
-        thin::warn(&scene.shapes, lattice.voxel.into(), &mut warnings);
+        let mut thin = Vec::new();
+        thin::warn(&scene.shapes, lattice.voxel.into(), &mut thin);
+        let [of_code, thin] = [library.warnings, thin].map(|all| surprise::few(all.into_iter()));
+        let warnings = [surprise::warnings(scene, lattice), of_code, thin].concat();
         let (lattice, is_bounded, shaders) = (lattice.clone(), slope < UNBOUNDED, library.shaders);
-        Ok(Self { lattice, wgsl, look, numbers, tables, cells, sections, is_bounded, warnings, shaders })
+        Ok(Self { lattice, wgsl, look, numbers, tables, cells, pixels, sections, is_bounded, warnings, shaders })
+    }
+
+    /// In the order of their bindings.
+    pub fn buffers(&self) -> [&[u32]; 4] {
+        let pixels = self.pixels.as_ref().map_or(&[0][..], |grid| &grid.words);
+        [self.numbers.as_flattened(), self.tables.as_flattened(), &self.cells, pixels]
     }
 
     #[cfg(feature = "gpu")]
@@ -224,10 +240,7 @@ impl Program {
     /// What it holds in memory.
     pub fn bytes(&self) -> usize {
         let runs = self.sections.iter().map(|it| size_of_val(&it.run.steps[..]) + size_of_val(&it.run.items[..]));
-        size_of_val(&self.numbers[..])
-            + size_of_val(&self.tables[..])
-            + size_of_val(&self.cells[..])
-            + runs.sum::<usize>()
+        self.buffers().into_iter().map(size_of_val).chain(runs).sum()
     }
 
     /// The error for a NaN from the shader with this number, counted from one.

@@ -186,10 +186,9 @@ impl Shape {
     }
 
     pub(super) fn read_copies(self, path: &Path, named_at: Place) -> Result<Self> {
-        let rows = list::COPIES.parse(&text::read(path, text::DATA_LIMIT, named_at)?, path)?;
-        let placement =
-            |[x, y, z, rx, ry, rz, scale]: [f32; 7]| Placement::at([x, y, z]).rotation([rx, ry, rz]).scale([scale; 3]);
-        let mut shape = self.copies(rows.into_iter().map(placement));
+        let list = list::COPIES.parse(&text::read(path, text::DATA_LIMIT, named_at)?, path)?;
+        let mut shape = self.copies(list.rows.into_iter().map(list::placement));
+        shape.warnings.extend(list.warnings);
         shape.copies.file = Some(path.to_owned());
         Ok(shape)
     }

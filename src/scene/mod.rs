@@ -6,7 +6,6 @@
 mod code;
 pub(crate) mod colour;
 mod copies;
-mod decode;
 mod dunes;
 mod image;
 mod kind;
@@ -16,10 +15,12 @@ pub(crate) mod material;
 mod noise;
 mod origin;
 mod primitive;
+mod raster;
 mod read;
 mod scatter;
 mod shape;
 pub(crate) mod sky;
+mod spelling;
 mod storm;
 mod swing;
 mod table;
@@ -47,10 +48,10 @@ pub(crate) use scatter::Amount;
 pub use scatter::Scatter;
 pub use shape::{Op, Shape};
 pub(crate) use sky::Sky;
+pub(crate) use spelling::nearest;
 pub(crate) use storm::Storm;
 pub(crate) use swing::Motion;
 pub use swing::Swing;
-pub(crate) use table::nearest;
 pub(crate) use texture::Texture;
 #[cfg(feature = "preview")]
 pub(crate) use trail::Path as TrailPath;
@@ -58,7 +59,9 @@ pub use trail::Trail;
 #[cfg(feature = "preview")]
 pub(crate) use validate::Rule;
 
-pub(crate) use self::image::Image;
+pub use self::image::{Channel, HeightFile};
+pub(crate) use self::image::{Grid, Image};
+pub use self::raster::raw::Sample;
 use crate::error::Result;
 
 /// What happens where the solid meets the bounds.
@@ -151,6 +154,16 @@ impl Scene {
         files.sort_unstable();
         files.dedup();
         files
+    }
+
+    /// Each before those within it.
+    pub(crate) fn all_shapes(&self) -> Vec<&Shape> {
+        let (mut all, mut open) = (Vec::new(), Vec::from_iter(self.shapes.iter().rev()));
+        while let Some(shape) = open.pop() {
+            all.push(shape);
+            open.extend(shape.kind.children().iter().rev());
+        }
+        all
     }
 
     /// Appends a shape to the fold.

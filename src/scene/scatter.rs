@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::image::Alpha;
 use super::{Image, Origin, material};
 use crate::error::{Place, Result};
 
@@ -107,13 +106,13 @@ impl Scatter {
         Self { mask: Some(Image::new(columns, values, [1.0; 2])), ..self }
     }
 
-    /// A [`mask`](Self::mask) from a PNG, JPEG or EXR file. No copy stands on what is black or transparent.
+    /// A [`mask`](Self::mask) from an image file. No copy stands on what is black or transparent.
     pub fn mask_file(self, path: impl AsRef<Path>) -> Result<Self> {
         self.read_mask(path.as_ref(), Place::default())
     }
 
     pub(super) fn read_mask(self, path: &Path, named_at: Place) -> Result<Self> {
-        Ok(Self { mask: Some(Image::read(path, [1.0; 2], Alpha::Darkens, named_at)?), ..self })
+        Ok(Self { mask: Some(Image::read_mask(path, [1.0; 2], named_at)?), ..self })
     }
 
     /// As given, or else that of the scene's bounds.

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::image::Alpha;
 use super::{
-    Copies, Dunes, Image, Kind, Landing, Mandelbulb, Noise, Origin, Swing, Trail, list, material, text,
+    Copies, Dunes, HeightFile, Image, Kind, Landing, Mandelbulb, Noise, Origin, Swing, Trail, list, material, text,
 };
-use crate::error::{Place, Result};
+use crate::error::{Place, Result, Warning};
 
 const METABALL_BLEND: f32 = 0.25;
 
@@ -38,6 +37,8 @@ pub struct Shape {
     pub(crate) displace: Vec<Noise>,
     pub(crate) copies: Copies,
     pub(crate) origin: Origin,
+    /// About the lists that it was read from.
+    pub(crate) warnings: Vec<Warning>,
 }
 
 impl Shape {
@@ -54,6 +55,7 @@ impl Shape {
             displace: Vec::new(),
             copies: Copies::default(),
             origin: Origin::default(),
+            warnings: Vec::new(),
         }
     }
 
@@ -74,7 +76,12 @@ impl Shape {
 
     /// [`metaballs`](Self::metaballs) from a CSV file with the columns x, y, z and radius.
     pub fn metaballs_file(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read_metaballs(path.as_ref(), Place::default())
+        Self::read_metaballs(path.as_ref(), None, Place::default())
+    }
+
+    /// [`metaballs_file`](Self::metaballs_file) for a list of points, which gives each sphere this radius unless it has its own.
+    pub fn metaballs_file_with_radius(path: impl AsRef<Path>, radius: f32) -> Result<Self> {
+        Self::read_metaballs(path.as_ref(), Some(radius), Place::default())
     }
 
     /// Ground at `height` plus the sum of the layers.
@@ -94,9 +101,9 @@ impl Shape {
         Self::new(Kind::Heightmap { image: Image::new(columns, values, size), height })
     }
 
-    /// A [`heightmap`](Self::heightmap) from a PNG, JPEG or EXR file, in which white is 1.
+    /// A [`heightmap`](Self::heightmap) from a file, in which white is 1. A [`HeightFile`] has more options.
     pub fn heightmap_file(path: impl AsRef<Path>, size: [f32; 2], height: f32) -> Result<Self> {
-        Self::read_heightmap(path.as_ref(), size, height, Place::default())
+        HeightFile::new(path).size(size).height(height).read()
     }
 
     /// Presses a groove into the shapes before it.
@@ -111,7 +118,7 @@ impl Shape {
         Self::pressing(Image::new(columns, values, size), depth)
     }
 
-    /// An [`imprint`](Self::imprint) from a PNG, JPEG or EXR file. What is black or transparent does not press.
+    /// An [`imprint`](Self::imprint) from an image file. What is black or transparent does not press.
     pub fn imprint_file(path: impl AsRef<Path>, size: [f32; 2], depth: f32) -> Result<Self> {
         Self::read_imprint(path.as_ref(), size, depth, Place::default())
     }
@@ -190,7 +197,7 @@ impl Shape {
     }
 
     /// Its own image, and its scatter's mask.
-    pub(super) fn images(&self) -> impl Iterator<Item = &Image> {
+    pub(crate) fn images(&self) -> impl Iterator<Item = &Image> {
         self.kind.image().into_iter().chain(self.copies.scatter.as_ref().and_then(|scatter| scatter.mask.as_ref()))
     }
 
@@ -209,22 +216,18 @@ impl Shape {
         self.kind.children().iter().for_each(|child| child.list_files(files));
     }
 
-    pub(super) fn read_metaballs(path: &Path, named_at: Place) -> Result<Self> {
+    pub(super) fn read_metaballs(path: &Path, radius: Option<f32>, named_at: Place) -> Result<Self> {
         let text = text::read(path, text::DATA_LIMIT, named_at)?;
-        let spheres = list::SPHERES.parse(&text, path)?.into();
-        Ok(Self::new(Kind::Metaballs { spheres, file: Some(path.to_owned()) }).blend(METABALL_BLEND))
-    }
-
-    pub(super) fn read_heightmap(path: &Path, size: [f32; 2], height: f32, named_at: Place) -> Result<Self> {
-        Ok(Self::new(Kind::Heightmap { image: Image::read(path, size, Alpha::Ignored, named_at)?, height }))
+        let list::List { rows, warnings, .. } = list::spheres(radius).parse(&text, path)?;
+        let kind = Kind::Metaballs { spheres: rows.into(), file: Some(path.to_owned()) };
+        Ok(Self { warnings, ..Self::new(kind).blend(METABALL_BLEND) })
     }
 
     pub(super) fn read_imprint(path: &Path, size: [f32; 2], depth: f32, named_at: Place) -> Result<Self> {
-        Ok(Self::pressing(Image::read(path, size, Alpha::Darkens, named_at)?, depth))
+        Ok(Self::pressing(Image::read_mask(path, size, named_at)?, depth))
     }
 
     fn pressing(mask: Image, depth: f32) -> Self {
-        let values = mask.values.iter().map(|value| value.clamp(0.0, 1.0)).collect();
-        Self::new(Kind::Imprint { mask: Image { values, ..mask }, depth })
+        Self::new(Kind::Imprint { mask: mask.clamped(), depth })
     }
 }

@@ -8,6 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Origin;
+use super::spelling::{listed, nearest};
 use crate::error::{Error, Place, Result};
 
 /// Turns byte offsets into places.
@@ -52,10 +53,10 @@ impl<'a> Table<'a> {
         for key in self.entries.keys() {
             let (name, place) = (key.get_ref().to_lowercase(), self.lines.place(key.span()));
             if !known.contains(&name.as_str()) {
-                let nearest = nearest(&name, known.iter().copied());
-                return Err(
-                    place.invalid(format!("{owner} has no key `{}`; the nearest is `{nearest}`", key.get_ref()))
-                );
+                let (nearest, all) = (nearest(&name, known.iter().copied()), listed(known.iter().copied()));
+                let cause =
+                    format!("{owner} has no key `{}`; the nearest is `{nearest}`. It takes {all}", key.get_ref());
+                return Err(place.invalid(cause));
             }
             if seen.contains(&name) {
                 return Err(place.invalid(format!("`{name}` is given twice")));
@@ -136,8 +137,10 @@ impl<'a> Value<'a> {
         let given = self.text()?.trim().to_lowercase();
         let found = choices.iter().find(|(name, _)| *name == given);
         found.map(|&(_, choice)| choice).ok_or_else(|| {
-            let nearest = nearest(&given, choices.iter().map(|&(name, _)| name));
-            self.place().invalid(format!("`{}` cannot be {given:?}; the nearest is {nearest:?}", self.key))
+            let names = choices.iter().map(|&(name, _)| name);
+            let (nearest, all) = (nearest(&given, names.clone()), listed(names));
+            self.place()
+                .invalid(format!("`{}` cannot be {given:?}; the nearest is {nearest:?}. It may be {all}", self.key))
         })
     }
 
@@ -187,10 +190,4 @@ impl<'a> Value<'a> {
     pub fn per_axis<const N: usize>(self) -> Result<[f32; N]> {
         if self.is_list() { self.numbers() } else { Ok([self.number()?; N]) }
     }
-}
-
-pub(crate) fn nearest<'k>(given: &str, known: impl Iterator<Item = &'k str>) -> &'k str {
-    let given: String = given.chars().take(64).collect();
-    let likeness = |name: &str| strsim::jaro_winkler(&given, name);
-    known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
 }

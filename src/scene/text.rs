@@ -1,4 +1,4 @@
-//! Reads a user's file as text or as bytes.
+//! Opens a user's file, and reads it as text.
 
 use std::fs::File;
 use std::io::Read;
@@ -14,16 +14,20 @@ pub(super) fn extension(path: &Path) -> String {
 }
 
 pub(super) fn read(path: &Path, limit: u64, named_at: Place) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&bytes(path, limit, named_at)?).0.into_owned())
-}
-
-pub(super) fn bytes(path: &Path, limit: u64, named_at: Place) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if let Err(source) = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)) {
-        return Err(Error::Read { place: named_at, path: path.to_owned(), source });
-    }
+    let read = open(path, named_at.clone())?.take(limit + 1).read_to_end(&mut bytes);
+    read.map_err(|source| Error::Read { place: named_at.clone(), path: path.to_owned(), source })?;
     if bytes.len() as u64 > limit {
         return Err(named_at.too_large(format!("{} is larger than the limit of {} MiB", path.display(), limit >> 20)));
     }
-    Ok(bytes)
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// Opening a pipe would wait for a writer, perhaps for ever.
+pub(super) fn open(path: &Path, named_at: Place) -> Result<File> {
+    let opened = path.metadata().and_then(|it| match it.is_file() {
+        true => File::open(path),
+        false => Err(std::io::Error::other("it is a folder, a pipe or a device, not a regular file")),
+    });
+    opened.map_err(|source| Error::Read { place: named_at, path: path.to_owned(), source })
 }

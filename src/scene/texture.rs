@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::decode::{self, Pixel};
+use super::raster::{Depth, Layout, Pixel, Raster};
 use super::{Map, colour};
 use crate::error::{Place, Result};
 
 const MAX_FILE_PIXELS: usize = 8192 * 8192;
 /// A larger image is halved until it fits.
-const MAX_KEPT_PIXELS: usize = 2048 * 2048;
+pub(super) const MAX_KEPT_PIXELS: usize = 2048 * 2048;
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -27,13 +27,17 @@ pub(crate) struct Level {
 
 impl Texture {
     pub(super) fn read(path: &Path, map: Map, named_at: Place) -> Result<Self> {
-        let is_colour = map == Map::Albedo;
-        let texel = |pixel: Pixel| {
-            let encoded = if is_colour && pixel.is_linear { pixel.colour.map(colour::srgb) } else { pixel.colour };
+        let raster = Raster::open(path, None, Layout::default(), named_at)?.at_most(MAX_FILE_PIXELS)?;
+        let (is_colour, depth, columns) = (map == Map::Albedo, raster.header.depth, raster.header.columns);
+        let texel = |&[red, green, blue, _]: &Pixel| {
+            let colour = [red, green, blue].map(|number| number / depth.white());
+            // Floats are linear light.
+            let encoded = if is_colour && depth == Depth::Float { colour.map(colour::srgb) } else { colour };
             let [red, green, blue] = encoded.map(|channel| (channel * 255.0 + 0.5) as u8);
             [red, green, blue, 0]
         };
-        let (columns, texels) = decode::read(path, MAX_FILE_PIXELS, named_at, texel)?;
+        let mut texels = vec![[0; 4]; raster.header.pixels()];
+        raster.read(|first, run| texels[first..].iter_mut().zip(run).for_each(|(to, pixel)| *to = texel(pixel)))?;
         let levels = std::iter::successors(Some(Level { columns, texels }), |level| level.halved(is_colour));
         let levels = levels.skip_while(|level| level.texels.len() > MAX_KEPT_PIXELS).collect();
         Ok(Self { levels, file: path.to_owned() })

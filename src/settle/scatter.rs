@@ -111,9 +111,9 @@ impl Spread<'_> {
     }
 
     fn pixel(&self, mask: &Image, place: DVec2) -> f64 {
-        let ([min, max], size) = (self.corners, DVec2::new(mask.columns as f64, mask.rows() as f64));
+        let ([min, max], size) = (self.corners, DVec2::new(mask.grid.columns as f64, mask.grid.rows() as f64));
         let at = ((place - min) / (max - min) * size).min(size - 1.0).as_usizevec2();
-        mask.values[at.y * mask.columns + at.x].into()
+        mask.grid.value(at.y * mask.grid.columns + at.x).into()
     }
 
     fn copy(&self, dart: Dart) -> Instance {

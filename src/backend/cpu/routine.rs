@@ -57,8 +57,8 @@ impl Runner<'_> {
                 fill(index, self.machine.register(register, width));
             }
         }
-        let [numbers, tables, cells] = lower::buffers(self.program);
-        let buffers = [numbers, tables, cells, arrays];
+        let [numbers, tables, cells, pixels] = self.program.buffers();
+        let buffers = [numbers, tables, cells, pixels, arrays];
         self.machine
             .run(tape, width, &buffers)
             .map_err(|Endless(shader)| self.program.too_large(Some(shader), ENDLESS))?;

@@ -54,17 +54,11 @@ pub(super) struct GpuField {
 
 impl GpuField {
     pub fn new(gpu: Arc<Gpu>, program: Arc<Program>) -> Result<Self> {
-        let contents: [&[u8]; 3] = [
-            bytemuck::cast_slice(&program.numbers),
-            bytemuck::cast_slice(&program.tables),
-            bytemuck::cast_slice(&program.cells),
-        ];
+        let contents: [&[u8]; 4] = program.buffers().map(bytemuck::cast_slice);
         if contents.iter().any(|bytes| bytes.len() as u64 > gpu.adapter.largest_buffer) {
-            return Err(program
-                .lattice
-                .origin
-                .file()
-                .too_large("the copies, sphere lists, trails and images do not fit this adapter's buffers"));
+            return Err(program.lattice.origin.file().too_large(
+                "the copies, sphere lists, trails and images do not fit this adapter's buffers: use the CPU backend",
+            ));
         }
         let buffers = contents.map(|bytes| {
             let buffer = gpu.buffer(bytes.len() as u64, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST);

@@ -100,7 +100,7 @@ impl Gpu {
         device.set_device_lost_callback(move |_, reason| {
             on_loss.get_or_init(|| format!("it was lost. {reason}"));
         });
-        let layouts = [[true, true, true], [true, false, false]].map(|read_only| storage_layout(&device, read_only));
+        let layouts = [&[true; 4][..], &[true, false, false]].map(|read_only| storage_layout(&device, read_only));
         let (channels, convoys, pipelines) = (Lender::new(CHANNELS), Convoys::new(LANES), Pipelines::default());
         Ok(Self { adapter: describe(adapter), device, queue, layouts, channels, convoys, pipelines, failure })
     }
@@ -124,9 +124,12 @@ impl Gpu {
         Ok(result)
     }
 
-    fn bind(&self, group: usize, buffers: [&wgpu::Buffer; 3]) -> wgpu::BindGroup {
-        let entries = [0, 1, 2]
-            .map(|binding| wgpu::BindGroupEntry { binding, resource: buffers[binding as usize].as_entire_binding() });
+    fn bind<'a, const N: usize>(&self, group: usize, buffers: [&'a wgpu::Buffer; N]) -> wgpu::BindGroup {
+        let entry = |(binding, buffer): (u32, &&'a wgpu::Buffer)| wgpu::BindGroupEntry {
+            binding,
+            resource: buffer.as_entire_binding(),
+        };
+        let entries = Vec::from_iter((0..).zip(&buffers).map(entry));
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &self.layouts[group],
@@ -144,18 +147,18 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn storage_layout(device: &wgpu::Device, read_only: [bool; 3]) -> wgpu::BindGroupLayout {
-    let entries = [0, 1, 2].map(|binding| wgpu::BindGroupLayoutEntry {
+fn storage_layout(device: &wgpu::Device, read_only: &[bool]) -> wgpu::BindGroupLayout {
+    let entries = (0..).zip(read_only).map(|(binding, &read_only)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
         ty: wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Storage { read_only: read_only[binding as usize] },
+            ty: wgpu::BufferBindingType::Storage { read_only },
             has_dynamic_offset: false,
             min_binding_size: None,
         },
         count: None,
     });
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &Vec::from_iter(entries) })
 }
 
 impl Device for Gpu {

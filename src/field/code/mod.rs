@@ -80,7 +80,9 @@ fn rewrite(code: &Code, name: &str) -> Result<Translation> {
         #[cfg(feature = "glsl")]
         Language::Glsl => glsl::read(code)?,
         #[cfg(not(feature = "glsl"))]
-        Language::Glsl => return Err(file(code).invalid("GLSL needs dunebake's feature `glsl`: turn it on in Cargo.toml")),
+        Language::Glsl => {
+            return Err(file(code).invalid("GLSL needs dunebake's feature `glsl`: turn it on in Cargo.toml"));
+        }
     };
     let has_no_equal = |cause: String| file(code).invalid(refuse::has_no_equal(&cause));
     refuse::operations(&module).map_err(|(_, cause)| file(code).invalid(cause))?;

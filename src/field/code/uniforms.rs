@@ -21,7 +21,10 @@ pub(super) fn all_exist<'a>(code: &Code, declared: impl Iterator<Item = &'a str>
         return Ok(());
     };
     let hint = declared.first().map(|_| format!("; the nearest is `{}`", nearest(stray, declared.iter().copied())));
-    Err(format!("`uniforms` sets `{stray}`, but the shader has no such uniform or variable{}", hint.unwrap_or_default()))
+    Err(format!(
+        "`uniforms` sets `{stray}`, but the shader has no such uniform or variable{}",
+        hint.unwrap_or_default()
+    ))
 }
 
 pub(super) fn unset(name: &str, count: usize) -> String {

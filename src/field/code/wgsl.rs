@@ -18,7 +18,8 @@ pub(super) fn read(code: &Code) -> Result<Read> {
                 .invalid(refuse::does_not_compile(error.message()))
         })
     };
-    let (plain, time) = parse("").map(|module| (module, "")).or_else(|_| Ok::<_, crate::Error>((parse(TIME)?, TIME)))?;
+    let (plain, time) =
+        parse("").map(|module| (module, "")).or_else(|_| Ok::<_, crate::Error>((parse(TIME)?, TIME)))?;
     let globals = plain.global_variables.iter().map(|(_, global)| &global.name);
     let names = globals.chain(plain.overrides.iter().map(|(_, it)| &it.name)).flatten();
     uniforms::all_exist(code, names.map(String::as_str)).map_err(|cause| at(Span::UNDEFINED).invalid(cause))?;

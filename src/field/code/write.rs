@@ -24,7 +24,8 @@ pub(super) fn wgsl(mut module: Module, name: &str) -> Result<(String, f32), Stri
     let items = items.replace("_naga_", &format!("{name}_"));
 
     // Globals are put back after each call, or one sample would depend on those before it.
-    let written = || module.global_variables.iter().filter(|&(handle, _)| info[main][handle].contains(GlobalUse::WRITE));
+    let written =
+        || module.global_variables.iter().filter(|&(handle, _)| info[main][handle].contains(GlobalUse::WRITE));
     let globals = || written().map(|(handle, _)| (handle.index(), item_name(name, 'g', handle)));
     let save: String = globals().map(|(index, global)| format!("let saved{index} = {global}; ")).collect();
     let restore: String = globals().map(|(index, global)| format!("{global} = saved{index}; ")).collect();

@@ -1,5 +1,7 @@
 //! Shapes that are a height over a plane: terrain, dunes and images.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 
 use super::{Form, Forms, Hull, STEP_COST};
@@ -80,8 +82,7 @@ impl Forms<'_> {
 
     pub(super) fn heightmap(&mut self, image: &Image, white: f32) -> Height {
         let (row, steepness) = self.image(image, white, false);
-        let extremes = |[low, high]: [f32; 2], &value: &f32| [low.min(value), high.max(value)];
-        let [low, high] = image.values.iter().fold([f32::INFINITY, f32::NEG_INFINITY], extremes);
+        let [low, high] = image.extremes.range;
         let (middle, reach) = (low.midpoint(high) * white, ((high - low) / 2.0 * white).abs() * GREATEST_GAIN);
         Height {
             formula: "image_at(p.xz, it.form.w, false)".into(),
@@ -97,14 +98,18 @@ impl Forms<'_> {
     /// A heightmap's outermost pixels lie on its edge. A mask's fill it, as they do in a painting program.
     pub(super) fn image(&mut self, image: &Image, white: f32, is_mask: bool) -> (u32, f64) {
         self.library.files.insert(IMAGE);
-        let pixels = DVec2::new(image.columns as f64, image.rows() as f64);
+        let Image { grid, extremes, .. } = image;
+        let pixels = DVec2::new(grid.columns as f64, grid.rows() as f64);
         let density = (pixels - if is_mask { 0.0 } else { 1.0 }) / DVec2::from(image.size.map(f64::from));
-        let row = |four: &[f32]| bits(std::array::from_fn(|index| four.get(index).copied().unwrap_or(0.0)));
-        let first = self.buffers.table(image.values.chunks(4).map(row));
-        let scale = bits([density.x as f32, density.y as f32, white, 0.0]);
-        let row = self.buffers.table([scale, [first, pixels.x as u32, pixels.y as u32, 0]]);
+        let row = |four: &[u32]| std::array::from_fn(|index| four.get(index).copied().unwrap_or(0));
+        let is_bound = self.buffers.pixels.as_ref().is_some_and(|bound| Arc::ptr_eq(bound, grid));
+        let first = if is_bound { 0 } else { self.buffers.table(grid.words.chunks(4).map(row)) };
+        let scale = bits([density.x as f32, density.y as f32, white * grid.unit, grid.zero]);
+        let row = self.buffers.table([scale, [first, pixels.x as u32, pixels.y as u32, grid.bits as u32]]);
 
-        let steps = largest_steps(image, is_mask) * if is_mask { 1.0 } else { OVERSHOOT };
+        // A mask has black all around.
+        let [steps, rim] = [extremes.steps, extremes.rim].map(|both| DVec2::from(both.map(f64::from)));
+        let steps = if is_mask { steps.max(rim) } else { steps * OVERSHOOT };
         (row, (steps * density).length() * f64::from(white.abs()))
     }
 }
@@ -118,16 +123,4 @@ fn dune_steepness(height: f64, sinuosity: f64) -> f64 {
     let climb = 1.54 * (1.0 + turn * turn).sqrt() / (1.0 - height / REPOSE);
     let stature = 1.275 * 0.4 * sinuosity * 1.5 / 3.1;
     slip_face.max(height * (climb + stature + 2.0 * sinuosity * sinuosity * bow[0]))
-}
-
-/// Between neighbouring pixels, along X and along Z. A mask has black all around.
-fn largest_steps(image: &Image, is_mask: bool) -> DVec2 {
-    let step = |a: &[f32], b: &[f32]| a.iter().zip(b).fold(0.0_f32, |most, (a, b)| most.max((a - b).abs()));
-    let rows = || image.values.chunks(image.columns);
-    let along_x = rows().map(|row| step(row, &row[1..])).fold(0.0, f32::max);
-    let along_z = step(&image.values, &image.values[image.columns..]);
-    let sides = rows().flat_map(|row| [row[0], row[row.len() - 1]]).fold(0.0, f32::max);
-    let ends = rows().take(1).chain(rows().last()).flatten().copied().fold(0.0, f32::max);
-    let [x, z] = if is_mask { [along_x.max(sides), along_z.max(ends)] } else { [along_x, along_z] };
-    DVec2::new(x.into(), z.into())
 }

@@ -112,6 +112,10 @@ impl Form {
         Self::new(format!("{distance} * it.unit + shift(it, reach)"), words, Role::Solid(hull))
     }
 
+    pub fn path(&self) -> Option<&path::Path> {
+        if let Role::Press(press) = &self.role { press.path.as_ref() } else { None }
+    }
+
     /// Of one of its items, with the displacement.
     pub fn greatest_cost(&self) -> f32 {
         let octaves = (self.octaves[1] - self.octaves[0]) as f32 / 3.0;
@@ -171,7 +175,7 @@ fn hash(Shape { kind, displace, .. }: &Shape, time: f32) -> u64 {
         Kind::Metaballs { .. } | Kind::Group { .. } | Kind::Variants { .. } | Kind::Morph { .. } => String::new(),
         Kind::Mandelbulb(bulb) => format!("{:?}", (bulb.iterations, bulb.bailout, bulb.power.at(time))),
         Kind::Heightmap { image, height: depth } | Kind::Imprint { mask: image, depth } => {
-            format!("{:?}", (image.columns, image.rows(), image.size, depth))
+            format!("{:?}", (image.grid.columns, image.grid.count, image.grid.zero, image.grid.unit, image.size, depth))
         }
         Kind::Trail(trail) => format!("{:?}", (trail.radius, trail.depth_and_rim(), trail.path.is_from_above)),
         Kind::Code(code) => format!("{:?}", (code.hash(), code.lipschitz)),

@@ -73,7 +73,7 @@ impl Forms<'_> {
         let range @ [least, greatest] = [depth.min(0.0), depth.max(0.0)];
         let mut words = bits([least, greatest, slope.min(UNBOUNDED) as f32, 0.0]);
         words[3] = row;
-        let pixels = DVec2::new(mask.columns as f64, mask.rows() as f64);
+        let pixels = DVec2::new(mask.grid.columns as f64, mask.grid.rows() as f64);
         let half = DVec2::from(mask.size.map(f64::from)) * (0.5 + SOFT_EDGE / pixels);
         let corner = DVec3::new(half.x, f64::INFINITY, half.y);
         let role = Role::Press(Box::new(Press { range, extent: Extent { min: -corner, max: corner }, path: None }));

@@ -4,17 +4,19 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::{Sphere, encoding, list};
-use crate::scene::list::{Layout, SPHERES, number};
+use crate::scene::list::{self as format, Layout, number};
 
 /// `None` unless the result reads back as these spheres.
 pub(super) fn rewrite(text: &str, spheres: &[Sphere]) -> Option<String> {
-    let (layout, lines) = SPHERES.locate(text)?;
+    // A list with no radius has the scene's, which an edit must leave to all of its spheres alike.
+    let read = |text: &str| format::spheres(spheres.first().map(|it| it.numbers[3])).parse(text, Path::new("")).ok();
+    let (lines, layout) = read(text)?.source;
     let starts = line_starts(text);
     let row_at = |line: usize| Some(Row::new(text, *starts.get(line - 1)?, layout.separator));
     let rows: Vec<Row<'_>> = lines.into_iter().map(row_at).collect::<Option<_>>()?;
     let has_commas =
-        rows.iter().any(|row| layout.columns.iter().flatten().any(|&column| row.cell(column).contains(',')));
-    let blank = vec![if layout.separator == b' ' { "0" } else { "" }; layout.width];
+        rows.iter().any(|row| layout.columns.iter().flatten().any(|column| row.cell(column.index).contains(',')));
+    let blank = vec![if layout.separator == b' ' { "0" } else { "" }; layout.titles.len()];
     let blank = blank.join(&char::from(layout.separator).to_string());
     let blank = Row::new(&blank, 0, layout.separator);
 
@@ -33,8 +35,7 @@ pub(super) fn rewrite(text: &str, spheres: &[Sphere]) -> Option<String> {
         written.truncate(written.len() - line_break.len());
     }
 
-    let read = SPHERES.parse(&written, Path::new("")).ok()?;
-    read.into_iter().eq(spheres.iter().map(|sphere| sphere.numbers)).then_some(written)
+    read(&written)?.rows.into_iter().eq(spheres.iter().map(|sphere| sphere.numbers)).then_some(written)
 }
 
 fn line_starts(text: &str) -> Vec<usize> {
@@ -83,11 +84,13 @@ impl<'a> Row<'a> {
     fn with(&self, numbers: [f32; 4], layout: &Layout<4>, has_commas: bool) -> String {
         let mut row = self.text[self.span.clone()].to_owned();
         for (column, cell) in self.cells.iter().enumerate().rev() {
-            let Some(axis) = layout.columns.iter().position(|&used| used == Some(column)) else { continue };
+            let mut used = layout.columns.iter().zip(numbers).filter_map(|(used, number)| Some(((*used)?, number)));
+            let Some((used, value)) = used.find(|(used, _)| used.index == column) else { continue };
             let written = self.cell(column);
             let old = written.trim_matches(|c: char| c == '"' || c.is_whitespace());
-            if number(old) != Some(numbers[axis]) {
-                let mut new = numbers[axis].to_string().replace('.', if has_commas { "," } else { "." });
+            if number(old).map(|old| old * used.factor + used.summand) != Some(value) {
+                let mut new =
+                    ((value - used.summand) / used.factor).to_string().replace('.', if has_commas { "," } else { "." });
                 if new.as_bytes().contains(&layout.separator) && !written.starts_with('"') {
                     new = format!("\"{new}\"");
                 } else {

@@ -41,8 +41,7 @@ impl LoadedField {
         let memo = previous.map_or_else(Arc::default, |field| Arc::clone(&field.memo));
         memo.turn();
         let program = Settled::new(scene, Some(&memo))?.program(Purpose::Drawing, gpu.adapter.target(), Some(&memo))?;
-        let contents = [program.numbers.as_flattened(), program.tables.as_flattened(), &program.cells];
-        let data = gpu.upload(contents.map(bytemuck::cast_slice));
+        let data = gpu.upload(program.buffers().map(bytemuck::cast_slice));
         let data = data.ok_or_else(|| {
             program.too_large(None, "has copies, sphere lists, trails or images that do not fit this adapter")
         })?;

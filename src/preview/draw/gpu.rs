@@ -65,7 +65,7 @@ impl Gpu {
             (ShaderStages::COMPUTE | ShaderStages::VERTEX_FRAGMENT, buffer(wgpu::BufferBindingType::Uniform));
         Self {
             adapter: describe(adapter),
-            data_layout: layout(&device, &[(ShaderStages::COMPUTE | ShaderStages::VERTEX, storage(true)); 3]),
+            data_layout: layout(&device, &[(ShaderStages::COMPUTE | ShaderStages::VERTEX, storage(true)); 4]),
             frame_layout: layout(&device, &[uniforms, (ShaderStages::COMPUTE, storage(false))]),
             stage_layouts: [WORDS, COLOUR].map(stage_layout),
             device,
@@ -115,7 +115,7 @@ impl Gpu {
     }
 
     /// Group 0 with these contents, if they fit.
-    pub(super) fn upload(&self, contents: [&[u8]; 3]) -> Option<wgpu::BindGroup> {
+    pub(super) fn upload(&self, contents: [&[u8]; 4]) -> Option<wgpu::BindGroup> {
         contents.iter().all(|bytes| bytes.len() as u64 <= self.adapter.largest_buffer).then(|| {
             let buffers = contents.map(|contents| {
                 let descriptor =

@@ -82,7 +82,13 @@ impl Tile {
     fn new(gpu: &Gpu, levels: &[Mesh]) -> Result<Self> {
         let bounds = mesh::bounds(levels.iter().flat_map(|mesh| &mesh.positions));
         let level = |mesh: &Mesh| {
-            let data = gpu.upload([cast_slice(&mesh.positions), cast_slice(&mesh.normals), cast_slice(&mesh.indices)]);
+            // The layout is the field's, which has a fourth buffer.
+            let data = gpu.upload([
+                cast_slice(&mesh.positions),
+                cast_slice(&mesh.normals),
+                cast_slice(&mesh.indices),
+                &[0; 4],
+            ]);
             let too_large = || Place::default().too_large("a tile does not fit this adapter: use a smaller `tile`");
             Ok(Level { data: data.ok_or_else(too_large)?, corners: mesh.indices.len() as u32, error: mesh.error })
         };

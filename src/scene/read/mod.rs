@@ -1,6 +1,8 @@
 //! The scene file's keys, and what each becomes.
 
+mod budget;
 mod copies;
+mod files;
 mod look;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +12,7 @@ use toml::de::DeTable;
 
 use super::primitive::{PRIMITIVES, Primitive};
 use super::table::{Lines, Table, Value};
-use super::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Settings, Shape, Swing, Tile, Trail, material, validate};
+use super::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Settings, Shape, Swing, Tile, Trail, material};
 use crate::error::{Error, Place, Result};
 
 const SHARED_KEYS: [&str; 9] = ["type", "name", "material", "op", "blend", "position", "rotation", "scale", "displace"];
@@ -28,16 +30,16 @@ enum Type {
 const OTHER_TYPES: [(&str, (&[&str], ReadShape)); 12] = [
     ("plane", (&[], |_, _| Ok(Shape::plane()))),
     ("mandelbulb", (&["power", "iterations", "bailout"], mandelbulb)),
-    ("metaballs", (&["spheres", "file"], metaballs)),
+    ("metaballs", (&["spheres", "file", "radius"], files::metaballs)),
     ("terrain", (&["height", "noise"], terrain)),
     ("dunes", (&["spacing", "height", "wind", "sinuosity", "seed", "noise"], dunes)),
-    ("heightmap", (&["file", "size", "height"], heightmap)),
+    ("heightmap", (&files::HEIGHTMAP_KEYS, files::heightmap)),
     ("trail", (&["path", "radius", "depth", "rim"], trail)),
-    ("imprint", (&["file", "size", "depth"], imprint)),
+    ("imprint", (&["file", "size", "depth"], files::imprint)),
     ("group", (&["shape"], |t, folder| Ok(Shape::group(shapes(t.required("shape")?, folder)?)))),
     ("variants", (&["shape"], |t, folder| Ok(Shape::variants(shapes(t.required("shape")?, folder)?)))),
     ("morph", (&["shape", "amount"], morph)),
-    ("code", (&["file", "function", "uniforms", "lipschitz"], code)),
+    ("code", (&["file", "function", "uniforms", "lipschitz"], files::code)),
 ];
 
 static TYPES: LazyLock<Vec<(&str, Type)>> = LazyLock::new(|| {
@@ -71,6 +73,7 @@ pub(super) fn scene(text: &str, file: Option<&Path>) -> Result<Scene> {
     let mut settings = root.optional("bake", |bake| settings(&bake.table()?))?.unwrap_or_default();
     settings.origin.file = file.map(Into::into);
     let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
+    budget::check(&root, folder)?;
     let shapes = root.optional("shape", |list| shapes(list, folder))?.unwrap_or_default();
     let sky = root.optional("sky", |sky| look::sky(&sky.table()?))?.unwrap_or_default();
     let storm = root.optional("storm", |storm| look::storm(&storm.table()?))?.unwrap_or_default();
@@ -156,10 +159,6 @@ fn number_or_zero(table: &Table<'_>, key: &'static str) -> Result<f32> {
     Ok(table.optional(key, Value::number)?.unwrap_or(0.0))
 }
 
-fn size(table: &Table<'_>) -> Result<[f32; 2]> {
-    table.required("size")?.per_axis()
-}
-
 /// A scene that was written on Windows should open everywhere.
 fn path(file: Value<'_>, folder: &Path) -> Result<PathBuf> {
     Ok(folder.join(file.text()?.replace('\\', "/")))
@@ -204,18 +203,6 @@ fn mandelbulb(table: &Table<'_>, _: &Path) -> Result<Shape> {
     }))
 }
 
-fn metaballs(table: &Table<'_>, folder: &Path) -> Result<Shape> {
-    let sphere = |item: Value<'_>| {
-        let sphere = item.numbers()?;
-        validate::sphere(sphere).map(|()| sphere).map_err(|cause| item.place().invalid(cause))
-    };
-    match (table.get("spheres"), table.get("file")) {
-        (Some(list), None) => Ok(Shape::metaballs(list.list()?.map(sphere).collect::<Result<Vec<_>>>()?)),
-        (None, Some(file)) => Shape::read_metaballs(&path(file, folder)?, file.place()),
-        _ => Err(table.origin().table().invalid("metaballs need either `spheres` or `file`")),
-    }
-}
-
 fn terrain(table: &Table<'_>, _: &Path) -> Result<Shape> {
     Ok(Shape::terrain(number_or_zero(table, "height")?, layers::<2>(table, "noise")?))
 }
@@ -225,16 +212,6 @@ fn dunes(table: &Table<'_>, _: &Path) -> Result<Shape> {
     let sinuosity = table.optional("sinuosity", Value::number)?.unwrap_or(plain.sinuosity);
     let dunes = plain.wind(number_or_zero(table, "wind")?).sinuosity(sinuosity).seed(seed(table)?);
     Ok(Shape::dunes(dunes, layers::<2>(table, "noise")?))
-}
-
-fn heightmap(table: &Table<'_>, folder: &Path) -> Result<Shape> {
-    let file = table.required("file")?;
-    Shape::read_heightmap(&path(file, folder)?, size(table)?, number(table, "height")?, file.place())
-}
-
-fn imprint(table: &Table<'_>, folder: &Path) -> Result<Shape> {
-    let file = table.required("file")?;
-    Shape::read_imprint(&path(file, folder)?, size(table)?, number(table, "depth")?, file.place())
 }
 
 fn trail(table: &Table<'_>, _: &Path) -> Result<Shape> {
@@ -274,30 +251,4 @@ fn morph(table: &Table<'_>, folder: &Path) -> Result<Shape> {
     let list = table.required("shape")?;
     let [from, to] = shapes(list, folder)?.try_into().map_err(|_| list.must_be("exactly two shapes in a morph"))?;
     Ok(Shape::morph(from, to, swing(table.required("amount")?)?))
-}
-
-fn code(table: &Table<'_>, folder: &Path) -> Result<Shape> {
-    let file = table.required("file")?;
-    let mut shape = Shape::read_code(&path(file, folder)?, table.optional("lipschitz", Value::number)?, file.place())?;
-    if let Some(name) = table.optional("function", Value::text)? {
-        shape = shape.function(name.trim());
-    }
-    match table.optional("uniforms", Value::table)? {
-        Some(all) => uniforms(shape, &all, ""),
-        None => Ok(shape),
-    }
-}
-
-/// A table within the table sets a struct's members.
-fn uniforms(shape: Shape, table: &Table<'_>, prefix: &str) -> Result<Shape> {
-    fn numbers(value: Value<'_>) -> Result<Vec<f64>> {
-        match value.is_list() {
-            true => Ok(value.each(numbers)?.concat()),
-            false => Ok(vec![value.flag().map(f64::from).or_else(|_| value.wide())?]),
-        }
-    }
-    table.entries("uniforms").try_fold(shape, |shape, (name, value)| match value.table() {
-        Ok(members) => uniforms(shape, &members, &format!("{prefix}{name}.")),
-        Err(_) => Ok(shape.uniform(&format!("{prefix}{name}"), numbers(value)?)),
-    })
 }

@@ -3,7 +3,7 @@
 use super::{Checker, Rule};
 use crate::error::Result;
 use crate::scene::sky::DAY;
-use crate::scene::{Material, Origin, Scene, Sky, Storm, material, table};
+use crate::scene::{Material, Origin, Scene, Sky, Storm, material, nearest};
 
 const SHARE: [f32; 2] = [0.0, 1.0];
 /// Light may be brighter than white.
@@ -28,7 +28,7 @@ pub(super) fn is_defined(key: &str, name: &str, scene: &Scene, check: &Checker<'
     if scene.materials.contains_key(name) {
         return Ok(());
     }
-    let nearest = table::nearest(name, scene.materials.keys().map(String::as_str));
+    let nearest = nearest(name, scene.materials.keys().map(String::as_str));
     check.that(key, false, &format!("there is no material {name:?}; the nearest is {nearest:?}"))
 }
 

@@ -147,7 +147,7 @@ impl Tally {
     fn count(&mut self, shape: &Shape, multitude: Multitude<'_>) -> Result<()> {
         self.shapes += 1;
         self.dropped += usize::from(shape.landing(self.leaves == 0).is_some());
-        self.pixels += shape.images().map(|image| image.values.len()).sum::<usize>();
+        self.pixels += shape.images().map(|image| image.grid.count).sum::<usize>();
         if let Kind::Metaballs { spheres, .. } = &shape.kind {
             self.spheres += spheres.len() as f64 * multitude.count;
         }
@@ -267,15 +267,18 @@ fn trail(trail: &Trail, check: &Checker<'_>) -> Result<()> {
 
 fn image(key: &str, image: &Image, check: &Checker<'_>) -> Result<()> {
     check.numbers("size", Rule::Positive, image.size)?;
-    let (count, columns) = (image.values.len(), image.columns);
+    let (count, columns) = (image.grid.count, image.grid.columns);
     check.that(
         key,
         count > 0 && count.is_multiple_of(columns),
         &format!("{count} values fill no rows of {columns}"),
     )?;
-    let stray = image.values.iter().position(|value| !(-LARGEST..=LARGEST).contains(value));
+    let is_sound = |value: f32| (-LARGEST..=LARGEST).contains(&value);
+    let has_stray = !image.extremes.range.into_iter().all(is_sound);
+    let stray = has_stray.then(|| (0..count).find(|&at| !is_sound(image.grid.value(at)))).flatten();
     stray.map_or(Ok(()), |at| {
-        let cause = format!("the pixel at {}, {} is {}, not within ±1e9", at % columns, at / columns, image.values[at]);
+        let cause =
+            format!("the pixel at {}, {} is {}, not within ±1e9", at % columns, at / columns, image.grid.value(at));
         check.that(key, false, &cause)
     })
 }

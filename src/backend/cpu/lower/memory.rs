@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use naga::{Arena, Expression, Handle, TypeInner};
 
-use super::{Lowerer, buffers, types};
+use super::{Lowerer, types};
 use crate::backend::cpu::graph::{Address, Value, ZERO};
 use crate::backend::cpu::op::Op;
 use crate::error::Result;
 
 /// The buffer that holds a shader's constant arrays.
-pub(super) const ARRAYS: usize = 3;
+pub(super) const ARRAYS: usize = 4;
 /// In scalars.
 const LARGEST_VALUE: usize = 1 << 14;
 /// From this many elements on, a load is quicker than a select for each.
@@ -123,7 +123,7 @@ impl Lowerer<'_> {
                 self.pick(&scalars, &Choice { start: 0, ..choice.clone() }, size)
             }
             Pointer::Buffer(address, index) => {
-                let buffer = buffers(self.program)[address.buffer];
+                let buffer = self.program.buffers()[address.buffer];
                 let load = |word| match index {
                     Value::Constant(index) => {
                         Value::Constant(buffer.get(address.plus(word).word(index)).copied().unwrap_or(0))

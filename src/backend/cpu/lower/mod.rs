@@ -68,11 +68,6 @@ pub(super) struct Lowered {
     pub layout: Layout,
 }
 
-/// In the order of their bindings.
-pub(super) fn buffers(program: &Program) -> [&[u32]; 3] {
-    [program.numbers.as_flattened(), program.tables.as_flattened(), &program.cells]
-}
-
 pub(super) fn cannot_run(program: &Program, what: &str) -> Error {
     program.lattice.origin.file().invalid(format!("the CPU backend cannot run {what}"))
 }

@@ -48,7 +48,8 @@ impl Item {
 
 pub(super) fn items(tokens: &[Token]) -> Result<Vec<Item>, Fault> {
     // Not all are reserved in every version, so one that no type follows is a name.
-    let is_idle = |at: usize| IDLE_QUALIFIERS.contains(&&*tokens[at].text) && tokens.get(at + 1).is_some_and(Token::is_word);
+    let is_idle =
+        |at: usize| IDLE_QUALIFIERS.contains(&&*tokens[at].text) && tokens.get(at + 1).is_some_and(Token::is_word);
     let tokens = Vec::from_iter((0..tokens.len()).filter(|&at| !is_idle(at)).map(|at| tokens[at].clone()));
     let (mut items, mut start, mut open, mut depth) = (Vec::new(), 0, 0, 0_usize);
     // Only braces count, so that a bracket that is missing in one function does not hide the next.

@@ -34,7 +34,8 @@ impl Macros {
     pub fn define(&mut self, name: &Token, rest: &[Token]) {
         let has_parameters = rest.first().is_some_and(|open| open.is("(") && !open.follows_space);
         let end = rest.iter().position(|token| token.is(")")).filter(|_| has_parameters);
-        let parameters = end.map(|end| rest[..end].iter().filter(|it| it.is_word()).map(|it| it.text.clone()).collect());
+        let parameters =
+            end.map(|end| rest[..end].iter().filter(|it| it.is_word()).map(|it| it.text.clone()).collect());
         let body = rest[end.map_or(0, |end| end + 1)..].to_vec();
         self.defined.insert(name.text.clone(), Rc::new(Macro { parameters, body }));
     }
@@ -66,7 +67,11 @@ impl Macros {
             let is_called = || pending.iter().rev().find_map(Pending::token).is_some_and(|next| next.is("("));
             let found = self.defined.get(&name.text).filter(|it| it.parameters.is_none() || is_called());
             let Some(it) = found.filter(|_| !name.is_spent).cloned() else {
-                done.push(if name.is("__LINE__") { Token::new(&name.line.number.to_string(), name.line) } else { name });
+                done.push(if name.is("__LINE__") {
+                    Token::new(&name.line.number.to_string(), name.line)
+                } else {
+                    name
+                });
                 continue;
             };
             if depth == MAX_DEPTH {
@@ -114,7 +119,13 @@ impl Macros {
     }
 
     /// The body's own tokens take the line of the `name`. An argument is expanded first, unless `##` pastes it.
-    fn substituted(&mut self, it: &Macro, name: &Token, given: &[Vec<Token>], depth: usize) -> Result<Vec<Token>, Fault> {
+    fn substituted(
+        &mut self,
+        it: &Macro,
+        name: &Token,
+        given: &[Vec<Token>],
+        depth: usize,
+    ) -> Result<Vec<Token>, Fault> {
         let (mut expanded, mut body, mut is_after_nothing) = (vec![None; given.len()], Vec::<Token>::new(), false);
         let is_paste = |at: usize| it.body.get(at).is_some_and(|token| token.is("##"));
         for (at, token) in it.body.iter().enumerate().filter(|&(at, _)| !is_paste(at)) {

@@ -56,7 +56,8 @@ pub(super) fn read(code: &Code) -> Result<Read> {
 
     let options = naga::front::spv::Options { strict_capabilities: false, ..Default::default() };
     let parsed = naga::front::spv::Frontend::new(words.into_iter(), &options).parse();
-    let mut module = parsed.map_err(|cause| place(Line::default()).invalid(refuse::has_no_equal(&cause.to_string())))?;
+    let mut module =
+        parsed.map_err(|cause| place(Line::default()).invalid(refuse::has_no_equal(&cause.to_string())))?;
     for (_, global) in module.global_variables.iter_mut() {
         global.name = global.name.take().map(|name| name.replace(FREED, ""));
     }

@@ -29,7 +29,11 @@ impl Page {
         let mut items = with_prelude(modernised(item::items(tokens)?))?;
         let settable = items.iter().filter(|it| matches!(it.kind, Kind::Variable | Kind::Uniform));
         let names = settable.map(|it| &*it.name.text).filter(|name| !name.starts_with("dunebake_"));
-        uniforms::all_exist(code, names).map_err(|cause| Fault { line: Line::default(), cause, is_too_large: false })?;
+        uniforms::all_exist(code, names).map_err(|cause| Fault {
+            line: Line::default(),
+            cause,
+            is_too_large: false,
+        })?;
         for item in items.iter_mut().filter(|it| it.kind != Kind::Function && uniforms::is_set(code, &it.name.text)) {
             item.body.clear();
         }
@@ -137,7 +141,8 @@ fn reached(items: &[Item], main: &Item) -> Vec<bool> {
             let (name, is_call) = (token.text.trim_end_matches(FREED), tokens.get(at + 1).is_some_and(|it| it.is("(")));
             let is_new = seen.insert((name, is_call));
             for &index in by_name.get(name).filter(|_| is_new).into_iter().flatten() {
-                if (is_call || items[index].kind != Kind::Function) && !std::mem::replace(&mut is_reached[index], true) {
+                if (is_call || items[index].kind != Kind::Function) && !std::mem::replace(&mut is_reached[index], true)
+                {
                     open.extend([&items[index].head[..], &items[index].body]);
                 }
             }

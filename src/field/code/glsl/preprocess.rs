@@ -11,8 +11,13 @@ use crate::scene::{Code, included_name};
 /// Files that include each other without a guard get this far.
 const MAX_INCLUDE_DEPTH: usize = 64;
 /// As on Shadertoy. A `#version` changes the first two.
-const PREDEFINED: [(&str, &str); 5] =
-    [("__VERSION__", "300"), ("GL_ES", "1"), ("GL_FRAGMENT_PRECISION_HIGH", "1"), ("__FILE__", "0"), ("HW_PERFORMANCE", "1")];
+const PREDEFINED: [(&str, &str); 5] = [
+    ("__VERSION__", "300"),
+    ("GL_ES", "1"),
+    ("GL_FRAGMENT_PRECISION_HIGH", "1"),
+    ("__FILE__", "0"),
+    ("HW_PERFORMANCE", "1"),
+];
 
 /// Where an `#if` stands.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +67,10 @@ impl Preprocessor<'_> {
             let stray = || Fault::syntax(directive, &format!("`#{}` has no `#if`", directive.text));
             match &*directive.text {
                 "if" | "ifdef" | "ifndef" => {
-                    open.push((directive.clone(), if is_live { self.branch(directive, rest)? } else { Branch::Passed }));
+                    open.push((
+                        directive.clone(),
+                        if is_live { self.branch(directive, rest)? } else { Branch::Passed },
+                    ));
                 }
                 "elif" | "else" => {
                     let (_, branch) = open.last_mut().ok_or_else(stray)?;
@@ -73,7 +81,8 @@ impl Preprocessor<'_> {
                 _ => {}
             }
         }
-        open.pop().map_or(Ok(()), |(start, _)| Err(Fault::syntax(&start, &format!("`#{}` has no `#endif`", start.text))))
+        open.pop()
+            .map_or(Ok(()), |(start, _)| Err(Fault::syntax(&start, &format!("`#{}` has no `#endif`", start.text))))
     }
 
     fn branch(&mut self, directive: &Token, rest: &[Token]) -> Result<Branch, Fault> {

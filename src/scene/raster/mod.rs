@@ -1,0 +1,142 @@
+//! The pixels of an image file, a run at a time, so that a large one is never held twice.
+
+mod exr;
+mod geo;
+mod photo;
+pub(super) mod raw;
+mod tiff;
+
+use std::error::Error;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+pub(super) use self::raw::Layout;
+use super::text;
+use crate::error::{Place, Result};
+
+/// Some formats are decoded with all of their channels, which may be this many at the largest size.
+const MOST_CHANNELS: usize = 5;
+
+/// Red, green, blue and alpha, as the numbers that the file holds. Grey is in all three.
+pub(super) type Pixel = [f32; 4];
+/// Is given the index of a run's first pixel, counted row after row, and the run.
+pub(super) type Sink<'a> = &'a mut dyn FnMut(usize, &[Pixel]);
+type Input = BufReader<File>;
+/// A failure is its cause.
+type Decoded<T> = std::result::Result<T, Box<dyn Error>>;
+type Decoder = Box<dyn FnOnce(Sink<'_>) -> Decoded<()>>;
+
+/// The type of an image's numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Depth {
+    Unsigned(u32),
+    Signed(u32),
+    Float,
+}
+
+impl Depth {
+    /// The number that counts as 1.
+    pub fn white(self) -> f32 {
+        if let Self::Unsigned(bits) = self { ((1_u64 << bits) - 1) as f32 } else { 1.0 }
+    }
+}
+
+/// What a file says before its pixels.
+#[derive(Clone)]
+pub(super) struct Header {
+    pub columns: usize,
+    pub rows: usize,
+    /// How many are decoded for each pixel.
+    channels: usize,
+    pub depth: Depth,
+    pub is_colour: bool,
+    pub no_data: Option<f32>,
+    /// The factor and the summand that turn its numbers into metres.
+    pub to_metres: Option<[f64; 2]>,
+    /// In metres, from the first pixel's centre to the last one's, along a row and along a column.
+    pub extent: Option<[f32; 2]>,
+    /// What was chosen for the user, and what else there is.
+    pub doubt: Option<String>,
+}
+
+impl Header {
+    fn new(columns: usize, rows: usize, channels: usize, depth: Depth) -> Self {
+        let (no_data, to_metres, extent, doubt) = Default::default();
+        Self { columns, rows, channels, depth, is_colour: channels >= 3, no_data, to_metres, extent, doubt }
+    }
+
+    pub fn pixels(&self) -> usize {
+        self.columns.saturating_mul(self.rows)
+    }
+}
+
+/// A file of which only the header has been read.
+pub(super) struct Raster<'a> {
+    pub header: Header,
+    decoder: Decoder,
+    path: &'a Path,
+    named_at: Place,
+}
+
+impl<'a> Raster<'a> {
+    /// A raw file goes by its extension, and the others by their first bytes.
+    pub fn open(path: &'a Path, layer: Option<&str>, layout: Layout, named_at: Place) -> Result<Self> {
+        let mut input = BufReader::new(text::open(path, named_at.clone())?);
+        let start = input.fill_buf().map(|bytes| bytes.first_chunk().copied().unwrap_or_default()).unwrap_or([0; 4]);
+        let (is_raw, has_layout) = (raw::is_raw(path), layout != Layout::default());
+        let opened = match start {
+            [0x76, 0x2f, 0x31, 0x01] if !is_raw && !has_layout => exr::open(input, layer),
+            _ if layer.is_some() => return Err(named_at.invalid("only an EXR has a `layer`")),
+            _ if is_raw => raw::open(input, path, layout),
+            _ if has_layout => {
+                return Err(named_at.invalid("`columns`, `sample` and `byte_order` are for .r16, .raw, .r32 and .hgt"));
+            }
+            [0x89, b'P', b'N', b'G'] => photo::png(input),
+            [0xff, 0xd8, ..] => photo::jpeg(input),
+            [b'I', b'I', 42 | 43, 0] | [b'M', b'M', 0, 42 | 43] => tiff::open(input),
+            _ => {
+                let cause = "is not a PNG, JPEG, EXR or TIFF image, nor named .r16, .raw, .r32 or .hgt: save it as one";
+                return Err(named_at.invalid(format!("{} {cause}", path.display())));
+            }
+        };
+        let (header, decoder) = opened.map_err(|cause| undecodable(path, named_at.clone(), &*cause))?;
+        Ok(Self { header, decoder, path, named_at })
+    }
+
+    /// Goes by the header, before anything is allocated.
+    pub fn at_most(self, most: usize) -> Result<Self> {
+        let (&Header { columns, rows, channels, .. }, name) = (&self.header, self.path.display());
+        let cause = match self.header.pixels() {
+            0 => return Err(self.named_at.invalid(format!("{name} has no pixels"))),
+            pixels if pixels > most => {
+                format!("has {columns} × {rows} pixels, over the limit of {most}: scale it down")
+            }
+            pixels if pixels.saturating_mul(channels) > MOST_CHANNELS * most => {
+                format!("has {channels} channels, too many for its size: save those that matter alone")
+            }
+            _ => return Ok(self),
+        };
+        Err(self.named_at.too_large(format!("{name} {cause}")))
+    }
+
+    /// Each run lies within one row.
+    pub fn read(self, mut sink: impl FnMut(usize, &[Pixel])) -> Result<()> {
+        (self.decoder)(&mut sink).map_err(|cause| undecodable(self.path, self.named_at, &*cause))
+    }
+}
+
+fn undecodable(path: &Path, named_at: Place, cause: &dyn Error) -> crate::Error {
+    named_at.invalid(format!("{} cannot be decoded: {cause}", path.display()))
+}
+
+/// From a pixel's one to four numbers, of which the second of two is alpha.
+fn pixel(channels: usize, opaque: f32, number: impl Fn(usize) -> f32) -> Pixel {
+    let first = number(0);
+    match channels {
+        1 => [first, first, first, opaque],
+        2 => [first, first, first, number(1)],
+        3 => [first, number(1), number(2), opaque],
+        _ => [first, number(1), number(2), number(3)],
+    }
+}

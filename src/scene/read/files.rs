@@ -1,0 +1,85 @@
+//! The shapes that come from a user's file.
+
+use std::path::Path;
+
+use super::{COUNT, number, path};
+use crate::error::Result;
+use crate::scene::raster::Layout;
+use crate::scene::table::{Table, Value};
+use crate::scene::{Channel, HeightFile, Sample, Shape, validate};
+
+pub(super) const HEIGHTMAP_KEYS: [&str; 9] =
+    ["file", "size", "height", "channel", "layer", "no_data", "columns", "sample", "byte_order"];
+
+pub(super) fn metaballs(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    let radius = table.optional("radius", Value::number)?;
+    let sphere = |item: Value<'_>| {
+        let sphere = match radius {
+            Some(radius) if item.list()?.len() == 3 => item.numbers().map(|[x, y, z]| [x, y, z, radius])?,
+            _ => item.numbers()?,
+        };
+        validate::sphere(sphere).map(|()| sphere).map_err(|cause| item.place().invalid(cause))
+    };
+    validate::sphere([0.0, 0.0, 0.0, radius.unwrap_or(0.0)])
+        .map_err(|cause| table.origin().key("radius").invalid(cause))?;
+    match (table.get("spheres"), table.get("file")) {
+        (Some(list), None) => Ok(Shape::metaballs(list.list()?.map(sphere).collect::<Result<Vec<_>>>()?)),
+        (None, Some(file)) => Shape::read_metaballs(&path(file, folder)?, radius, file.place()),
+        _ => Err(table.origin().table().invalid("metaballs need either `spheres` or `file`")),
+    }
+}
+
+pub(super) fn heightmap(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    use Channel::{Alpha, Blue, Green, Red, TerrainRgb, Terrarium};
+    let channels =
+        [("r", Red), ("g", Green), ("b", Blue), ("a", Alpha), ("terrarium", Terrarium), ("terrain-rgb", TerrainRgb)];
+    let samples = [("u8", Sample::U8), ("u16", Sample::U16), ("i16", Sample::I16), ("f32", Sample::F32)];
+    let file = table.required("file")?;
+    let layout = Layout {
+        columns: table.optional("columns", |columns| columns.whole(1..COUNT.end))?.map(|columns| columns as usize),
+        sample: table.optional("sample", |sample| sample.choice(&samples))?,
+        is_big_endian: table.optional("byte_order", |order| order.choice(&[("little", false), ("big", true)]))?,
+    };
+    HeightFile {
+        path: path(file, folder)?,
+        size: table.optional("size", Value::per_axis)?,
+        height: table.optional("height", Value::number)?,
+        channel: table.optional("channel", |channel| channel.choice(&channels))?,
+        layer: table.optional("layer", Value::text)?.map(str::to_owned),
+        no_data: table.optional("no_data", Value::number)?,
+        layout,
+        named_at: file.place(),
+    }
+    .read()
+}
+
+pub(super) fn imprint(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    let (file, size) = (table.required("file")?, table.required("size")?.per_axis()?);
+    Shape::read_imprint(&path(file, folder)?, size, number(table, "depth")?, file.place())
+}
+
+pub(super) fn code(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    let file = table.required("file")?;
+    let mut shape = Shape::read_code(&path(file, folder)?, table.optional("lipschitz", Value::number)?, file.place())?;
+    if let Some(name) = table.optional("function", Value::text)? {
+        shape = shape.function(name.trim());
+    }
+    match table.optional("uniforms", Value::table)? {
+        Some(all) => uniforms(shape, &all, ""),
+        None => Ok(shape),
+    }
+}
+
+/// A table within the table sets a struct's members.
+fn uniforms(shape: Shape, table: &Table<'_>, prefix: &str) -> Result<Shape> {
+    fn numbers(value: Value<'_>) -> Result<Vec<f64>> {
+        match value.is_list() {
+            true => Ok(value.each(numbers)?.concat()),
+            false => Ok(vec![value.flag().map(f64::from).or_else(|_| value.wide())?]),
+        }
+    }
+    table.entries("uniforms").try_fold(shape, |shape, (name, value)| match value.table() {
+        Ok(members) => uniforms(shape, &members, &format!("{prefix}{name}.")),
+        Err(_) => Ok(shape.uniform(&format!("{prefix}{name}"), numbers(value)?)),
+    })
+}
