@@ -23,6 +23,7 @@ mod error;
 mod export;
 mod field;
 mod mesh;
+mod output;
 #[cfg(feature = "preview")]
 pub mod preview;
 mod scene;
@@ -35,6 +36,7 @@ pub use error::{Error, Place, Warning};
 pub use export::ShaderLanguage;
 pub use export::{Engine, Export, Tile, merge};
 pub use mesh::Mesh;
+pub use output::Writer;
 pub use scene::{
     Dunes, Edges, Landing, Mandelbulb, Map, Material, Noise, Op, Placement, Scatter, Scene, Shape, Swing, Trail,
 };

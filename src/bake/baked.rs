@@ -40,16 +40,18 @@ impl Baked {
     }
 
     /// Writes all tiles and levels as binary glTF. If that fails, an existing file stays as it was.
+    /// One of the scene's [files](crate::Scene::files) is never replaced.
     pub fn write_glb(&self, path: impl AsRef<Path>) -> Result<()> {
-        export::write_glb(path.as_ref(), &self.tiles, &self.format)
+        export::write_glb(&self.report.writer, path.as_ref(), &self.tiles, &self.format)
     }
 
     /// Writes a .glb, or a .gltf and a .bin of the same name, as the path's ending asks. If that
-    /// fails, existing files stay as they were.
+    /// fails, existing files stay as they were. One of the scene's [files](crate::Scene::files) is never
+    /// replaced, and a .bin only if it is that of an earlier bake's .gltf.
     ///
     /// Then it adds the [engine](crate::Export::engine)'s companion files beside it, but never
     /// replaces one. Returns what is left for the user to set by hand.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
-        export::write(path.as_ref(), &self.tiles, &self.format)
+        export::write(&self.report.writer, path.as_ref(), &self.tiles, &self.format)
     }
 }

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
 use crate::error::Result;
-use crate::export::{self, Stamp, Tile};
+use crate::export::{Stamp, Tile};
 use crate::field::Memo;
 use crate::mesh::{Atlas, Mesh};
+use crate::output::{Rule, Writer, marks};
 
 const DIGEST_BYTES: usize = 64;
 
@@ -81,7 +82,12 @@ impl Cache {
         Self { tiles: stored.into_iter().map(kept).collect(), ..Self::new() }
     }
 
-    pub(crate) fn save(self, path: &Path) -> Result<()> {
+    /// Of any version.
+    pub(crate) fn is_file(path: &Path) -> bool {
+        hex::decode_to_slice(marks::head(path, DIGEST_BYTES), &mut [0; DIGEST_BYTES / 2]).is_ok()
+    }
+
+    pub(crate) fn save(self, writer: &Writer, path: &Path, may_replace: impl Rule) -> Result<()> {
         let stored = |Kept { stamp, tile, seam_sum }| -> Stored {
             (
                 tile.index,
@@ -91,7 +97,7 @@ impl Cache {
                 tile.collider.map(StoredMesh),
             )
         };
-        export::replace(path, |out| {
+        writer.replace(path, may_replace, |out| {
             let bytes = postcard::to_stdvec(&Vec::from_iter(self.tiles.into_values().map(stored)));
             let bytes = bytes.map_err(io::Error::other)?;
             out.write_all(seal(&bytes).as_bytes())?;
@@ -124,7 +130,8 @@ mod tests {
         };
         let (folder, mut cache) = (tempfile::tempdir().unwrap(), Cache::new());
         let (path, first) = (folder.path().join("cache"), bake(&mut cache));
-        cache.save(&path).unwrap();
+        cache.save(&Writer::default(), &path, Cache::is_file).unwrap();
+        assert!(Cache::is_file(&path));
         let again = bake(&mut Cache::load(&path));
         assert!(again.report().reused == 4 && again.tiles() == first.tiles());
 

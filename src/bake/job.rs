@@ -97,7 +97,7 @@ impl<'a> Job<'a> {
         let (start, recipe, plan) = self.prepare()?;
         let (sites, adapter) = (Vec::from_iter(plan.chosen()), self.baker.adapter());
         recipe.check_limits(sites.len())?;
-        let mut report = Report::prepared(adapter, start, plan.warnings.clone());
+        let mut report = Report::prepared(self.scene, adapter, start, plan.warnings.clone());
         let cached = self.cache.map(|cache| (Keys::new(&recipe, adapter), Mutex::new(&mut cache.tiles)));
         let made =
             self.owner.share_out(&recipe.field.pool, &sites, plan.tiles_at_once, |site, crew| match &cached {
@@ -127,10 +127,11 @@ impl<'a> Job<'a> {
     /// Bakes into a folder, with a .glb for each tile and a `manifest.json`. No finished tile stays in memory.
     ///
     /// Tiles that are already there, whole and up to date, are kept. So this also finishes a bake that was interrupted.
+    /// Refuses if a file that dunebake did not write has the name of the manifest, or of a tile that is to be baked.
     pub fn write_tiles(mut self, folder: impl AsRef<Path>) -> Result<Report> {
         let (start, recipe, plan) = self.prepare()?;
         let keys = Keys::new(&recipe, self.baker.adapter());
-        let mut report = Report::prepared(self.baker.adapter(), start, plan.warnings.clone());
+        let mut report = Report::prepared(self.scene, self.baker.adapter(), start, plan.warnings.clone());
         let tiles = stream::write(folder.as_ref(), (&recipe, &keys, &plan), self.owner, &mut report)?;
         Ok(report.finished(&recipe, &tiles, start))
     }

@@ -9,7 +9,9 @@ use serde::Serialize;
 use super::recipe::Recipe;
 use crate::backend::Adapter;
 use crate::error::{Result, Warning};
-use crate::export::{self, Figures, MeshFigures};
+use crate::export::{Figures, MeshFigures};
+use crate::output::{Writer, named};
+use crate::scene::Scene;
 
 /// What a bake did, and how well.
 #[derive(Clone, Debug, Serialize)]
@@ -35,6 +37,8 @@ pub struct Report {
     pub collider: Option<LevelReport>,
     /// What the scene's author should know.
     pub warnings: Vec<Warning>,
+    #[serde(skip)]
+    pub(crate) writer: Writer,
 }
 
 /// One level of detail, over all tiles.
@@ -54,16 +58,17 @@ pub struct LevelReport {
 }
 
 impl Report {
-    /// Writes the report as JSON. If that fails, an existing file stays as it was.
+    /// Writes the report as JSON, but never over one of the scene's files. If that fails, an existing file stays as
+    /// it was.
     pub fn write_json(&self, path: impl AsRef<Path>) -> Result<()> {
-        export::replace(path.as_ref(), |out| {
+        self.writer.replace(path.as_ref(), named, |out| {
             serde_json::to_writer_pretty(&mut *out, self)?;
             writeln!(out)
         })
     }
 
     /// Of a job that began at `start`, and is now ready to bake.
-    pub(super) fn prepared(adapter: &Adapter, start: Instant, warnings: Vec<Warning>) -> Self {
+    pub(super) fn prepared(scene: &Scene, adapter: &Adapter, start: Instant, warnings: Vec<Warning>) -> Self {
         let (adapter, stages) = (adapter.clone(), [("prepare".to_owned(), start.elapsed().as_secs_f64())].into());
         Self {
             adapter,
@@ -75,6 +80,7 @@ impl Report {
             levels: Vec::new(),
             collider: None,
             warnings,
+            writer: Writer::new(scene),
         }
     }
 

@@ -24,7 +24,7 @@ pub(super) fn write(
     let (pool, lattice) = (&recipe.field.pool, &recipe.field.program.lattice);
     let sites: BTreeMap<[i32; 3], Site> = plan.sites.iter().map(|&site| (site.index.into(), site)).collect();
     let header = Header::new(keys.scene(), &keys.evaluator, lattice, &recipe.format, sites.len());
-    let (set, earlier) = TileSet::open(folder, header, &mut report.warnings)?;
+    let (set, earlier) = TileSet::open(folder, header, report.writer.clone(), &mut report.warnings)?;
 
     let is_cancelled = &owner.is_cancelled;
     let is_current = |entry: &Entry| match sites.get(&entry.index) {
@@ -35,7 +35,7 @@ pub(super) fn write(
     let verdicts: Vec<bool> = pool.install(|| earlier.par_iter().map(is_current).collect::<Result<_>>())?;
     let kept = Vec::from_iter(earlier.into_iter().zip(verdicts).filter_map(|(entry, holds)| holds.then_some(entry)));
     report.reused = kept.iter().filter(|entry| entry.file.is_some()).count();
-    let to_write = set.plan(kept, plan.chosen().map(|site| site.index.into()));
+    let to_write = set.plan(kept, plan.chosen().map(|site| site.index.into()))?;
     let to_bake = Vec::from_iter(to_write.iter().filter_map(|index| sites.get(index).copied()));
 
     let baked = owner.share_out(pool, &to_bake, plan.tiles_at_once, |site, crew| {
@@ -55,6 +55,7 @@ pub(super) fn write(
     if report.missing == 0 && !Entry::seams_match(&entries) {
         return set.distrust().and(Err(mesh::mismatched_seams()));
     }
-    report.warnings.extend(set.finish(|index| sites.contains_key(index))?);
+    report.warnings.extend(pool.install(|| set.finish(|index| sites.contains_key(index)))?);
+    report.writer.reserve(set.manifest_path())?;
     Ok(tiles)
 }

@@ -33,6 +33,8 @@ use std::sync::{Mutex, PoisonError};
 use self::stamp::Stamp;
 use crate::digest::Digest;
 use crate::error::{Error, Place, Result};
+use crate::export::files_of_set;
+use crate::output::{Writer, marks, named};
 use crate::{Backend, Baker, Cache, Export, Report, Scene, Warning};
 
 /// Bakes a scene into `OUT_DIR` on the CPU, and returns the path of the .glb.
@@ -63,7 +65,8 @@ impl Bake {
         Self { scene, folder: None, backend: Backend::Cpu, export: Export::new(), is_tile_set: false }
     }
 
-    /// Writes here instead of `OUT_DIR`. The folder is made if it is missing.
+    /// Writes here instead of `OUT_DIR`. The folder is made if it is missing, and only what dunebake wrote in it is
+    /// replaced.
     pub fn folder(self, folder: impl AsRef<Path>) -> Self {
         Self { folder: Some(folder.as_ref().to_owned()), ..self }
     }
@@ -96,30 +99,44 @@ impl Bake {
         let recipe = stamp::recipe(&inputs, self.backend, &self.export)?;
         let stamp = match Stamp::of(&output).filter(|stamp| stamp.recipe == recipe) {
             Some(stamp) => stamp,
-            None => Stamp::put(&output, recipe, self.bake_to(&output)?)?,
+            None => self.bake_to(&output, recipe)?,
         };
         cargo::backdate(&output, &inputs);
         stamp.warnings.iter().for_each(cargo::warn);
         Ok(output)
     }
 
-    /// Returns the warnings.
-    fn bake_to(&self, output: &Path) -> Result<Vec<String>> {
+    fn bake_to(&self, output: &Path, recipe: u64) -> Result<Stamp> {
         // Read anew, so that an edit since the recipe was taken cannot hide behind it.
         let scene = Scene::load(&self.scene)?;
-        let (baker, cache_file) = (self.baker()?, cache_file(output));
-        let mut cache = Cache::load(&cache_file);
+        let (writer, stamp_file, cache_file) = (Writer::new(&scene), stamp::beside(output), cache_file(output));
+        // `OUT_DIR` holds nothing of the user's. Elsewhere a bake and its stamp vouch for each other, if one is damaged.
+        let is_stamp = |path: &Path| Stamp::read(path).is_some();
+        let output_rule = match self.folder {
+            None => named,
+            Some(_) if stamp_file.is_file() && is_stamp(&stamp_file) => marks::is_bake_or_damaged,
+            Some(_) => marks::is_bake,
+        };
+        writer.check(output, output_rule)?;
+        let is_vouched_for = self.folder.is_none() || marks::is_bake(output);
+        let stamp_rule = |path: &Path| is_vouched_for || is_stamp(path);
+        let cache_rule = |path: &Path| is_vouched_for || Cache::is_file(path);
+        writer.check(&stamp_file, stamp_rule)?;
+        writer.check(&cache_file, cache_rule)?;
+
+        let (baker, mut cache) = (self.baker()?, Cache::load(&cache_file));
         let baked = baker.job(&scene).export(self.export.clone()).cache(&mut cache).run()?;
+        writer.check(output, output_rule)?;
         let left_to_do = baked.write(output)?;
-        cache.save(&cache_file)?;
-        Ok(self.warnings(baked.report(), &left_to_do))
+        cache.save(&writer, &cache_file, cache_rule)?;
+        let stamp = Stamp::new(output, recipe, self.warnings(baked.report(), &left_to_do))?;
+        stamp.save(&writer, &stamp_file, stamp_rule).map(|()| stamp)
     }
 
     /// The folder's manifest is both stamp and cache.
     fn bake_tiles(&self, scene: &Scene, folder: &Path) -> Result<()> {
         let report = self.baker()?.job(scene).export(self.export.clone()).write_tiles(folder)?;
-        let files = std::fs::read_dir(folder).map_err(Error::writing(folder))?.flatten().map(|entry| entry.path());
-        for file in files.filter(|file| file.extension().is_some_and(|ending| ending == "glb" || ending == "json")) {
+        for file in files_of_set(folder)? {
             cargo::watch(&file);
             cargo::backdate(&file, &scene.files());
         }

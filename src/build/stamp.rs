@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::output::{Rule, Writer};
 use crate::{Backend, Export};
 
 #[derive(Serialize, Deserialize)]
@@ -28,19 +29,24 @@ pub(super) fn recipe(inputs: &[&Path], backend: Backend, export: &Export) -> Res
 impl Stamp {
     /// None unless the output is as the stamp's bake left it.
     pub fn of(output: &Path) -> Option<Self> {
-        let stamp: Self = serde_json::from_slice(&fs::read(beside(output)).ok()?).ok()?;
-        (stamp.output == hash(&[], &[output]).ok()?).then_some(stamp)
+        Self::read(&beside(output)).filter(|stamp| hash(&[], &[output]).is_ok_and(|hash| hash == stamp.output))
     }
 
-    pub fn put(output: &Path, recipe: u64, warnings: Vec<String>) -> Result<Self> {
-        let stamp = Self { recipe, output: hash(&[], &[output])?, warnings };
-        crate::export::replace(&beside(output), |out| Ok(serde_json::to_writer(out, &stamp)?))?;
-        Ok(stamp)
+    pub fn read(path: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
+    }
+
+    pub fn new(output: &Path, recipe: u64, warnings: Vec<String>) -> Result<Self> {
+        Ok(Self { recipe, output: hash(&[], &[output])?, warnings })
+    }
+
+    pub fn save(&self, writer: &Writer, path: &Path, may_replace: impl Rule) -> Result<()> {
+        writer.replace(path, may_replace, |out| Ok(serde_json::to_writer(out, self)?))
     }
 }
 
 /// Hidden, so that an engine which scans the folder passes it over.
-fn beside(output: &Path) -> PathBuf {
+pub(super) fn beside(output: &Path) -> PathBuf {
     output.with_file_name(format!(".{}.stamp", output.file_name().unwrap_or_default().display()))
 }
 

@@ -1,13 +1,14 @@
 //! `dunebake bake`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use dunebake::{Baked, Baker, Cache, Error, Job, LevelReport, Report, Scene};
+use dunebake::{Baked, Baker, Cache, Error, Job, LevelReport, Report, Scene, Writer};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use crate::args::BakeArgs;
+use crate::target::{Target, check_name};
 use crate::words::{counted, metres, say};
 use crate::{Failure, watch};
 
@@ -21,26 +22,27 @@ static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(args: &BakeArgs) -> Result<(), Failure> {
     let start = Instant::now();
-    let named_after_scene = || Path::new(args.scene.path.file_name().unwrap_or_default()).with_extension("glb");
-    let output: PathBuf = args.output.clone().unwrap_or_else(named_after_scene);
+    let output = Target::new(args.output.as_deref(), &args.scene.path, "glb");
     catch_interrupt();
     let (scene, baker) = std::thread::scope(|scope| {
         let baker = scope.spawn(|| args.scene.baker());
         (args.scene.scene(), baker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let scene = if args.world.watch && args.scene.path.exists() { None } else { Some(scene?) };
-    if !is_tile_set(&output) {
-        check_output(&output)?;
+    if !is_tile_set(&output.path) {
+        check_output(&output.path)?;
         if args.world.shard.is_some() {
-            return Err(Failure::file(&output, "a shard is baked into a folder: give one that ends in /"));
+            return Err(Failure::file(&output.path, "a shard is baked into a folder: give one that ends in /"));
         }
     }
-    args.report.as_deref().map(|report| check_target(report, "json")).transpose()?;
+    args.report.as_deref().map(|report| check_name(report, "json")).transpose()?;
+    reserve(scene.as_ref().map(Writer::new).unwrap_or_default(), args, &output)?;
     let baker = baker?;
 
     let Some(scene) = scene else {
         let mut cache = Cache::new();
         watch::run(&args.scene, |scene, files| {
+            reserve(Writer::new(scene), args, &output)?;
             once(baker.clone(), scene, Some(&mut cache), args, &output, Instant::now(), || files.is_outdated())
         });
         return Ok(());
@@ -53,16 +55,18 @@ fn once(
     scene: &Scene,
     cache: Option<&mut Cache>,
     args: &BakeArgs,
-    output: &Path,
+    target: &Target,
     start: Instant,
     is_stale: impl Fn() -> bool + Sync,
 ) -> Result<(), Failure> {
     let (job, started) = (args.world.limit(baker.job(scene).export(args.export.export())), start.elapsed());
-    let job = cache.into_iter().fold(job, Job::cache);
+    let (job, output) = (cache.into_iter().fold(job, Job::cache), target.path.as_path());
     let mut report = if is_tile_set(output) {
         with_bar(job, &is_stale, |job| job.write_tiles(output))?
     } else {
         let baked = with_bar(job, &is_stale, |job| job.run())?;
+        // A file may have appeared in the meantime.
+        target.reserve(&mut Writer::new(scene))?;
         let (mut report, meshed) = (baked.report().clone(), Instant::now());
         let written = std::thread::scope(|scope| {
             // Closing a GPU takes about as long as writing the file.
@@ -89,26 +93,20 @@ fn is_tile_set(path: &Path) -> bool {
 }
 
 fn check_output(path: &Path) -> Result<(), Failure> {
-    let bin = path.with_extension("bin");
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("gltf") if bin.exists() && !path.exists() => {
-            Err(Failure::file(&bin, format!("it is no part of {}, and would be overwritten", path.display())))
-        }
-        Some(ending @ ("glb" | "gltf")) => check_target(path, ending),
+        Some(ending @ ("glb" | "gltf")) => check_name(path, ending),
         _ => Err(Failure::file(path, "this file's name must end in .glb or .gltf, or in / for a folder of tiles")),
     }
 }
 
-/// Finds a slip before the bake rather than after it. The ending keeps a scene from being overwritten.
-pub fn check_target(path: &Path, ending: &str) -> Result<(), Failure> {
-    if !path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending)) {
-        return Err(Failure::file(path, format!("this file's name must end in .{ending}")));
+/// A tile set checks its own files as it opens, but does not know of the report.
+fn reserve(mut writer: Writer, args: &BakeArgs, output: &Target) -> Result<(), Failure> {
+    if is_tile_set(&output.path) {
+        writer.reserve(output.path.join("manifest.json"))?;
+    } else {
+        output.reserve(&mut writer)?;
     }
-    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        Some(folder) => Err(Failure::file(path, format!("there is no folder {}", folder.display()))),
-        None if path.is_dir() => Err(Failure::file(path, "this is a folder")),
-        None => Ok(()),
-    }
+    Ok(args.report.iter().try_for_each(|report| writer.reserve(report))?)
 }
 
 #[cfg_attr(not(feature = "preview"), allow(dead_code))]

@@ -16,13 +16,12 @@ pub fn run(args: &SceneArgs) -> Result<(), Failure> {
     }
 
     let [min, max] = field.bounds();
-    show(format_args!("{} is valid: voxel {} m, from {min:?} to {max:?}", args.path.display(), field.voxel()));
+    show(format_args!("{} is valid: voxel {} m, from {min:?} to {max:?}", args.path.display(), field.voxel()))?;
     for (level, &triangles) in estimate.triangles.iter().enumerate() {
-        show(format_args!("  level {level}: about {} triangles", HumanCount(roughly(triangles))));
+        show(format_args!("  level {level}: about {} triangles", HumanCount(roughly(triangles))))?;
     }
-    show(format_args!("  memory:  about {}", HumanBytes(estimate.memory_bytes)));
-    show(format_args!("  file:    about {}", HumanBytes(estimate.file_bytes)));
-    Ok(())
+    show(format_args!("  memory:  about {}", HumanBytes(estimate.memory_bytes)))?;
+    show(format_args!("  file:    about {}", HumanBytes(estimate.file_bytes)))
 }
 
 /// To two digits.

@@ -12,6 +12,7 @@ mod preview;
 #[cfg(feature = "preview")]
 mod render;
 mod shader;
+mod target;
 mod watch;
 mod words;
 mod world;
@@ -27,6 +28,8 @@ use crate::words::{say, show};
 enum Failure {
     #[error(transparent)]
     Library(#[from] dunebake::Error),
+    #[error("cannot write to standard output: {0}")]
+    Answer(std::io::Error),
     #[error("{}: {cause}", path.display())]
     File { path: std::path::PathBuf, cause: String },
 }
@@ -48,10 +51,7 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Shader(args) => shader::run(&args),
         Command::New { scene } => new::run(&scene),
-        Command::Adapters => {
-            adapters();
-            Ok(())
-        }
+        Command::Adapters => adapters(),
     };
     outcome.map_or_else(|failure| fail(&failure), |()| ExitCode::SUCCESS)
 }
@@ -62,13 +62,14 @@ fn fail(failure: &Failure) -> ExitCode {
     ExitCode::from(if is_interrupted { bake::INTERRUPTED } else { 1 })
 }
 
-fn adapters() {
+fn adapters() -> Result<(), Failure> {
     let adapters = dunebake::adapters();
     if adapters.is_empty() {
         say(dunebake::Error::NoAdapter);
     }
     for (index, adapter) in adapters.iter().enumerate() {
         let mark = if index == 0 { "  <- --backend gpu" } else { "" };
-        show(format_args!("{adapter}, driver {}{mark}", adapter.driver));
+        show(format_args!("{adapter}, driver {}{mark}", adapter.driver))?;
     }
+    Ok(())
 }

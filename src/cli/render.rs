@@ -1,14 +1,16 @@
 //! `dunebake render`.
 
 use std::num::NonZeroU16;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use dunebake::Writer;
 use dunebake::preview::{Options, Renderer, View};
 
 use crate::Failure;
 use crate::args::SceneArgs;
-use crate::bake::{bake, check_interrupt, check_target};
+use crate::bake::{bake, check_interrupt};
 use crate::picture::PictureArgs;
+use crate::target::{Target, check_name};
 use crate::words::{say, show};
 
 /// The first frames are not timed: they compile shaders and wake the device.
@@ -33,9 +35,9 @@ pub struct RenderArgs {
 
 pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let (scene, options) = (args.scene.scene()?, args.picture.options()?);
-    let named_after_scene = || Path::new(args.scene.path.file_name().unwrap_or_default()).with_extension("png");
-    let output = args.output.clone().unwrap_or_else(named_after_scene);
-    check_target(&output, "png")?;
+    let output = Target::new(args.output.as_deref(), &args.scene.path, "png");
+    check_name(&output.path, "png")?;
+    output.reserve(&mut Writer::new(&scene))?;
 
     // Bake flags change the mesh alone, so that a coarser bake shows against the scene's own tolerance.
     let mut renderer = Renderer::new(&args.scene.moment()?).or_else(|_| Renderer::new(&scene))?;
@@ -47,11 +49,13 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let picture = renderer.render(&options, args.size)?;
     picture.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
     check_interrupt()?;
-    picture.write_png(&output)?;
+    // A file may have appeared in the meantime.
+    output.reserve(&mut Writer::new(&scene))?;
+    picture.write_png(&output.path)?;
 
     let [width, height] = args.size;
-    say(format_args!("{}: {width}x{height} on {}", output.display(), renderer.adapter()));
-    picture.difference.into_iter().for_each(show);
+    say(format_args!("{}: {width}x{height} on {}", output.path.display(), renderer.adapter()));
+    picture.difference.into_iter().try_for_each(show)?;
     args.benchmark.map_or(Ok(()), |frames| benchmark(&renderer, &options, args.size, frames.get().into()))
 }
 
@@ -59,8 +63,7 @@ fn benchmark(renderer: &Renderer, options: &Options, size: [u32; 2], frames: usi
     let mut times = renderer.time(options, size, WARM_UP_FRAMES + frames)?.split_off(WARM_UP_FRAMES);
     times.sort_unstable();
     let [least, median, most] = [0, frames / 2, frames - 1].map(|rank| times[rank].as_secs_f64() * 1e3);
-    show(format_args!("frame time {median:.2} ms, from {least:.2} to {most:.2} ms, on {}", renderer.adapter()));
-    Ok(())
+    show(format_args!("frame time {median:.2} ms, from {least:.2} to {most:.2} ms, on {}", renderer.adapter()))
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {

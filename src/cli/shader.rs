@@ -1,8 +1,9 @@
 //! `dunebake shader`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dunebake::{Scene, ShaderLanguage};
+use same_file::Handle;
 
 use crate::Failure;
 use crate::words::{say, show};
@@ -43,7 +44,16 @@ pub fn run(args: &ShaderArgs) -> Result<(), Failure> {
             scene.write_shader(language, path)?;
             say(format_args!("wrote {}", path.display()));
         }
-        None => show(scene.to_shader(language)?.trim_end()),
+        None => {
+            if let Some(input) = scene.files().into_iter().find(|file| is_standard_output(file)) {
+                return Err(Failure::file(input, "standard output leads into this input: send it to another file"));
+            }
+            show(scene.to_shader(language)?.trim_end())?;
+        }
     }
     Ok(())
+}
+
+fn is_standard_output(file: &Path) -> bool {
+    file.is_file() && Handle::from_path(file).is_ok_and(|file| Handle::stdout().is_ok_and(|out| out == file))
 }

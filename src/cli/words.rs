@@ -1,7 +1,9 @@
 //! What the command prints. A closed pipe is no reason to fail, as it would be with `println!`.
 
 use std::fmt::Display;
-use std::io::{Write, stderr, stdout};
+use std::io::{ErrorKind, Write, stderr, stdout};
+
+use crate::Failure;
 
 /// A message, on standard error.
 pub fn say(line: impl Display) {
@@ -9,8 +11,11 @@ pub fn say(line: impl Display) {
 }
 
 /// An answer, on standard output.
-pub fn show(line: impl Display) {
-    let _ = writeln!(stdout(), "{line}");
+pub fn show(line: impl Display) -> Result<(), Failure> {
+    match writeln!(stdout(), "{line}").and_then(|()| stdout().flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Failure::Answer(cause)),
+        _ => Ok(()),
+    }
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -1,10 +1,12 @@
 //! The small files of `companions/` that an engine needs beside a bake. They are the user's to edit, so none is replaced.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::{Engine, replace};
+use super::Engine;
 use crate::error::{Error, Place, Result, Warning};
+use crate::output::Writer;
 
 macro_rules! companions {
     ($folder:literal: $($name:literal),+) => {
@@ -20,30 +22,31 @@ const UNITY: Files = companions!("unity": "DunebakeColliders.cs", "DunebakeSpher
 const UNREAL: Files = companions!("unreal": "dunebake_assemble.py");
 const GODOT_SETTINGS: &str = include_str!("../../companions/godot/settings.import");
 
-pub(super) fn write(bake: &Path, engine: Option<Engine>) -> Result<Vec<Warning>> {
+pub(super) fn write(writer: &Writer, bake: &Path, engine: Option<Engine>) -> Result<Vec<Warning>> {
     let folder = || bake.with_file_name(".").canonicalize().map_err(Error::writing(bake));
     match engine {
-        Some(Engine::Godot) => return Ok(Vec::from_iter(godot(bake, &folder()?)?)),
+        Some(Engine::Godot) => return Ok(Vec::from_iter(godot(writer, bake, &folder()?)?)),
         Some(Engine::Unity) => {
             // A second copy of a class would stop the project from compiling.
             let assets = ancestor_with(&folder()?, "ProjectSettings").map(|project| project.join("Assets"));
             write_missing(
+                writer,
                 bake,
                 UNITY.iter().filter(|(name, _)| !assets.as_ref().is_some_and(|assets| holds(assets, name))),
             )?;
         }
-        Some(Engine::Unreal) => write_missing(bake, UNREAL)?,
+        Some(Engine::Unreal) => write_missing(writer, bake, UNREAL)?,
         _ => {}
     }
     Ok(Vec::new())
 }
 
-fn godot(bake: &Path, folder: &Path) -> Result<Option<Warning>> {
+fn godot(writer: &Writer, bake: &Path, folder: &Path) -> Result<Option<Warning>> {
     let project = ancestor_with(folder, "project.godot");
     let about = project.as_ref().and_then(|project| fs::read_to_string(project.join("project.godot")).ok());
     let is_godot_3 = about.is_some_and(|about| has_line(&about, "config_version=4"));
     let (files, key) = if is_godot_3 { (GODOT_3, "nodes/custom_script") } else { (GODOT, "import_script/path") };
-    write_missing(bake, files)?;
+    write_missing(writer, bake, files)?;
 
     let (script, path) = (files[0].0, bake.with_added_extension("import"));
     let resource = project.as_ref().and_then(|project| folder.strip_prefix(project).ok()).map(|within| {
@@ -51,7 +54,7 @@ fn godot(bake: &Path, folder: &Path) -> Result<Option<Warning>> {
         format!("res://{folders}{script}")
     });
     let setting = format!("{key}={}", serde_json::Value::from(resource.as_deref().unwrap_or(script)));
-    let message = if write_if_missing(&path, &GODOT_SETTINGS.replace("SCRIPT_SETTING", &setting))? {
+    let message = if write_if_missing(writer, &path, &GODOT_SETTINGS.replace("SCRIPT_SETTING", &setting))? {
         resource.is_none().then(|| {
             format!(
                 "this is in no Godot project, so it names {script} by a relative path, which older versions of Godot 4 \
@@ -85,15 +88,24 @@ fn has_line(text: &str, wanted: &str) -> bool {
     text.lines().any(|line| line.trim() == wanted)
 }
 
-fn write_missing<'a>(bake: &Path, files: impl IntoIterator<Item = &'a (&'a str, &'a str)>) -> Result<()> {
-    files.into_iter().try_for_each(|(name, text)| write_if_missing(&bake.with_file_name(name), text).map(drop))
+fn write_missing<'a>(
+    writer: &Writer,
+    bake: &Path,
+    files: impl IntoIterator<Item = &'a (&'a str, &'a str)>,
+) -> Result<()> {
+    files.into_iter().try_for_each(|(name, text)| write_if_missing(writer, &bake.with_file_name(name), text).map(drop))
 }
 
 /// Returns whether it was.
-fn write_if_missing(path: &Path, text: &str) -> Result<bool> {
-    let is_missing = path.symlink_metadata().is_err();
-    is_missing.then(|| replace(path, |out| out.write_all(text.as_bytes()))).transpose()?;
-    Ok(is_missing)
+fn write_if_missing(writer: &Writer, path: &Path, text: &str) -> Result<bool> {
+    if path.symlink_metadata().is_ok() {
+        return Ok(false);
+    }
+    match writer.create(path, text.as_bytes()) {
+        // Another bake into this folder was quicker.
+        Err(Error::Write { source, .. }) if source.kind() == ErrorKind::AlreadyExists => Ok(false),
+        outcome => outcome.map(|()| true),
+    }
 }
 
 fn ancestor_with(folder: &Path, name: &str) -> Option<PathBuf> {

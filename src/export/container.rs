@@ -5,17 +5,17 @@ use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use super::file::Draft;
-use super::{Format, Tile, document, replace};
+use super::{Format, Tile, document};
 use crate::error::{Error, Place, Result};
+use crate::output::{self, Writer, marks, named};
 
 /// The header holds the file's length in 32 bits.
 pub(crate) const MAX_BYTES: u64 = u32::MAX as u64;
 const FRAMING_BYTES: u64 = 12 + 8 + 8;
 const RESERVED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
-pub(crate) fn write_glb(path: &Path, tiles: &[Tile], format: &Format) -> Result<()> {
-    replace(path, glb(path, tiles, format)?)
+pub(crate) fn write_glb(writer: &Writer, path: &Path, tiles: &[Tile], format: &Format) -> Result<()> {
+    writer.replace(path, named, glb(path, tiles, format)?)
 }
 
 /// What writes the file. The path is for messages.
@@ -38,12 +38,14 @@ pub(super) fn glb<'a>(
 }
 
 /// Neither file is replaced until both are written.
-pub(super) fn write_gltf(path: &Path, tiles: &[Tile], format: &Format) -> Result<()> {
+pub(super) fn write_gltf(writer: &Writer, path: &Path, tiles: &[Tile], format: &Format) -> Result<()> {
     let bin = path.with_extension("bin");
     let uri = percent_encode(bin.file_name().unwrap_or_default().as_encoded_bytes(), RESERVED_IN_URI).to_string();
     let (json, buffer) = document::describe(tiles, format, Some(uri)).map_err(Error::writing(path))?;
-    let drafts = [Draft::new(&bin, |out| buffer.write(out))?, Draft::new(path, |out| out.write_all(&json))?];
-    drafts.into_iter().try_for_each(Draft::publish)
+    let mut writer = writer.clone();
+    let json = writer.draft(path, named, |out| out.write_all(&json))?;
+    let buffer = writer.draft(&bin, |bin| marks::is_buffer_of(path, bin), |out| buffer.write(out))?;
+    output::publish([buffer, json])
 }
 
 fn file_length(path: &Path, json_bytes: u64, buffer_bytes: u64) -> Result<u32> {

@@ -15,6 +15,7 @@ use super::profile::{Home, Profile};
 use super::switch::Switches;
 use super::{Engine, Format, Tile, material};
 use crate::mesh::{Mesh, bounds};
+use crate::output::marks::GENERATOR;
 
 const LOD: &str = "MSFT_lod";
 const QUANTIZATION: &str = "KHR_mesh_quantization";
@@ -67,7 +68,7 @@ pub(super) fn describe<'a>(
     tiles.iter().try_for_each(|tile| document.tile(tile))?;
 
     let Document { mut root, mut buffer, .. } = document;
-    root.asset.generator = Some(concat!("dunebake ", env!("CARGO_PKG_VERSION")).into());
+    root.asset.generator = Some(GENERATOR.into());
     if format.step.is_some() {
         root.extensions_required = vec![QUANTIZATION.into(), MESHOPT.into()];
     }

@@ -5,7 +5,6 @@ mod buffer;
 mod companions;
 mod container;
 mod document;
-mod file;
 mod material;
 mod options;
 mod profile;
@@ -18,15 +17,15 @@ use std::path::Path;
 
 pub(crate) use arrays::mesh_bytes;
 pub(crate) use container::{MAX_BYTES, write_glb};
-pub(crate) use file::replace;
 pub use options::{Engine, Export};
 #[cfg(feature = "shader")]
 pub use shader::ShaderLanguage;
 pub use tile_set::merge;
-pub(crate) use tile_set::{Entry, Figures, Header, MeshFigures, Stamp, TileSet};
+pub(crate) use tile_set::{Entry, Figures, Header, MeshFigures, Stamp, TileSet, files_of_set};
 
 use crate::error::{Place, Result, Warning};
 use crate::mesh::Mesh;
+use crate::output::Writer;
 use crate::scene::Material;
 
 /// One part of the world, at every level of detail.
@@ -52,11 +51,11 @@ pub(crate) struct Format {
 }
 
 /// Writes the tiles as the path's ending asks, and then the engine's companions.
-pub(crate) fn write(path: &Path, tiles: &[Tile], format: &Format) -> Result<Vec<Warning>> {
+pub(crate) fn write(writer: &Writer, path: &Path, tiles: &[Tile], format: &Format) -> Result<Vec<Warning>> {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("glb") => write_glb(path, tiles, format)?,
-        Some("gltf") => container::write_gltf(path, tiles, format)?,
+        Some("glb") => write_glb(writer, path, tiles, format)?,
+        Some("gltf") => container::write_gltf(writer, path, tiles, format)?,
         _ => return Err(Place::new(Some(path), None).invalid("this file's name must end in .glb or .gltf")),
     }
-    companions::write(path, format.export.engine)
+    companions::write(writer, path, format.export.engine)
 }

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use eframe::{egui, egui_wgpu};
 use glam::{UVec2, Vec2};
-use image::ImageEncoder;
 
 use super::draw::{COLOUR, Canvas, Difference, Gpu, LoadedField, LoadedMeshes, Shot};
 use super::options::require;
@@ -14,7 +13,7 @@ use super::{Options, View, legend};
 use crate::backend::Adapter;
 use crate::bake::Baked;
 use crate::error::{Result, Warning};
-use crate::export;
+use crate::output::{Writer, marks, named};
 use crate::scene::Scene;
 
 /// A pixel's four samples lie on a turned grid, so that no two share a row or a column.
@@ -27,6 +26,7 @@ pub struct Renderer {
     gpu: Gpu,
     field: LoadedField,
     meshes: Option<LoadedMeshes>,
+    writer: Writer,
 }
 
 /// What a [`Renderer`] drew.
@@ -41,18 +41,20 @@ pub struct Picture {
     pub difference: Option<Difference>,
     /// What may be wrong with the picture.
     pub warnings: Vec<Warning>,
+    writer: Writer,
 }
 
 impl Renderer {
     /// Starts the adapter, and loads the field. That is enough for [`View::Raymarch`].
     pub fn new(scene: &Scene) -> Result<Self> {
         let gpu = Gpu::open()?;
-        Ok(Self { field: LoadedField::new(&gpu, scene, None)?, gpu, meshes: None })
+        Ok(Self { field: LoadedField::new(&gpu, scene, None)?, gpu, meshes: None, writer: Writer::new(scene) })
     }
 
     /// Adds the mesh that the other views show.
     pub fn mesh(self, baked: &Baked) -> Result<Self> {
-        Ok(Self { meshes: Some(LoadedMeshes::new(&self.gpu, baked)?), ..self })
+        let meshes = Some(LoadedMeshes::new(&self.gpu, baked)?);
+        Ok(Self { meshes, writer: self.writer.join(&baked.report().writer), ..self })
     }
 
     /// The device that draws.
@@ -81,7 +83,7 @@ impl Renderer {
             message: format!("{out_of_steps} rays ran out of steps and were drawn as hits: raise the step limit"),
         });
         let difference = (options.view != View::Raymarch).then(|| self.measure(&canvas, &shot)).transpose()?;
-        Ok(Picture { size, pixels, difference, warnings: warning.into_iter().collect() })
+        Ok(Picture { size, pixels, difference, warnings: warning.into_iter().collect(), writer: self.writer.clone() })
     }
 
     /// Draws frames as the window does, and says how long each took, from its first command until the device is done.
@@ -121,15 +123,18 @@ impl fmt::Debug for Renderer {
 
 impl Picture {
     /// Writes the picture as a PNG. If that fails, an existing file stays as it was.
+    /// One of the scene's [files](Scene::files) is never replaced.
     pub fn write_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        use image::codecs::png::{CompressionType, FilterType, PngEncoder};
         let [width, height] = self.size;
         let is_whole = width as usize * height as usize == self.pixels.len();
         require(is_whole, "the picture's size does not match its pixels")?;
-        export::replace(path.as_ref(), |out| {
-            PngEncoder::new_with_quality(out, CompressionType::Default, FilterType::Adaptive)
-                .write_image(self.pixels.as_flattened(), width, height, image::ExtendedColorType::Rgb8)
-                .map_err(std::io::Error::other)
+        self.writer.replace(path.as_ref(), named, |out| {
+            let mut encoder = png::Encoder::new(out, width, height);
+            encoder.set_color(png::ColorType::Rgb);
+            encoder.add_text_chunk(marks::PNG_KEYWORD.into(), marks::GENERATOR.into())?;
+            let mut png = encoder.write_header()?;
+            png.write_image_data(self.pixels.as_flattened())?;
+            Ok(png.finish()?)
         })
     }
 }

@@ -82,7 +82,7 @@ fn engine_flags_reach_the_file_and_its_companions() {
     assert!((near - 2000.0 * error - 1.7).abs() < 0.1 && json["images"].as_array().unwrap().len() == 6);
 
     folder.write("mine.bin", "mine");
-    assert_mentions(run(&folder, "bake ball.toml -o mine.gltf", 1), &["mine.bin", "overwritten"]);
+    assert_mentions(run(&folder, "bake ball.toml -o mine.gltf", 1), &["mine.bin", "left it alone"]);
     assert_mentions(run(&folder, "bake ball.toml --collider -1", 1), &["collider's tolerance"]);
 }
 
@@ -92,7 +92,7 @@ fn a_shader_goes_to_standard_output_or_to_a_file() {
     run(&folder, "shader ball.toml --lang hlsl -o ball.hlsl", 0);
     let printed = run(&folder, "shader ball.toml --lang HLSL", 0);
     assert!(printed.contains("float dunebake_field(float3") && printed.as_bytes() == folder.read("ball.hlsl"));
-    assert_mentions(run(&folder, "shader ball.toml --lang glsl -o ball.toml", 1), &["left it alone"]);
+    assert_mentions(run(&folder, "shader ball.toml --lang glsl -o ball.toml", 1), &["it is the input"]);
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn a_refusal_leaves_every_file_as_it_was() {
 fn a_full_disk_leaves_the_previous_output_whole() {
     let folder = folder_with_ball();
     folder.write("ball.glb", "before");
-    let script = "trap '' XFSZ; ulimit -f 2; exec \"$0\" bake ball.toml --backend cpu";
+    let script = "trap '' XFSZ; ulimit -f 2; exec \"$0\" bake ball.toml -o ball.glb --backend cpu";
     let output = Command::new("sh").args(["-c", script, DUNEBAKE]).current_dir(folder.root()).output().unwrap();
     assert_mentions(printed(output, 1), &["cannot write ball.glb"]);
     assert_eq!((folder.read("ball.glb"), folder.names().len()), (b"before".into(), 2));
@@ -134,7 +134,7 @@ fn a_full_disk_leaves_the_previous_output_whole() {
 fn ctrl_c_leaves_the_previous_output_whole() {
     let folder = folder_with_ball();
     folder.write("ball.glb", "before");
-    let mut bake = command(&folder, "bake ball.toml --backend cpu --threads 1 --voxel 0.0005 --tile 0.1");
+    let mut bake = command(&folder, "bake ball.toml -o ball.glb --backend cpu --threads 1 --voxel 0.0005 --tile 0.1");
     let child = bake.stderr(std::process::Stdio::piped()).spawn().unwrap();
     // The handler is in place before the first thread starts.
     while std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count() < 2 {

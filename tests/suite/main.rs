@@ -17,6 +17,8 @@ mod jobs;
 mod looks;
 mod materials;
 mod meshes;
+#[cfg(all(feature = "cli", unix))]
+mod overwriting;
 #[cfg(feature = "preview")]
 mod pictures;
 mod queries;

@@ -6,8 +6,8 @@ mod translate;
 
 use std::path::Path;
 
-use super::replace;
-use crate::error::{Place, Result};
+use crate::error::Result;
+use crate::output::{Writer, marks};
 use crate::scene::Scene;
 
 const FIRST_WORDS: &str = "// Written by dunebake";
@@ -45,13 +45,8 @@ impl Scene {
 
     /// Writes [`to_shader`](Self::to_shader) to a file. It replaces only one that it has written before.
     pub fn write_shader(&self, language: ShaderLanguage, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        if path.is_file()
-            && std::fs::read(path).is_ok_and(|old| !old.is_empty() && !old.starts_with(FIRST_WORDS.as_bytes()))
-        {
-            return Err(Place::new(Some(path), None).invalid("dunebake did not write this file, and left it alone"));
-        }
         let shader = self.to_shader(language)?;
-        replace(path, |out| out.write_all(shader.as_bytes()))
+        let is_export = |path: &Path| marks::head(path, FIRST_WORDS.len()) == FIRST_WORDS.as_bytes();
+        Writer::new(self).replace(path.as_ref(), is_export, |out| out.write_all(shader.as_bytes()))
     }
 }

@@ -1,5 +1,6 @@
 //! `manifest.json`: what a folder of tiles holds. Later versions must go on reading version 1.
 
+use std::borrow::Cow;
 use std::fs;
 use std::num::Wrapping;
 use std::path::Path;
@@ -14,6 +15,8 @@ use crate::mesh::{Mesh, bounds};
 
 pub(super) const NAME: &str = "manifest.json";
 const FORMAT: &str = "dunebake tile set";
+/// How each one begins, but for its spaces.
+const OPENING: &str = r#"{"format":"dunebaketileset""#;
 const VERSION: u64 = 1;
 const ENGINES: [(Engine, &str); 6] = [
     (Engine::Godot, "godot"),
@@ -23,6 +26,13 @@ const ENGINES: [(Engine, &str); 6] = [
     (Engine::Blender, "blender"),
     (Engine::Web, "web"),
 ];
+
+/// What every version has.
+#[derive(Deserialize)]
+struct Label {
+    format: String,
+    version: u64,
+}
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -122,23 +132,16 @@ impl Manifest {
         }
     }
 
-    /// `None` if it is damaged. What is plainly another program's file, or a later version's, is an error.
+    /// `None` if it is damaged. Another program's file, or a later version's, is an error.
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Option<Self>> {
-        #[derive(Deserialize)]
-        struct Label {
-            format: String,
-            version: u64,
+        let (text, place) = (decode(bytes), Place::new(Some(path), None));
+        if !is_own(bytes) {
+            return Err(place.invalid("this is no tile set's manifest: move or delete it, or choose another folder"));
         }
-        let (text, place) = (String::from_utf8_lossy(bytes), Place::new(Some(path), None));
-        match serde_json::from_str::<Label>(&text) {
-            Ok(Label { format, version }) if format == FORMAT && version > VERSION => {
-                return Err(place.invalid(format!("it has version {version}, and this dunebake reads up to {VERSION}")));
-            }
-            Ok(Label { format, .. }) if format == FORMAT => {}
-            _ if serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok() && !text.contains("dunebake ") => {
-                return Err(place.invalid("this is no tile set's manifest: choose another folder"));
-            }
-            _ => return Ok(None),
+        if let Ok(Label { version, .. }) = serde_json::from_str(&text)
+            && version > VERSION
+        {
+            return Err(place.invalid(format!("it has version {version}, and this dunebake reads up to {VERSION}")));
         }
         // Version control may have changed the line endings.
         let blank = |checksum: Digest| {
@@ -219,6 +222,19 @@ impl Figures {
         };
         Self { levels: tile.levels.iter().map(figures).collect(), collider: tile.collider.as_ref().map(figures) }
     }
+}
+
+/// Whether it is a tile set's manifest, or what is left of one. A crash can leave zeros.
+pub(super) fn is_own(bytes: &[u8]) -> bool {
+    let text = decode(bytes);
+    let letters = text.chars().filter(|&letter| !letter.is_whitespace() && letter != '\0');
+    letters.zip(OPENING.chars()).all(|(found, wanted)| found == wanted)
+        || serde_json::from_str::<Label>(&text).is_ok_and(|label| label.format == FORMAT)
+}
+
+/// An editor may have added a byte order mark.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 pub(super) fn file_name([i, j, k]: [i32; 3]) -> String {

@@ -5,9 +5,11 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::folder::read;
 use super::manifest::{Entry, Header, Manifest};
-use super::{Index, TileSet, read};
+use super::{Index, TileSet};
 use crate::error::{Error, Place, Result, Warning};
+use crate::output::Writer;
 
 /// Joins tile sets, each a [shard](crate::Job::shard) or a [region](crate::Job::region) of one world, into a complete
 /// one. That is the folder of a single bake, to the byte. It may be one of the parts, or hold an older bake.
@@ -20,9 +22,9 @@ pub fn merge(parts: impl IntoIterator<Item = impl AsRef<Path>>, folder: impl AsR
     entries.par_iter().try_for_each(|(_, (part, entry))| entry.read_from(part).map(drop))?;
 
     let mut warnings = Vec::new();
-    let (set, mut earlier) = TileSet::open(folder, header, &mut warnings)?;
+    let (set, mut earlier) = TileSet::open(folder, header, Writer::default(), &mut warnings)?;
     earlier.retain(|old| entries.get(&old.index).is_some_and(|(_, new)| new == old) && old.read_from(folder).is_ok());
-    set.plan(earlier, entries.keys().copied())
+    set.plan(earlier, entries.keys().copied())?
         .into_par_iter()
         .filter_map(|index| entries.get(&index))
         .try_for_each(|(part, entry)| set.add(entry.clone(), entry.read_from(part)?.as_deref()))?;

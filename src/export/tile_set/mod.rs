@@ -3,35 +3,36 @@
 //! Before any tile is touched, the manifest says that the set is incomplete, and lists every file that may change as
 //! pending. Finished tiles move from there to its entries now and then. Files are written whole under another name.
 
+mod folder;
 mod manifest;
 mod merge;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
 use std::num::Wrapping;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use rayon::prelude::*;
+
+pub(crate) use self::folder::files_of_set;
+use self::folder::{Folder, draft_name};
 pub(crate) use self::manifest::{Entry, Figures, Header, MeshFigures, Stamp};
 use self::manifest::{Manifest, file_name};
 pub use self::merge::merge;
 use super::{Engine, Format, Tile, companions, container};
 use crate::error::{Error, Place, Result, Warning};
+use crate::output::Writer;
 
-const LOCK: &str = ".lock";
 /// Between two checkpoints lies this many times as long as one takes.
 const CHECKPOINT_SPACING: u32 = 50;
 
 type Index = [i32; 3];
 
 pub(crate) struct TileSet<'a> {
-    folder: &'a Path,
+    folder: Folder<'a>,
     header: Header,
     state: Mutex<State>,
-    is_folder_new: bool,
-    _lock: File,
 }
 
 #[derive(Default)]
@@ -40,40 +41,48 @@ struct State {
     pending: BTreeSet<Index>,
     /// `None` until the manifest has been marked as incomplete.
     next_checkpoint: Option<Instant>,
+    /// A worker is writing a checkpoint.
+    is_saving: bool,
 }
 
 impl<'a> TileSet<'a> {
     /// Also returns the entries that the folder had. Nothing changes until a tile is added.
-    pub fn open(folder: &'a Path, header: Header, warnings: &mut Vec<Warning>) -> Result<(Self, Vec<Entry>)> {
-        let is_folder_new = !folder.exists();
-        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-        // Refuses a stranger's manifest before the lock leaves a file beside it.
-        read(folder)?;
-        let set = Self { folder, header, state: Mutex::default(), is_folder_new, _lock: lock(folder)? };
-        let Some(manifest) = read(folder)? else {
-            let path = folder.join(manifest::NAME);
+    pub fn open(
+        path: &'a Path,
+        header: Header,
+        writer: Writer,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<(Self, Vec<Entry>)> {
+        let (folder, manifest) = Folder::open(path, writer)?;
+        let state = Mutex::new(State { pending: folder.listed.clone(), ..State::default() });
+        let set = Self { folder, header, state };
+        set.folder.check_manifest()?;
+        if manifest.is_none() && set.manifest_path().exists() {
             let message = "it is damaged, so no tile is kept".into();
-            warnings.extend(path.exists().then(|| Warning { place: Place::new(Some(&path), None), message }));
-            return Ok((set, Vec::new()));
-        };
-        let pending = manifest.pending.iter().filter_map(|name| manifest::index_of(name));
-        set.state().pending = pending.chain(manifest.tiles.iter().map(|entry| entry.index)).collect();
-        Ok((set, manifest.into_entries().collect()))
+            warnings.push(Warning { place: Place::new(Some(&set.manifest_path()), None), message });
+        }
+        Ok((set, manifest.into_iter().flat_map(Manifest::into_entries).collect()))
+    }
+
+    pub fn manifest_path(&self) -> PathBuf {
+        self.folder.path.join(manifest::NAME)
     }
 
     /// Takes the entries that still hold, and returns those of the wanted tiles that remain to be added.
-    pub fn plan(&self, kept: Vec<Entry>, wanted: impl Iterator<Item = Index>) -> Vec<Index> {
+    /// Refuses if a file of the user's is in the way of one.
+    pub fn plan(&self, kept: Vec<Entry>, wanted: impl Iterator<Item = Index>) -> Result<Vec<Index>> {
         let mut state = self.state();
         kept.into_iter().for_each(|entry| state.enter(entry));
         let remaining = Vec::from_iter(wanted.filter(|index| !state.entries.contains_key(index)));
+        remaining.iter().try_for_each(|&index| self.folder.check_tile(index))?;
         // A file that no manifest lists must never be deleted, even under a tile's name.
-        let is_free = |index: &&Index| self.folder.join(file_name(**index)).symlink_metadata().is_err();
+        let is_free = |index: &&Index| self.folder.tile(**index).symlink_metadata().is_err();
         state.pending.extend(remaining.iter().filter(is_free));
-        remaining
+        Ok(remaining)
     }
 
     pub fn add_tile(&self, tile: &Tile, stamp: Stamp, seam_sum: Wrapping<u64>, format: &Format) -> Result<()> {
-        let (path, mut bytes) = (self.folder.join(file_name(tile.index)), None);
+        let (path, mut bytes) = (self.folder.tile(tile.index), None);
         if !tile.levels.is_empty() {
             container::glb(&path, std::slice::from_ref(tile), format)?(bytes.insert(Vec::new()))
                 .map_err(Error::writing(&path))?;
@@ -81,6 +90,7 @@ impl<'a> TileSet<'a> {
         self.add(Entry::new(tile, bytes.as_deref(), stamp, seam_sum), bytes.as_deref())
     }
 
+    /// The other workers wait for the disk only once: for the manifest that lets the first tile be written.
     fn add(&self, entry: Entry, bytes: Option<&[u8]>) -> Result<()> {
         if let Some(bytes) = bytes {
             let mut state = self.state();
@@ -88,15 +98,19 @@ impl<'a> TileSet<'a> {
                 self.save(&mut state, false)?;
             }
             drop(state);
-            self.put(&file_name(entry.index), bytes)?;
+            self.folder.put_tile(entry.index, bytes)?;
         }
         let mut state = self.state();
         state.enter(entry);
-        if state.next_checkpoint.is_some_and(|due| due <= Instant::now()) {
-            self.save(&mut state, false)
-        } else {
-            Ok(())
+        if !state.is_saving && state.next_checkpoint.is_some_and(|due| due <= Instant::now()) {
+            state.is_saving = true;
+            let manifest = self.manifest(&state, false);
+            drop(state);
+            let due = self.write(&manifest)?;
+            state = self.state();
+            (state.next_checkpoint, state.is_saving) = (Some(due), false);
         }
+        Ok(())
     }
 
     pub fn entries(&self) -> Vec<Entry> {
@@ -125,45 +139,44 @@ impl<'a> TileSet<'a> {
         if !gone.is_empty() {
             self.save(&mut state, false)?;
         }
+        let mut warnings = Vec::new();
         for index in gone {
-            for path in [self.folder.join(file_name(index)), self.draft(&file_name(index))] {
-                fs::remove_file(&path).or_else(ignore_absence).map_err(Error::writing(&path))?;
-            }
+            warnings.extend(self.folder.delete_tile(index)?);
             state.pending.remove(&index);
         }
-        // Only Godot has a companion for each file.
-        let (engine, mut warnings) = (self.header.engine(), Vec::new());
         let files = state.entries.values().filter(|entry| entry.file.is_some());
-        for entry in files.take(if engine == Some(Engine::Godot) { usize::MAX } else { 1 }) {
-            warnings.extend(companions::write(&self.folder.join(file_name(entry.index)), engine)?);
-        }
-        warnings.dedup_by(|a, b| a.message == b.message);
+        warnings.extend(self.add_companions(&Vec::from_iter(files.map(|entry| entry.index)))?);
         let is_complete = state.entries.len() == self.header.entries;
         self.save(&mut state, is_complete).map(|()| warnings)
     }
 
-    fn save(&self, state: &mut State, is_complete: bool) -> Result<()> {
-        let (start, path) = (Instant::now(), self.folder.join(manifest::NAME));
-        let pending = state.pending.iter().map(|&index| file_name(index)).flat_map(|name| [draft_name(&name), name]);
-        let entries = state.entries.values().cloned().collect();
-        let text = Manifest::new(self.header.clone(), entries, pending.collect(), is_complete).text();
-        let text = text.map_err(|cause| Error::writing(&path)(cause.into()))?;
-        // Whoever watches the folder need not hear of a bake that changed nothing.
-        if self.draft(manifest::NAME).exists() || !fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
-            self.put(manifest::NAME, text.as_bytes())?;
+    fn add_companions(&self, tiles: &[Index]) -> Result<Vec<Warning>> {
+        let (Some((first, rest)), engine) = (tiles.split_first(), self.header.engine()) else { return Ok(Vec::new()) };
+        let add = |&index: &Index| companions::write(&self.folder.writer, &self.folder.tile(index), engine);
+        let mut warnings = add(first)?;
+        // Only Godot has a companion for each file.
+        if engine == Some(Engine::Godot) {
+            warnings.extend(rest.par_iter().map(add).collect::<Result<Vec<_>>>()?.concat());
         }
-        state.next_checkpoint = Some(Instant::now() + start.elapsed() * CHECKPOINT_SPACING);
-        Ok(())
+        warnings.dedup_by(|a, b| a.message == b.message);
+        Ok(warnings)
     }
 
-    /// The draft's name is fixed, so the next run replaces one that was left behind.
-    fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        let (draft, path) = (self.draft(name), self.folder.join(name));
-        fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, &path)).map_err(Error::writing(&path))
+    fn save(&self, state: &mut State, is_complete: bool) -> Result<()> {
+        self.write(&self.manifest(state, is_complete)).map(|due| state.next_checkpoint = Some(due))
     }
 
-    fn draft(&self, name: &str) -> PathBuf {
-        self.folder.join(draft_name(name))
+    fn manifest(&self, state: &State, is_complete: bool) -> Manifest {
+        let pending = state.pending.iter().map(|&index| file_name(index)).flat_map(|name| [draft_name(&name), name]);
+        Manifest::new(self.header.clone(), state.entries.values().cloned().collect(), pending.collect(), is_complete)
+    }
+
+    /// Returns when the next checkpoint is due.
+    fn write(&self, manifest: &Manifest) -> Result<Instant> {
+        let start = Instant::now();
+        let text = manifest.text().map_err(|cause| Error::writing(&self.manifest_path())(cause.into()))?;
+        self.folder.put_manifest(&text)?;
+        Ok(Instant::now() + start.elapsed() * CHECKPOINT_SPACING)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -172,10 +185,10 @@ impl<'a> TileSet<'a> {
 }
 
 impl Drop for TileSet<'_> {
-    /// A bake that was refused leaves no folder behind.
+    /// A bake that was refused leaves nothing behind.
     fn drop(&mut self) {
-        if self.is_folder_new && self.state().next_checkpoint.is_none() {
-            let _ = fs::remove_file(self.folder.join(LOCK)).and_then(|()| fs::remove_dir(self.folder));
+        if self.state().next_checkpoint.is_none() {
+            self.folder.abandon();
         }
     }
 }
@@ -187,35 +200,5 @@ impl State {
             self.pending.remove(&entry.index);
         }
         self.entries.insert(entry.index, entry);
-    }
-}
-
-/// Hidden, so that an engine which scans the folder passes it over.
-fn draft_name(name: &str) -> String {
-    format!(".{name}.part")
-}
-
-fn ignore_absence(error: io::Error) -> io::Result<()> {
-    if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) }
-}
-
-/// `None` if it is missing or damaged.
-fn read(folder: &Path) -> Result<Option<Manifest>> {
-    let path = folder.join(manifest::NAME);
-    match fs::read(&path) {
-        Ok(bytes) => Manifest::parse(&bytes, &path),
-        Err(source) => ignore_absence(source).map(|()| None).map_err(Error::reading(&path)),
-    }
-}
-
-/// The system releases it when the process ends, however that happens.
-fn lock(folder: &Path) -> Result<File> {
-    let file = File::options().create(true).append(true).open(folder.join(LOCK)).map_err(Error::writing(folder))?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(Error::writing(folder)(io::Error::other(
-            "another bake is writing there. Give each shard its own folder",
-        ))),
-        // Some network file systems have no locks.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
     }
 }

@@ -21,7 +21,7 @@ pub(super) use self::draft::{Address, Draft, Layers, Sphere};
 pub(super) use self::history::History;
 pub(super) use self::keys::{Keys, Limit, Slot};
 use crate::error::{Error, Place, Result};
-use crate::export;
+use crate::output::{self, Writer, named};
 use crate::scene::{Kind, Scene};
 
 type Files = BTreeMap<PathBuf, Vec<u8>>;
@@ -62,12 +62,18 @@ impl Document {
         Ok(self.edited_files()?.into_keys().find(|file| self.has_changed(file)))
     }
 
-    /// Replaces each file that the edits touch, all at once or not at all.
+    /// Replaces the files that the edits touch, but none until all are written.
     pub fn save(&mut self) -> Result<()> {
-        for (file, bytes) in self.edited_files()? {
-            replace(&file, &bytes)?;
-            self.known_files.insert(file, bytes);
+        // Saving is the one job that is meant to change its inputs.
+        let (files, mut writer, mut drafts) = (self.edited_files()?, Writer::default(), Vec::new());
+        for (file, bytes) in &files {
+            if file.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
+                return Err(Error::writing(file)(io::Error::other("it is read-only")));
+            }
+            drafts.push(writer.draft(file, named, |out| out.write_all(bytes))?);
         }
+        output::publish(drafts)?;
+        self.known_files.extend(files);
         self.history.mark_saved();
         Ok(())
     }
@@ -96,17 +102,4 @@ impl Document {
         files.retain(|file, bytes| self.known_files.get(file) != Some(bytes));
         Ok(files)
     }
-}
-
-/// These are the user's own files, so their permissions are obeyed and kept.
-fn replace(file: &Path, bytes: &[u8]) -> Result<()> {
-    let failure = |source| Error::Write { path: file.to_owned(), source };
-    let permissions = fs::metadata(file).ok().map(|metadata| metadata.permissions());
-    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-        return Err(failure(io::Error::other("it is read-only")));
-    }
-    export::replace(file, |out| out.write_all(bytes))?;
-    // Some file systems have no permissions to set, and the edits are safe by now.
-    permissions.map(|permissions| fs::set_permissions(file, permissions));
-    Ok(())
 }

@@ -9,6 +9,7 @@ use eframe::egui::Context;
 use super::task::Task;
 use crate::bake::{Baked, Baker, Cache};
 use crate::error::{Error, Result};
+use crate::output::{Writer, marks};
 use crate::preview::document::Draft;
 use crate::preview::draw::{Gpu, LoadedMeshes};
 
@@ -87,7 +88,10 @@ impl Bakery {
 
     /// A stale mesh is never exported: it is baked again first.
     pub fn export(&mut self, path: PathBuf) {
-        (self.order, self.exported, self.error) = (Some(path), None, None);
+        match Writer::new(&self.draft.scene).check(&path, marks::is_bake) {
+            Ok(()) => (self.order, self.exported, self.error) = (Some(path), None, None),
+            Err(refusal) => self.exported = Some(Err(refusal)),
+        }
     }
 
     pub fn follow(&mut self, context: &Context, gpu: &Gpu, draft: &Arc<Draft>) {
@@ -99,7 +103,10 @@ impl Bakery {
         self.collect();
         if let Some(batch) = self.batch.clone().filter(|_| self.is_current()) {
             if let Some(path) = self.order.take_if(|_| self.exporting.is_none()) {
-                self.exporting = Some(Task::start(context, move || batch.baked.write_glb(&path).map(|()| path)));
+                self.exporting = Some(Task::start(context, move || {
+                    batch.baked.report().writer.check(&path, marks::is_bake)?;
+                    batch.baked.write_glb(&path).map(|()| path)
+                }));
             }
         } else if self.baking.is_none() && self.error.is_none() && (self.is_automatic || self.order.is_some()) {
             match now < self.due {

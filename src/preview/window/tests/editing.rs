@@ -142,6 +142,14 @@ fn the_mesh_goes_stale_is_baked_again_and_is_exported() {
 }
 
 #[test]
+fn an_export_leaves_a_foreign_file_alone() {
+    let Some(mut window) = Window::open(&[("scene.toml", SCENE), ("scene.glb", "mine")]) else { return };
+    window.press("Export");
+    window.wait_until(|window| window.shows("left it alone"));
+    assert_eq!(std::fs::read(window.path("scene.glb")).unwrap(), b"mine");
+}
+
+#[test]
 fn an_edit_cancels_the_bake() {
     let Some(mut window) = Window::open(&[("scene.toml", &SCENE.replace("0.25", "0.004"))]) else { return };
     window.pick([0.0, 0.0, 1.0]);
