@@ -30,6 +30,13 @@ fn the_threads_do_not_change_the_result() {
 }
 
 #[test]
+fn far_more_threads_than_cores_are_not_started() {
+    let (baker, scene, mut started) = (cpu().threads(10_000), dunes(), 0);
+    baker.job(&scene).on_progress(|_| started = rayon::current_num_threads()).run().unwrap();
+    assert_eq!(started, (2 * std::thread::available_parallelism().unwrap().get()).max(64));
+}
+
+#[test]
 fn an_estimate_is_within_a_factor_of_two() {
     let scene = dunes().bounds([-64.0, -5.0, -64.0], [64.0, 5.0, 64.0]).tile(32.0);
     let (estimate, baked) = (cpu().field(&scene).unwrap().estimate().unwrap(), cpu().bake(&scene).unwrap());
