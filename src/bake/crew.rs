@@ -25,6 +25,11 @@ pub(super) struct Crew<'a> {
     failure: OnceLock<Error>,
 }
 
+/// How many threads to start. Idle ones search each other for work, so far more than there are cores would stall.
+pub(super) fn size(asked: usize) -> usize {
+    asked.min(std::thread::available_parallelism().map_or(0, |cores| 2 * cores.get()).max(64))
+}
+
 impl Owner<'_> {
     /// Each thread has one tile at a time, which bounds the memory. One that has none helps the others.
     pub fn share_out<T: Send>(
