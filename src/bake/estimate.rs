@@ -67,6 +67,12 @@ impl Field {
         Ok(meshing + f64::from(texture_size.unwrap_or(0)).powi(2) * BYTES_PER_TEXEL)
     }
 
+    /// About what one tile does need, judging by a few parts of it.
+    pub(super) fn likely_bytes(&self, tile: Region) -> Result<f64> {
+        let survey = Survey::new(&self.program.lattice.part(tile), &*self.evaluator)?;
+        Ok(meshing_bytes(&self.mesh_parts(&survey)?, &survey))
+    }
+
     /// Meshes the parts that hold some example bricks. Each comes with the share of all bricks that it stands for.
     fn mesh_parts(&self, survey: &Survey) -> Result<Vec<(f64, Meshed)>> {
         let lattice = &self.program.lattice;
@@ -79,18 +85,15 @@ impl Field {
         let meshed = shares.into_par_iter().map(|(first, share)| {
             let first = IVec3::from(first);
             let region = Region { first, last: (first + PART_CELLS).min(lattice.region.last) };
-            Ok((share, mesh::tile(&lattice.part(region), &self.program.look, region, &*self.evaluator, &())?))
+            Ok((share, mesh::tile(&lattice.part(region), &self.program, region, &*self.evaluator, &())?))
         });
         meshed.collect()
     }
 
     fn extrapolate(&self, parts: &[(f64, Meshed)], survey: &Survey, tiles: usize) -> Estimate {
-        let total = |count: &dyn Fn(&Meshed) -> usize| -> f64 {
-            let per_brick = parts.iter().map(|(share, part)| share * count(part) as f64 / part.bricks.max(1) as f64);
-            per_brick.sum::<f64>() * survey.crossed_bricks
+        let at_level = |level| {
+            total(parts, survey, |part| part.levels.get(level).map_or(0, |mesh: &mesh::Mesh| mesh.indices.len() / 3))
         };
-        let at_level =
-            |level| total(&|part| part.levels.get(level).map_or(0, |mesh: &mesh::Mesh| mesh.indices.len() / 3));
         // Seams keep level 0's detail at every level. Their share is like that of a square's edges.
         let (finest, across) = (at_level(0), (tiles as f64).sqrt());
         let at_seams = TRIANGLES_PER_SEAM_STEP * finest.sqrt() * (across - 1.0);
@@ -101,11 +104,20 @@ impl Field {
         let file_bytes = per_tile.map(|count| export::mesh_bytes(count.div_ceil(2), 3 * count, materials)).sum::<u64>()
             * tiles as u64;
 
-        let all_at_once =
-            survey.crossed_bricks * BYTES_PER_BRICK + total(&|part| part.net_triangles) * BYTES_PER_NET_TRIANGLE;
-        let working = all_at_once * (self.pool.current_num_threads() as f64 / tiles as f64).min(1.0);
+        let working = meshing_bytes(parts, survey) * (self.pool.current_num_threads() as f64 / tiles as f64).min(1.0);
         let memory_bytes =
             (self.fixed_bytes() + working + triangles.iter().sum::<u64>() as f64 * BYTES_PER_TRIANGLE) as u64;
         Estimate { triangles, memory_bytes, file_bytes, fits_glb: file_bytes <= export::MAX_BYTES }
     }
+}
+
+/// Over all of a survey's bricks.
+fn total(parts: &[(f64, Meshed)], survey: &Survey, count: impl Fn(&Meshed) -> usize) -> f64 {
+    let per_brick = parts.iter().map(|(share, part)| share * count(part) as f64 / part.bricks.max(1) as f64);
+    per_brick.sum::<f64>() * survey.crossed_bricks
+}
+
+/// If they were all one tile.
+fn meshing_bytes(parts: &[(f64, Meshed)], survey: &Survey) -> f64 {
+    survey.crossed_bricks * BYTES_PER_BRICK + total(parts, survey, |part| part.net_triangles) * BYTES_PER_NET_TRIANGLE
 }

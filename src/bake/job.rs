@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use super::cache::Kept;
-use super::crew::{self, Crew, Owner};
+use super::crew::{Crew, Owner};
 use super::keys::Keys;
 use super::plan::{Plan, Scope, Site};
 use super::recipe::{Made, Recipe};
@@ -141,8 +141,7 @@ impl<'a> Job<'a> {
         self.scope.validate()?;
         self.cache.iter().for_each(|cache| cache.memo.turn());
         let memo = self.cache.as_ref().map(|cache| &cache.memo);
-        let baker = self.baker.clone().threads(crew::size(self.baker.threads));
-        let (recipe, scope) = (Recipe::new(&baker, self.scene, self.export.clone(), memo)?, &self.scope);
+        let (recipe, scope) = (Recipe::new(self.baker, self.scene, self.export.clone(), memo)?, &self.scope);
         let plan = recipe.field.pool.install(|| Plan::new(&recipe, scope))?;
         Ok((start, recipe, plan))
     }

@@ -7,6 +7,7 @@ mod estimate;
 mod field;
 mod job;
 mod keys;
+mod memory;
 mod plan;
 mod ray;
 mod recipe;
@@ -33,9 +34,6 @@ use crate::field::{Memo, Purpose};
 use crate::scene::Scene;
 use crate::settle::Settled;
 
-/// More than any machine has cores, and few enough to start at once.
-const MAX_THREADS: usize = 1024;
-
 /// A started backend. It can bake any number of scenes, and its clones share the device.
 #[derive(Clone)]
 pub struct Baker {
@@ -51,10 +49,10 @@ impl Baker {
     }
 
     /// Sets the number of worker threads. Zero, the default, is one for each core. The result does
-    /// not depend on it.
+    /// not depend on it. At most 64 are started, or two for each core if that is more.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads: threads.min(MAX_THREADS), ..self }
+        Self { threads: crew::size(threads), ..self }
     }
 
     /// The device that evaluates fields.
@@ -76,7 +74,7 @@ impl Baker {
     /// Checks a scene and loads its field, for questions that need no mesh.
     pub fn field(&self, scene: &Scene) -> Result<Field> {
         let pool = self.pool()?;
-        self.load(&pool.install(|| Settled::new(scene, None))?, Purpose::Asking, pool, None)
+        self.load(&pool.install(|| Settled::checked(scene, None))?, Purpose::Asking, pool, None)
     }
 
     fn pool(&self) -> Result<Arc<rayon::ThreadPool>> {

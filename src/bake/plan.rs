@@ -81,7 +81,7 @@ impl Plan {
             Survey::new(lattice, evaluator)?.share(share).check_limits(lattice, program.is_bounded)?;
         }
         scope.memory.map(|memory| plan.fit_into(memory as f64, recipe)).transpose()?;
-        Ok(plan)
+        recipe.field.check_memory(&Vec::from_iter(plan.chosen()), plan.tiles_at_once).map(|()| plan)
     }
 
     pub fn chosen(&self) -> impl Iterator<Item = Site> {

@@ -41,7 +41,7 @@ impl Recipe {
     pub fn new(baker: &Baker, scene: &Scene, export: Export, memo: Option<&Memo>) -> Result<Self> {
         export.validate()?;
         let pool = baker.pool()?;
-        let scene = pool.install(|| Settled::new(scene, memo))?;
+        let scene = pool.install(|| Settled::checked(scene, memo))?;
         let load = |scene: &Settled<'_>| baker.load(scene, Purpose::Baking, Arc::clone(&pool), memo);
         let mut field = load(&scene)?;
         let mut warnings = field.program.warnings.clone();
@@ -107,9 +107,9 @@ impl Recipe {
     }
 
     fn mesh(&self, evaluator: &Watched<'_>, index: IVec3, region: Region, watcher: &dyn Watcher) -> Result<Meshed> {
-        let (lattice, look) = (&evaluator.field.program.lattice, &evaluator.field.program.look);
-        let Some(grid) = self.grid else { return mesh::tile(lattice, look, region, evaluator, watcher) };
-        let mut meshed = mesh::tile(&grid.with_room_to_snap(lattice), look, region, evaluator, watcher)?;
+        let (lattice, program) = (&evaluator.field.program.lattice, &*evaluator.field.program);
+        let Some(grid) = self.grid else { return mesh::tile(lattice, program, region, evaluator, watcher) };
+        let mut meshed = mesh::tile(&grid.with_room_to_snap(lattice), program, region, evaluator, watcher)?;
         meshed.levels.iter_mut().for_each(|mesh| grid.snap(mesh, lattice, index, region));
         Ok(meshed)
     }

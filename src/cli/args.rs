@@ -119,8 +119,6 @@ impl BakerArgs {
             BackendName::Gpu => Backend::Gpu,
             BackendName::Cpu => Backend::Cpu,
         };
-        // Far more threads than cores would stall `check`, whose field starts as many as it is asked to.
-        let most = std::thread::available_parallelism().map_or(0, |cores| 2 * cores.get()).max(64);
-        Ok(Baker::new(backend)?.threads(self.threads.unwrap_or(0).min(most)))
+        Ok(Baker::new(backend)?.threads(self.threads.unwrap_or(0)))
     }
 }

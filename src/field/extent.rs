@@ -71,6 +71,10 @@ impl Extent {
     }
 }
 
+pub(crate) fn has_end(shape: &Shape) -> bool {
+    fit(std::slice::from_ref(shape)).is_ok()
+}
+
 pub(super) fn fit(shapes: &[Shape]) -> Fitted<'_> {
     fold(shapes, DAffine3::IDENTITY, 0.0)
 }

@@ -84,7 +84,7 @@ pub(super) fn flatten(scene: &Scene, forms: &mut Forms<'_>) -> Result<Flattened>
     let world = Frame { to_world: Instance::ORIGINAL, depth: 0, is_inverted: false };
     let (mut parts, mut unrolled, mut slope, mut gain) = (Vec::new(), 0, 0.0_f64, 1.0_f64);
     for (index, shape) in scene.shapes.iter().enumerate() {
-        let is_everywhere = !shape.copies.are_given() && extent::fit(std::slice::from_ref(shape)).is_err();
+        let is_everywhere = !shape.copies.are_given() && !extent::has_end(shape);
         let ancestry = Ancestry { material: material::DEFAULT, first_copy: Instance::ORIGINAL, is_everywhere };
         let node = flattener.node(shape, index == 0, ancestry)?;
         flattener.copies(&node, index == 0, world)?;

@@ -4,7 +4,7 @@ use glam::{DVec3, IVec3, Vec3};
 
 use super::extent;
 use crate::error::{Error, Result};
-use crate::scene::{Edges, Origin, Scene, Tile};
+use crate::scene::{Edges, Kind, Origin, Scene, Tile};
 
 /// Past this many voxels from the origin, a voxel is under 16 steps of a float32.
 const MAX_INDEX: f32 = (1 << 19) as f32;
@@ -26,6 +26,16 @@ impl Region {
 
     pub fn cells(self) -> f64 {
         self.size().as_dvec3().element_product()
+    }
+
+    pub fn holds(self, cell: IVec3) -> bool {
+        (cell.cmpge(self.first) & cell.cmplt(self.last)).all()
+    }
+
+    /// That one of its [`blocks`](Self::blocks) which holds a cell.
+    pub fn block_at(self, cell: IVec3, side: i32) -> Self {
+        let first = self.first + (cell - self.first) / side * side;
+        Self { first, last: (first + side).min(self.last) }
     }
 
     /// Cubes with this side from the first corner on, cut off at the last.
@@ -60,6 +70,8 @@ pub(crate) struct Lattice {
     /// In voxels. Infinite along an axis that is not cut.
     pub tile_size: DVec3,
     pub origin: Origin,
+    /// A blend that is most of the reason why fitted bounds are as large as they are.
+    swelling_blend: Option<f32>,
 }
 
 impl Lattice {
@@ -104,6 +116,8 @@ impl Lattice {
             grain: power_of_two_below(walls[0].abs().max(walls[1].abs()).max_element()) * f32::EPSILON,
             tile_size: tile_size / f64::from(voxel),
             origin: settings.origin.clone(),
+            swelling_blend: (scene.all_shapes().iter().map(|shape| shape.blend).reduce(f32::max))
+                .filter(|&blend| settings.bounds.is_none() && blend > (max - min).max_element() / 4.0),
         };
         lattice.check_limits().map(|()| lattice)
     }
@@ -164,16 +178,31 @@ impl Lattice {
     /// Every tile that the lattice touches, with its cells.
     pub fn tiles(&self) -> impl Iterator<Item = (IVec3, Region)> {
         let [low, high] = self.tile_range();
-        let cut = self.tile_size.is_finite_mask();
+        points(low, high).map(|tile| (tile, self.tile(tile))).filter(|(_, region)| region.size().min_element() > 0)
+    }
+
+    /// The cells of the tile that holds a cell.
+    pub fn tile_at(&self, cell: IVec3) -> Region {
+        let guess = ((cell.as_dvec3() + 0.5) / self.tile_size).floor().as_ivec3();
+        let Region { first, last } = self.tile(guess);
+        self.tile(guess + IVec3::from(cell.cmpge(last)) - IVec3::from(cell.cmplt(first)))
+    }
+
+    fn tile(&self, index: IVec3) -> Region {
+        let (cut, Region { first, last }) = (self.tile_size.is_finite_mask(), self.region);
         // Each start is rounded on its own, so that tiles do not drift from their nominal places.
         let start =
-            move |tile: IVec3, uncut| IVec3::select(cut, (tile.as_dvec3() * self.tile_size).round().as_ivec3(), uncut);
-        let Region { first, last } = self.region;
-        points(low, high)
-            .map(move |tile| {
-                (tile, Region { first: start(tile, first).max(first), last: start(tile + 1, last).min(last) })
-            })
-            .filter(|(_, region)| region.size().min_element() > 0)
+            |tile: IVec3, uncut| IVec3::select(cut, (tile.as_dvec3() * self.tile_size).round().as_ivec3(), uncut);
+        Region { first: start(index, first).max(first), last: start(index + 1, last).min(last) }
+    }
+
+    /// Ends the advice for a bake that is too large.
+    pub fn or_smaller_bounds(&self) -> String {
+        let side = (self.bounds[1] - self.bounds[0]).max_element();
+        match self.swelling_blend {
+            Some(blend) => format!(", or a smaller `blend`: one of {blend} swells the shapes to {side:.0} m across"),
+            None => " or smaller bounds".into(),
+        }
     }
 
     fn tile_range(&self) -> [IVec3; 2] {
@@ -185,7 +214,16 @@ impl Lattice {
 
 fn fitted_bounds(scene: &Scene) -> Result<[Vec3; 2]> {
     let fitted = extent::fit(&scene.shapes).map_err(|shape| {
-        let cause = format!("{} has no known end, so [bake] needs `bounds = [[x, y, z], [x, y, z]]`", shape.label());
+        let bounds = match &shape.kind {
+            Kind::Heightmap { image, height } => {
+                let ([x, z], [a, b]) = (image.size.map(|side| side / 2.0), image.extremes.range.map(|it| it * height));
+                // The curve between pixels overshoots them a little.
+                let margin = 0.05 * (a - b).abs() + 1.0;
+                format!("{:?}", [[-x, (a.min(b) - margin).floor(), -z], [x, (a.max(b) + margin).ceil(), z]])
+            }
+            _ => "[[x, y, z], [x, y, z]]".into(),
+        };
+        let cause = format!("{} has no known end, so [bake] needs `bounds = {bounds}`", shape.label());
         shape.origin.table().invalid(cause)
     })?;
     if fitted.is_empty() {

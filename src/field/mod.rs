@@ -25,11 +25,13 @@ mod thin;
 
 use glam::{DVec3, Vec3};
 
+pub(crate) use extent::has_end;
 pub(crate) use lattice::{Lattice, Region, power_of_two_below};
 pub(crate) use look::Look;
 use program::{Buffers, Section};
 pub(crate) use program::{Program, Purpose, Target};
 pub(crate) use prune::Memo;
+pub(crate) use surprise::few;
 
 /// The steepness of a field about which nothing is known.
 const UNBOUNDED: f64 = 1e24;

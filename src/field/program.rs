@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
+use super::code::Shader;
 use super::compose::Composer;
 use super::extent::Extent;
 use super::flatten::{Flattened, Part, flatten};
@@ -11,7 +12,7 @@ use super::form::{Form, Forms, Library, Role};
 use super::prune::{self, Demand, Index, Need, Outside, Pruner, Window};
 use super::step::Run;
 use super::{Lattice, Look, Memo, UNBOUNDED, bits, dent, surprise, thin};
-use crate::error::{Error, Place, Result, Warning};
+use crate::error::{Result, Warning};
 use crate::scene::{Grid, Scene};
 
 /// An index that does not fit its buffer is made coarser, up to this.
@@ -68,8 +69,7 @@ pub(crate) struct Program {
     /// Whether the slope has a bound, without which little can be culled.
     pub is_bounded: bool,
     pub warnings: Vec<Warning>,
-    /// Where each `code` shape is defined, and its label.
-    pub(super) shaders: Vec<(Place, String)>,
+    pub(super) shaders: Vec<Shader>,
 }
 
 /// A stretch of the fold: one step that is written into the shader, or a run that is data.
@@ -197,7 +197,6 @@ impl Program {
     }
 
     /// As in `shaders/data.wgsl`.
-    #[cfg(any(test, feature = "preview"))]
     pub fn steepest_slope(&self) -> f32 {
         f32::from_bits(self.numbers[0][3])
     }
@@ -241,12 +240,6 @@ impl Program {
     pub fn bytes(&self) -> usize {
         let runs = self.sections.iter().map(|it| size_of_val(&it.run.steps[..]) + size_of_val(&it.run.items[..]));
         self.buffers().into_iter().map(size_of_val).chain(runs).sum()
-    }
-
-    /// The error for a NaN from the shader with this number, counted from one.
-    pub fn not_a_number(&self, shader: u32, position: [f32; 3]) -> Error {
-        let (place, shape) = self.shaders.get((shader as usize).wrapping_sub(1)).cloned().unwrap_or_default();
-        Error::NotANumber { place, shape, position }
     }
 }
 

@@ -1,7 +1,5 @@
 //! Warns of what a scene's text shows, and its author hardly meant.
 
-use std::sync::Arc;
-
 use glam::DAffine3;
 
 use super::Lattice;
@@ -40,7 +38,7 @@ pub(super) fn warnings(scene: &Scene, lattice: &Lattice) -> Vec<Warning> {
 }
 
 /// The first of many stands for them all.
-pub(super) fn few(warnings: impl Iterator<Item = Warning>) -> Vec<Warning> {
+pub(crate) fn few(warnings: impl Iterator<Item = Warning>) -> Vec<Warning> {
     let mut all = Vec::from_iter(warnings);
     if all.len() > MOST_LISTED {
         let others = all.drain(MOST_LISTED..).count();
@@ -52,9 +50,8 @@ pub(super) fn few(warnings: impl Iterator<Item = Warning>) -> Vec<Warning> {
 /// The shapes of which no copy reaches the bounds. Many copies in a world may well lie outside a part of it.
 fn find_strays(shapes: &[Shape], to_world: DAffine3, bounds: Extent, found: &mut Vec<Warning>) {
     for shape in shapes.iter().filter(|shape| !shape.kind.presses()) {
-        let alone = Shape { op: Op::Add, ..shape.clone() };
-        let extent = extent::fit(&[alone]).ok().filter(|extent| !extent.is_empty());
-        let copies: Arc<[_]> = shape.copies.instances();
+        let extent = extent::fit(&[Shape { op: Op::Add, ..shape.clone() }]).ok().filter(|extent| !extent.is_empty());
+        let copies = shape.copies.instances();
         if extent.is_some_and(|extent| extent.grown(shape.blend.into()).moved(to_world).is_apart_from(bounds)) {
             let message = format!("{} lies wholly outside the bounds: move it, or widen `bounds`", shape.label());
             found.push(Warning { place: shape.origin.table(), message });

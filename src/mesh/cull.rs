@@ -50,6 +50,18 @@ pub(crate) fn may_have_surface(lattice: &Lattice, evaluator: &dyn Evaluator, blo
     Ok(evaluator.ask(&balls)?.iter().map(may_cross).collect())
 }
 
+/// One of these cells that its own tile's search does not get to.
+pub(super) fn first_culled(context: &Context<'_>, cells: &[IVec3]) -> Result<Option<IVec3>> {
+    let lattice = context.tile.lattice;
+    let way_down = |&cell: &IVec3| {
+        let tile = lattice.tile_at(cell);
+        let sides = std::iter::successors(Some(first_side(tile)), |side| (*side > BRICK).then_some(side / BRANCHING));
+        sides.map(move |side| tile.block_at(cell, side)).chain([tile]).map(move |block| (cell, ball(lattice, block)))
+    };
+    let (cells, balls): (Vec<_>, Vec<_>) = cells.iter().flat_map(way_down).unzip();
+    Ok(context.ask(&balls)?.iter().position(|range| !may_cross(range)).map(|at| cells[at]))
+}
+
 fn may_cross(range: &Range) -> bool {
     !(range.least > 0.0 || range.greatest < 0.0)
 }

@@ -26,6 +26,7 @@ mod surface;
 mod survey;
 mod texture;
 mod tile;
+mod torn;
 mod verify;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -46,7 +47,7 @@ pub(crate) use self::texture::{Atlas, texture};
 use self::tile::Tile;
 use crate::backend::Evaluator;
 use crate::error::{Error, Result};
-use crate::field::{Lattice, Look, Region};
+use crate::field::{Lattice, Program, Region};
 
 /// One tile at one level of detail, in world space.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -84,15 +85,17 @@ pub(crate) struct Meshed {
     pub times: Times,
 }
 
+/// The lattice is the program's, or a part of that, or one with tighter tolerances.
 pub(crate) fn tile(
     lattice: &Lattice,
-    look: &Look,
+    program: &Program,
     region: Region,
     evaluator: &dyn Evaluator,
     watcher: &dyn Watcher,
 ) -> Result<Meshed> {
     let context = Context::new(Tile::new(lattice, region), evaluator, watcher);
     let bricks = cull::crossed_bricks(&context)?;
+    torn::refuse(&context, program, &bricks)?;
     context.enter(Stage::Extract);
     let net = extract::net(&context.tile, &bricks);
     let mut meshed = Meshed { bricks: bricks.len(), net_triangles: net.surface.triangles.len(), ..Meshed::default() };
@@ -122,7 +125,7 @@ pub(crate) fn tile(
         share /= if level + 1 < lattice.tolerances.len() { 2.0 } else { 1.0 };
         watcher.advance(share);
     }
-    paint::paint(&context, &mut meshed.levels, look.materials.len())?;
+    paint::paint(&context, &mut meshed.levels, program.look.materials.len())?;
     Ok(Meshed { times: context.times(), ..meshed })
 }
 

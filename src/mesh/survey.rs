@@ -73,16 +73,18 @@ impl Survey {
         if self.surface_cells > MAX_SURFACE_CELLS {
             return Err(origin.key("voxel").too_large(format!(
                 "with a voxel of {voxel:?} the surface crosses about {:.0e} cells, over the limit of \
-                 {MAX_SURFACE_CELLS:.0e}: use a larger voxel or smaller bounds",
-                self.surface_cells
+                 {MAX_SURFACE_CELLS:.0e}: use a larger voxel{}",
+                self.surface_cells,
+                lattice.or_smaller_bounds()
             )));
         }
         if self.sampled_bricks > MAX_SAMPLED_BRICKS {
             return Err(origin.key("voxel").too_large(format!(
                 "with a voxel of {voxel:?} about {:.0e} bricks need sampling, over the limit of \
-                 {MAX_SAMPLED_BRICKS:.0e}: use a larger voxel or smaller bounds{}",
+                 {MAX_SAMPLED_BRICKS:.0e}: use a larger voxel{}{}",
                 self.sampled_bricks,
-                if is_bounded { "" } else { ", or give each `code` shape its `lipschitz`" }
+                lattice.or_smaller_bounds(),
+                if is_bounded { "" } else { ", or give each `code` shape a `lipschitz` that holds" }
             )));
         }
         Ok(())

@@ -42,7 +42,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub(super) fn new(kind: Kind) -> Self {
+    pub(crate) fn new(kind: Kind) -> Self {
         Self {
             kind,
             name: None,

@@ -1,11 +1,13 @@
-//! Finds where scattered and dropped copies stand.
+//! What must be sampled before a field is made: where scattered and dropped copies stand, whether each `lipschitz`
+//! holds, and whether the ground fits the bounds.
 //!
-//! Each lands on the field of all shapes before it. The CPU backend answers for that, whichever one bakes, so the
-//! places are the same on every device.
+//! The CPU backend answers, whichever one bakes, so the results are the same on every device and in every shard.
 
 mod darts;
 mod ground;
+mod peaks;
 mod scatter;
+mod slopes;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -13,9 +15,11 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 use self::ground::{Ground, Spot};
+use self::slopes::SlopeCheck;
+use crate::backend::{self, Evaluator};
 use crate::error::{Result, Warning};
-use crate::field::{Memo, Program, Purpose, Target};
-use crate::scene::{Instance, Kind, Landing, Scene, Shape};
+use crate::field::{Lattice, Memo, Program, Purpose, Target, few};
+use crate::scene::{Code, Instance, Kind, Landing, Scene, Shape};
 
 /// A scene that has passed its checks, and whose copies all have their places.
 pub(crate) struct Settled<'a> {
@@ -39,6 +43,19 @@ impl<'a> Settled<'a> {
         Ok(settled)
     }
 
+    /// For a bake or for questions, which unlike a picture rely on the slope bounds.
+    pub fn checked(scene: &'a Scene, memo: Option<&Memo>) -> Result<Self> {
+        let mut settled = Self::new(scene, memo)?;
+        let lattice = Lattice::new(&settled.scene)?;
+        if scene.all_shapes().iter().any(|it| matches!(it.kind, Kind::Code(Code { lipschitz: Some(_), .. }))) {
+            let mut check = SlopeCheck::new(&lattice, scene.settings.time);
+            check.correct(&mut settled.scene.to_mut().shapes, DAffine3::IDENTITY)?;
+            settled.warnings.extend(few(check.warnings.into_iter()));
+        }
+        settled.warnings.extend(peaks::warnings(&settled.scene, &lattice)?);
+        Ok(settled)
+    }
+
     /// The same shapes in the same places, with other settings.
     pub fn with(&self, change: impl FnOnce(Scene) -> Scene) -> Result<Settled<'static>> {
         let scene = change(self.scene.clone().into_owned());
@@ -50,6 +67,11 @@ impl<'a> Settled<'a> {
         program.warnings.extend_from_slice(&self.warnings);
         Ok(program)
     }
+}
+
+/// For a few thousand points, on which a finer index would cost more than it saves.
+fn sampler(scene: &Scene) -> Result<Box<dyn Evaluator>> {
+    backend::on_cpu(Arc::new(Program::new(scene, Purpose::Asking, Target { coarseness: 16.0, ..Target::CPU }, None)?))
 }
 
 /// The addresses of the shapes that are scattered or dropped, each after those within it.

@@ -3,6 +3,7 @@
 //! Only what naga understood reaches the scene's shader, so a file can neither clash with
 //! another nor break out of its place.
 
+mod blame;
 mod cost;
 mod function;
 #[cfg(feature = "glsl")]
@@ -17,7 +18,7 @@ use std::collections::BTreeMap;
 use naga::Module;
 use naga::valid::GlobalUse;
 
-use super::Program;
+pub(super) use self::blame::Shader;
 use crate::error::{Error, Place, Result, Warning};
 use crate::scene::{Code, Language};
 
@@ -45,21 +46,6 @@ enum Setting {
     Needed,
     #[cfg_attr(not(feature = "glsl"), expect(dead_code))]
     Optional,
-}
-
-impl Program {
-    /// The number of the shader that this function of [`Self::wgsl`] is the way into.
-    pub fn shader_of(function: &str) -> Option<u32> {
-        function.strip_prefix("user")?.strip_suffix("_sdf")?.parse().ok()
-    }
-
-    /// Blames a shader, or else the whole scene.
-    pub fn too_large(&self, shader: Option<u32>, cause: &str) -> Error {
-        match shader.and_then(|number| self.shaders.get((number as usize).wrapping_sub(1))) {
-            Some((place, shape)) => place.clone().too_large(format!("{shape} {cause}")),
-            None => self.lattice.origin.file().too_large(format!("the scene {cause}")),
-        }
-    }
 }
 
 pub(super) fn translate(code: &Code, name: &str) -> Result<Translation> {

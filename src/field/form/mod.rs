@@ -12,10 +12,11 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(super) use self::relief::Press;
+use super::code::Shader;
 use super::extent::escape_radius;
 use super::prune::Pruner;
 use super::{Buffers, UNBOUNDED, bits};
-use crate::error::{Place, Result, Warning};
+use crate::error::{Result, Warning};
 use crate::scene::{Image, Kind, Mandelbulb, Op, Primitive, Shape, Size};
 
 const MANDELBULB: &str = include_str!("../../../shaders/mandelbulb.wgsl");
@@ -76,8 +77,7 @@ pub(super) struct Library {
     /// The files of `shaders/` that not every scene needs.
     pub files: BTreeSet<&'static str>,
     pub user_code: String,
-    /// Where each `code` shape is defined, and its label.
-    pub shaders: Vec<(Place, String)>,
+    pub shaders: Vec<Shader>,
     pub warnings: Vec<Warning>,
     /// By the hash of their code.
     functions: FxHashMap<u128, user::Function>,

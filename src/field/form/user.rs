@@ -19,7 +19,8 @@ impl Forms<'_> {
     pub(super) fn user_code(&mut self, shape: &Shape, code: &Code) -> Result<Form> {
         let Library { files, user_code, shaders, functions, warnings } = &mut self.library;
         let file = code.files().next().map(|file| format!(" ({})", file.display())).unwrap_or_default();
-        shaders.push((shape.origin.table(), shape.label() + &file));
+        let lipschitz = code.lipschitz.map(|_| shape.origin.key("lipschitz"));
+        shaders.push(code::Shader { place: shape.origin.table(), label: shape.label() + &file, lipschitz });
         let (number, key) = (shaders.len() as u32, code.hash());
         if !functions.contains_key(&key) {
             let name = format!("user{number}_sdf");

@@ -17,10 +17,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
 pub(super) use self::draft::{Address, Draft, Layers, Sphere};
 pub(super) use self::history::History;
 pub(super) use self::keys::{Keys, Limit, Slot};
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Result};
 use crate::output::{self, Writer, named};
 use crate::scene::{Kind, Scene};
 
@@ -30,26 +32,33 @@ pub(super) struct Document {
     pub path: PathBuf,
     pub history: History,
     loaded: Draft,
+    /// Those that an edit can change.
     loaded_files: Files,
-    /// As last loaded or saved.
-    known_files: Files,
+    /// Of all, as last loaded or saved. An image may be too large to keep twice.
+    hashes: BTreeMap<PathBuf, u128>,
 }
 
 impl Document {
     pub fn load(path: &Path) -> Result<Self> {
-        let read = |file: &Path| match fs::read(file) {
-            Ok(bytes) => Ok((file.to_owned(), bytes)),
-            Err(source) => Err(Error::Read { place: Place::default(), path: file.to_owned(), source }),
+        let (hashes, loaded_files) = {
+            let scene = Scene::load(path)?;
+            let lists = scene.all_shapes().into_iter().filter_map(|shape| match &shape.kind {
+                Kind::Metaballs { file, .. } => file.as_deref(),
+                _ => None,
+            });
+            let read = |file: &Path| Ok((file.to_owned(), fs::read(file).map_err(Error::reading(file))?));
+            let hashed = |file: &Path| Ok((file.to_owned(), hash(file).map_err(Error::reading(file))?));
+            let hashes = scene.files().into_iter().map(hashed).collect::<Result<_>>()?;
+            (hashes, lists.chain([path]).map(read).collect::<Result<_>>()?)
         };
-        let files: Files = Scene::load(path)?.files().into_iter().map(read).collect::<Result<_>>()?;
-        // The scene is no older than the bytes, so a change in between is seen as one.
+        // The scene is no older than the hashes, so a change in between is seen as one.
         let loaded = Draft::new(Scene::load(path)?);
         let history = History::new(loaded.clone());
-        Ok(Self { path: path.to_owned(), history, loaded, known_files: files.clone(), loaded_files: files })
+        Ok(Self { path: path.to_owned(), history, loaded, loaded_files, hashes })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.known_files.keys().map(PathBuf::as_path)
+        self.hashes.keys().map(PathBuf::as_path)
     }
 
     /// A file that something else has changed.
@@ -73,13 +82,13 @@ impl Document {
             drafts.push(writer.draft(file, named, |out| out.write_all(bytes))?);
         }
         output::publish(drafts)?;
-        self.known_files.extend(files);
+        self.hashes.extend(files.into_iter().map(|(file, bytes)| (file, xxh3_128(&bytes))));
         self.history.mark_saved();
         Ok(())
     }
 
     fn has_changed(&self, file: &Path) -> bool {
-        fs::read(file).ok().as_ref() != self.known_files.get(file)
+        hash(file).ok().as_ref() != self.hashes.get(file)
     }
 
     /// The files whose contents the draft changes.
@@ -99,7 +108,12 @@ impl Document {
                 rewrite(file, &|text| csv::rewrite(text, &draft.spheres(&address)))?;
             }
         }
-        files.retain(|file, bytes| self.known_files.get(file) != Some(bytes));
+        files.retain(|file, bytes| self.hashes.get(file) != Some(&xxh3_128(bytes)));
         Ok(files)
     }
+}
+
+fn hash(file: &Path) -> io::Result<u128> {
+    let mut hasher = Xxh3::new();
+    io::copy(&mut fs::File::open(file)?, &mut hasher).map(|_| hasher.digest128())
 }

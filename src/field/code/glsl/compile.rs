@@ -1,7 +1,7 @@
 //! Has glslang turn a page into SPIR-V, and says what it objects to in the page's own terms.
 
 use glslang::error::GlslangError;
-use glslang::{Compiler, CompilerOptions, ShaderInput, ShaderSource, ShaderStage};
+use glslang::{Compiler, CompilerOptions, OpenGlVersion, ShaderInput, ShaderSource, ShaderStage, SpirvVersion, Target};
 
 use super::item::Kind;
 use super::page::Page;
@@ -41,10 +41,12 @@ pub(super) fn spirv(page: &mut Page) -> Result<Vec<u32>, Fault> {
     }
 }
 
-/// As a compute shader, which has no derivatives, no `discard` and no pixel.
+/// As a compute shader, which has no derivatives, no `discard` and no pixel. Under Vulkan's rules a page could not
+/// define a built-in function for itself, as older ones do.
 fn glslang(text: String) -> Result<Vec<u32>, GlslangError> {
     let compiler = Compiler::acquire().ok_or(GlslangError::NoLanguageTarget)?;
-    let (source, options) = (ShaderSource::from(text), CompilerOptions::default());
+    let target = Target::OpenGL { version: OpenGlVersion::OpenGL4_5, spirv_version: Some(SpirvVersion::SPIRV1_0) };
+    let (source, options) = (ShaderSource::from(text), CompilerOptions { target, ..CompilerOptions::default() });
     let input = ShaderInput::new::<(&str, Option<&str>)>(&source, ShaderStage::Compute, &options, None, None)?;
     compiler.create_shader(input)?.compile()
 }

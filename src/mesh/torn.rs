@@ -1,0 +1,57 @@
+//! Refuses a bake whose culling has relied on a `lipschitz` that does not hold.
+//!
+//! Every other slope bound is proved. A net is closed if each face of a brick that it crosses has a brick beyond it.
+
+use glam::IVec3;
+use rustc_hash::FxHashSet;
+
+use super::context::Context;
+use super::cull;
+use crate::backend::{BRICK, Brick};
+use crate::error::Result;
+use crate::field::Program;
+
+/// In slope bounds. The mended inside of a function that is zero there jumps by up to four of them in a voxel.
+const TOO_STEEP: f32 = 5.0;
+
+pub(super) fn refuse(context: &Context<'_>, program: &Program, bricks: &[Brick]) -> Result<()> {
+    if !program.has_promised_slope() {
+        return Ok(());
+    }
+    let (lattice, tile) = (context.tile.lattice, context.tile.region);
+    let found = FxHashSet::from_iter(bricks.iter().map(|brick| brick.origin));
+    let mut beyond_seams = Vec::new();
+    for brick in bricks {
+        let size = (tile.last - brick.origin).min(IVec3::splat(BRICK));
+        for (axis, way) in IVec3::AXES.into_iter().enumerate() {
+            let mut steps = face(size, axis).flat_map(|foot| (0..size[axis]).map(move |along| foot + way * along));
+            let change = |&at: &IVec3| (value(brick, at + way) - value(brick, at)).abs();
+            if let Some(at) = steps.find(|at| change(at) > TOO_STEEP * program.steepest_slope() * lattice.voxel) {
+                return Err(program.too_steep(lattice.point(brick.origin + at)));
+            }
+            for (along, cell) in [(0, brick.origin - way), (size[axis], brick.origin + way * size)] {
+                let is_inside = |foot: IVec3| value(brick, foot + way * along) < 0.0;
+                if face(size, axis).all(|foot| is_inside(foot) == is_inside(IVec3::ZERO)) || !lattice.region.holds(cell)
+                {
+                    continue;
+                } else if !tile.holds(cell) {
+                    beyond_seams.push(cell);
+                } else if !found.contains(&tile.block_at(cell, BRICK).first) {
+                    return Err(program.too_steep(lattice.point(cell)));
+                }
+            }
+        }
+    }
+    cull::first_culled(context, &beyond_seams)?.map_or(Ok(()), |cell| Err(program.too_steep(lattice.point(cell))))
+}
+
+/// The samples of a brick's low face along an axis.
+fn face(size: IVec3, axis: usize) -> impl Iterator<Item = IVec3> {
+    let [first, second] = [1, 2].map(|turn| (axis + turn) % 3);
+    (0..=size[first])
+        .flat_map(move |a| (0..=size[second]).map(move |b| IVec3::AXES[first] * a + IVec3::AXES[second] * b))
+}
+
+fn value(brick: &Brick, at: IVec3) -> f32 {
+    brick.samples[at.z as usize][at.x as usize][at.y as usize].into()
+}
