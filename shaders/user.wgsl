@@ -16,8 +16,9 @@ fn USER_mended(p: vec3f, it: Step, world: vec3f, reach: f32) -> f32 {
         }
         search = searched(search, value, point, p, it);
         if search.is_done {
-            return checked(search.result, it.form.x, world);
+            break;
         }
         point = next_point(search, p, it);
     }
+    return checked(search.result, it.form.x, world);
 }

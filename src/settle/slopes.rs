@@ -96,11 +96,11 @@ impl<'a> SlopeCheck<'a> {
         let chance = |purpose: u32| (xxh3_64(&(8 * index + purpose).to_le_bytes()) >> 40) as f32 / (1 << 24) as f32;
         let (step, [low, high]) = (self.lattice.voxel * (1 << (index / 2 % 5)) as f32 / 2.0, self.lattice.bounds);
         // A shader may be undefined past the bounds.
-        let margin = Vec3::splat(step).min((high - low) / 2.0);
-        let (low, high) = (low + margin, (high - margin).max(low + margin));
+        let step = step.min((high - low).min_element() / 8.0);
+        let (low, high) = (low + step, high - step);
         let anywhere = low + (high - low) * Vec3::from([0, 1, 2].map(chance));
         let share = if index.is_multiple_of(2) { 1.0 } else { libm::exp2f(-10.0 * chance(3)) };
-        (origin.clamp(low, high).lerp(anywhere, share), step.min(margin.min_element()))
+        (origin.max(low).min(high).lerp(anywhere, share), step)
     }
 }
 

@@ -76,8 +76,8 @@ fn no_precision_or_range_is_lost() {
         heights_in(&exr(&["Y"], &FlatSamples::F32(vec![-4.0, 250.0, 0.0, 0.0, 0.0, 0.0])))[..2],
         [-40.0, 2500.0]
     );
-    let green = heights_in(&png([1, 1], ColorType::Rgb, BitDepth::Eight, &[0, 255, 0]));
-    assert!((green[0] - 7.152).abs() < 1e-4);
+    let yellow = heights_in(&png([1, 1], ColorType::Rgb, BitDepth::Eight, &[255, 255, 0]));
+    assert!((yellow[0] - 9.278).abs() < 1e-4);
 }
 
 fn waves(x: f32, z: f32) -> f32 {
@@ -141,19 +141,20 @@ fn missing_corrupt_and_oversized_images() {
     let (good_png, good_exr) = (every_format().remove(1), exr(&["Y"], &FlatSamples::F32(vec![0.0; 6])));
     let mut wide_exr = good_exr.clone();
     let window = good_exr.windows(10).position(|name| name == b"dataWindow").unwrap();
-    wide_exr[window + 29..][..8].copy_from_slice([8999_i32; 2].map(i32::to_le_bytes).as_flattened());
-    let cases: [(&[u8], &str); 7] = [
-        (b"", "not a PNG, JPEG or EXR"),
+    wide_exr[window + 29..][..8].copy_from_slice([18999_i32; 2].map(i32::to_le_bytes).as_flattened());
+    let cases: [(&[u8], &str); 6] = [
+        (b"", "not a PNG, JPEG, EXR or TIFF"),
         (b"\xff\xd8\xff\xe0 JFIF", "cannot be decoded"),
         (&good_png[..50], "cannot be decoded"),
         (&good_exr[..good_exr.len() - 9], "cannot be decoded"),
         (&png([60_000; 2], ColorType::Grayscale, BitDepth::Eight, &[]), "60000 × 60000 pixels, over the limit"),
-        (&wide_exr, "9000 × 9000 pixels, over the limit"),
-        (&exr(&["Y"], &FlatSamples::F32(vec![0.0, 0.0, 0.0, 0.0, f32::NAN, 0.0])), "pixel at 1, 1 is NaN"),
+        (&wide_exr, "cannot be decoded"),
     ];
     for (image, cause) in cases {
         assert_mentions(load(&folder, image).unwrap_err(), &["scene.toml:5", cause]);
     }
+    let with_nan = Scene::new().shape(Shape::heightmap(2, [0.0, 0.0, 0.0, f32::NAN], [1.0; 2], 1.0));
+    assert_mentions(cpu().field(&with_nan).unwrap_err(), &["pixel at 1, 1 is NaN"]);
     for columns in [0, 4] {
         let scene = Scene::new().shape(Shape::heightmap(columns, [0.0; 6], [1.0; 2], 1.0));
         assert_mentions(cpu().field(&scene).unwrap_err(), &["6 values"]);

@@ -10,15 +10,20 @@ mod copies;
 mod dunes;
 mod engines;
 mod gltf;
+mod heights;
 mod images;
 mod incremental;
 mod jobs;
 #[cfg(feature = "preview")]
 mod looks;
 mod materials;
+#[cfg(feature = "glsl")]
+mod mesa;
 mod meshes;
 #[cfg(all(feature = "cli", unix))]
 mod overwriting;
+#[cfg(feature = "glsl")]
+mod pages;
 #[cfg(feature = "preview")]
 mod pictures;
 mod queries;
@@ -32,6 +37,7 @@ mod shaders;
 mod solids;
 mod sphere_lists;
 mod support;
+mod surprises;
 mod textures;
 #[cfg(feature = "cli")]
 mod tile_sets;

@@ -45,13 +45,78 @@ fn every_dialect_gives_the_same_spheres() {
 }
 
 #[test]
+fn each_programs_own_list_gives_the_same_spheres() {
+    let frame = |columns, rows| {
+        format!(
+            "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS f f f\n-1 3\n0 2\n0 4\nITEM: ATOMS id {columns}\n{rows}\n"
+        )
+    };
+    let last = frame("type xu yu zu diameter", "1 1 0 1 2 1\n2 1 3 1 2 1");
+    let lists = [
+        ("\"Radius\",\"Points:0\",\"Points:1\",\"Points:2\"\n.5,0,1,2\n.5,3,1,2", ""),
+        ("Point ID,Points_0,Points_1,Points_2,Points_Magnitude\n0,0,1,2,9\n1,3,1,2,9", ""),
+        ("P.x,P.y,P.z,Cd.r,pscale\n0,1,2,1,.5\n3,1,2,1,.5", ""),
+        ("P[0]\tP[1]\tP[2]\tv[0]\n0\t1\t2\t9\n3\t1\t2\t9", ""),
+        ("x,y,z,r,g,b\n0,1,2,1,1,1\n3,1,2,1,1,1", ""),
+        ("# made with x y z in metres\n# z y x\n2 1 0\n#9 9 9\n2 1 3\n# centre = 1.5, 1, 2", ""),
+        ("x velocity,X (m),Y in metres,z_m\nm/s,m,m,m\n9,0,1,2\n9,3,1,2", ""),
+        ("name,x,y,z,note\nMax,0,1,2,\"two\nlines, 1\"\n#2,3,1,2,average", ""),
+        ("name;x;y;z\na;0;1;2\nA Total;0;1;2\nb;3;1;2\nGesamt;3;2;4\nAverage;1,5;1;2", "totals are left out: 3"),
+        (&frame("xs ys zs", "1 0.25 0.5 0.5\n2 1 0.5 0.5"), ""),
+        (&(frame("x y z", "1 9 9 9") + &last), "2 timesteps"),
+    ];
+    let (folder, points) = (Folder::new(), [[0.0; 3], [1.0, 1.0, 2.0], [3.0, 2.0, 4.0], [9.0; 3]]);
+    let expected = values(Shape::metaballs([[0.0, 1.0, 2.0, 0.5], [3.0, 1.0, 2.0, 0.5]]), &points);
+    for (text, warning) in lists {
+        let has_own = ["Radius", "pscale", "diameter"].iter().any(|name| text.contains(name));
+        let shape = Shape::metaballs_file_with_radius(folder.write("a.csv", text), if has_own { 9.0 } else { 0.5 });
+        let field = cpu().field(&Scene::new().shape(shape.unwrap_or_else(|error| panic!("{error}\n{text}")))).unwrap();
+        assert_eq!(field.distances(&points).unwrap(), expected, "{text}");
+        let said: String = field.warnings().iter().map(ToString::to_string).collect();
+        assert!(said.contains(warning) && said.is_empty() == warning.is_empty(), "{said}\n{text}");
+    }
+}
+
+#[test]
+fn copies_are_read_by_the_same_rules() {
+    let (folder, points) = (Folder::new(), [[0.0; 3], [5.0, 1.0, 1.0], [3.0, 3.0, 3.0]]);
+    let read = |text: &str| Shape::sphere(1.0).copies_file(folder.write("a.csv", text));
+    let expected = values(Shape::sphere(1.0).scale([2.0, 4.0, 2.0]).position([3.0, 1.0, 2.0]), &points);
+    assert_eq!(values(read("name,Px,Py,Pz,pscale,scale.y\na,3,1,2,2,2\nTotal,9,9,9,9,9").unwrap(), &points), expected);
+    // Round numbers that happen to add up are no totals.
+    for rows in ["1,0,1\n2,0,2\n3,0,3", "0,0,0\n4,0,0\n0,0,4\n4,0,4"] {
+        assert!(read(rows).is_ok());
+    }
+    for (text, cause) in [
+        ("x,y,z,ry_rad\n0,0,0,1", "radians"),
+        ("x,y,z,scale (%)\n0,0,0,50", "per cent"),
+        ("x,y,z,orient.x\n0,0,0,1", "quaternion"),
+        ("x,y,z,n\n0,0,0,\"a\n1,1,1,b", "quote"),
+    ] {
+        assert_mentions(read(text).unwrap_err(), &[cause]);
+    }
+}
+
+#[test]
 fn a_bad_row_is_blamed_by_its_line() {
-    let cases: [(&str, &[&str]); 6] = [
+    let cases: [(&str, &[&str]); 18] = [
+        ("x,y,z,r\n0,0,0,1\n#REF!,0,0,1", &["heaps.csv:3", "#REF!"]),
         ("x,y,z,radius\n0,0,0,1\n\n1,2,three,1", &["heaps.csv:4", "`z`", "three"]),
         ("x,y,z,radius\n0,0,0,-1", &["heaps.csv:2", "`radius`"]),
         ("x,y,z,radius\n0,NaN,0,1", &["heaps.csv:2", "finite"]),
         ("x,y,z,radius\n0,5,1,5,0,1", &["heaps.csv:2", "decimal commas"]),
         ("x,y,z,size\n0,0,0,1", &["heaps.csv:1", "`radius`"]),
+        ("x,y,z,r,g,b\n0,0,0,1,1,1", &["heaps.csv:1", "`radius`"]),
+        ("x,y,z,r,note\n0,0,0,1,\"big\n3,0,0,1,small", &["heaps.csv:2", "quote"]),
+        ("note;x;y;z;r\n\"a;0;0;0;1\nb;3;0;0;1\n\"c;6;0;0;1", &["heaps.csv:2", "quote"]),
+        ("\"Title\nx,y,z,r\n0,0,0,1", &["heaps.csv:1", "quote"]),
+        ("x (feet),y,z,r\n0,0,0,1", &["heaps.csv:1", "feet", "metres"]),
+        ("x,y,z,radius_mm\n0,0,0,1", &["radius_mm", "metres"]),
+        ("x in inches,y,z,r\n0,0,0,1", &["inches", "metres"]),
+        ("x [Millimetres] y z r\n0 0 0 1", &["Millimetres"]),
+        ("x,y,z,r\nm,m,m,cm\n0,0,0,1", &["heaps.csv:2", "cm"]),
+        ("x,y,z,r\n0,1,2,0.5\n3,1,2,0.5\n3,2,4,1", &["heaps.csv:4", "total"]),
+        ("ITEM: ATOMS xs ys zs radius\n0 0 0 1", &["`xs`", "box"]),
         ("x,y,z,radius\n", &["heaps.csv", "no sphere"]),
     ];
     for (text, parts) in cases {

@@ -86,10 +86,14 @@ const OF_WORDS: &[(&str, OfWords)] = &[
     ("u32(f32(a >> 8u)) + u32(i32(f32(i32(b) >> 8u)) & 0xffff)", |a, b| (a >> 8) + (b >> 8 & 0xffff)),
 ];
 
-/// Puts all the formulas in one shader, where the whole part of x chooses among them.
+/// Puts all the formulas in one shader, where the whole part of x chooses among them. A field that is zero
+/// throughout a volume would be mended, so each is moved off it by too little to tell.
 fn assert_all(prelude: &str, formulas: &[String], tolerance: f32, expected: impl Fn(usize, Vec3) -> f32) {
-    let cases: String =
-        formulas.iter().enumerate().map(|(at, formula)| format!("case {at}: {{ return {formula}; }}\n")).collect();
+    let cases: String = formulas
+        .iter()
+        .enumerate()
+        .map(|(at, formula)| format!("case {at}: {{ return ({formula}) + 1e-20; }}\n"))
+        .collect();
     let source =
         format!("fn sdf(q: vec3f) -> f32 {{ {prelude} switch i32(q.x) {{ {cases} default: {{ return 0.0; }} }} }}");
     let spread = |(at, p): (usize, Vec3)| (p / 4.0).with_x((at % formulas.len()) as f32 + (p.x + 4.0) / 8.01);
@@ -101,7 +105,7 @@ fn assert_all(prelude: &str, formulas: &[String], tolerance: f32, expected: impl
         for (value, &q) in values(&*field, &points).unwrap().into_iter().zip(&points) {
             let (formula, expected) = (&formulas[q.x as usize], expected(q.x as usize, q));
             assert!(
-                is_close(value, expected, tolerance),
+                is_close(value, expected + 1e-20, tolerance),
                 "{formula} is {value}, not {expected}, at {q} on {}",
                 device.adapter()
             );

@@ -76,7 +76,7 @@ fn a_loop_that_swaps_its_variables() {
 fn a_glsl_switch_falls_through() {
     let source = "
         float sdf(vec3 p) {
-            float d = 0.0;
+            float d = 0.5;
             switch (int(floor(p.x))) {
                 case -2: d += 1.0;
                 case -1: d += 2.0; break;
@@ -87,12 +87,12 @@ fn a_glsl_switch_falls_through() {
             return d;
         }";
     assert_computes(Shape::glsl(source, None), |p| match p.x.floor() as i32 {
-        -2 => 3.0,
-        -1 => 2.0,
-        0 if p.y > 0.0 => 0.0,
-        0 => 12.0,
+        -2 => 3.5,
+        -1 => 2.5,
+        0 if p.y > 0.0 => 0.5,
+        0 => 12.5,
         2 => p.z,
-        _ => 8.0,
+        _ => 8.5,
     });
 }
 

@@ -19,7 +19,7 @@ fn sdf(p: vec3f) -> f32 {{
     let start = vec3u((p + 8.0) * 64.0);
     var out = start.z;
     let result = f{last}(start.x, start.y, &out);
-    return f32((result ^ (out * 3u) ^ (g * 5u)) % 65521u);
+    return f32((result ^ (out * 3u) ^ (g * 5u)) % 65521u + 1u);
 }}",
         last = FUNCTIONS - 1
     )

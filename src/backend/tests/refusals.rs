@@ -31,9 +31,9 @@ fn data_from_outside() {
         fn sdf(p: vec3f) -> f32 { return textureLoad(heights, vec2i(p.xz), 0).x; }";
     assert_refused(Shape::wgsl(texture, None), 2, "`heights`");
     let sampler = "\n\nuniform sampler2D heights;\nfloat sdf(vec3 p) { return texture(heights, p.xz).x; }";
-    assert_refused(Shape::glsl(sampler, None), 3, "`heights`");
+    assert_refused(Shape::glsl(sampler, None), 4, "`heights`");
     assert_refused(Shape::glsl("uniform float time;\nfloat sdf(vec3 p) { return time; }", None), 1, "`time`");
-    assert_refused(Shape::wgsl("override size = 1.0;\nfn sdf(p: vec3f) -> f32 { return size; }", None), 1, "`size`");
+    assert_refused(Shape::wgsl("override size: f32;\nfn sdf(p: vec3f) -> f32 { return size; }", None), 1, "`size`");
 }
 
 #[test]

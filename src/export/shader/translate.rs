@@ -80,7 +80,17 @@ fn to_hlsl(module: &Module, info: &ModuleInfo) -> Outcome {
     };
     let mut code = String::new();
     hlsl::Writer::new(&mut code, &options, &hlsl::PipelineOptions::default()).write(module, info, None)?;
-    Ok(with_plain_arrays(&code))
+    Ok(with_plain_arrays(&code)
+        .lines()
+        .map(|line| with_listed_zeros(line).unwrap_or_else(|| line.to_owned()) + "\n")
+        .collect())
+}
+
+/// Not every compiler casts a zero to an array, as in `= (float[2])0;`.
+fn with_listed_zeros(line: &str) -> Option<String> {
+    let (declaration, cast) = line.strip_suffix("])0;")?.split_once(" = (")?;
+    let (ty, count) = cast.split_once('[')?;
+    Some(format!("{declaration} = {{ {} }};", vec![format!("({ty})0"); count.parse().ok()?].join(", ")))
 }
 
 /// The writer fills a constant array by a call with an argument for each item, which every pixel might have to make.

@@ -148,14 +148,14 @@ impl<const N: usize> Format<N> {
         Ok(List { rows: list, source: (lines, layout), warnings })
     }
 
-    /// A comment, a row of units, or the header again.
+    /// A comment, a row of units, or the header again. A spreadsheet's `#REF!` is no comment.
     fn is_aside(&self, row: &Row, layout: &Layout<N>) -> Parsed<bool> {
-        let has_x = layout.columns[0].and_then(|column| number(row.cells.get(column.index)?)).is_some();
-        if has_x {
+        let is_number = |column: &Column| row.cells.get(column.index).and_then(number).is_some();
+        if layout.columns[..3].iter().flatten().all(is_number) {
             return Ok(row.is_comment());
         }
         Ok(row.is_comment()
-            || row.cells[0].starts_with('#')
+            || row.cells[0].strip_prefix('#').is_some_and(|rest| !rest.ends_with(['!', '?']) && rest != "N/A")
             || header::titles(row, layout.separator) == layout.titles
             || header::is_of_units(row, &layout.columns)?)
     }

@@ -1,6 +1,7 @@
 mod field;
 mod file;
 mod folder;
+mod random_glsl;
 mod solid;
 
 use std::io::Write;
@@ -12,6 +13,7 @@ pub use field::{assert_bakes, assert_refused, distances, heights};
 pub use file::File;
 pub use folder::Folder;
 use glam::Vec3;
+pub use random_glsl::random_glsl;
 pub use solid::Solid;
 
 pub const ENGINES: [Engine; 6] =

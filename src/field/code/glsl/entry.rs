@@ -11,8 +11,7 @@ pub(super) fn main(items: &[Item], code: &Code) -> Result<Item, Fault> {
     let functions = || items.iter().filter(|item| item.kind == Kind::Function && !item.body.is_empty());
     let candidates = function::candidates(code, functions(), |item| &item.name.text);
     if let Some((item, call)) = candidates.iter().find_map(|item| Some((item, call(item, items).ok()?))) {
-        let here = |source| token::ours(source).into_iter().map(|token| Token { line: item.name.line, ..token });
-        let (head, body) = (here("void main()").collect(), here(&call).collect());
+        let [head, body] = ["void main()", &call].map(|source| token::at(item.name.line, source));
         return Ok(Item { name: Token::new("main", item.name.line), head, body, kind: Kind::Function });
     }
     let fitting = functions().filter(|item| call(item, items).is_ok()).map(|item| &*item.name.text);

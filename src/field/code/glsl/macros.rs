@@ -143,7 +143,7 @@ impl Macros {
                 let text = [&*left.text, &right.text].concat();
                 self.spend(text.len(), name)?;
                 body.pop();
-                part.splice(..1, token::ours(&text).into_iter().map(|it| Token { line: name.line, ..it }));
+                part.splice(..1, token::at(name.line, &text));
             }
             is_after_nothing = part.is_empty() && (is_after_nothing || !is_pasted);
             body.append(&mut part);

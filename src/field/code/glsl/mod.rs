@@ -6,6 +6,7 @@
 //!
 //! glslang sees only what the distance function can reach, so the rest of a page cannot fail it.
 
+mod adapt;
 mod compile;
 mod condition;
 mod entry;
@@ -52,7 +53,7 @@ pub(super) fn read(code: &Code) -> Result<Read> {
     };
     let mut page = preprocess::preprocess(code).and_then(|tokens| Page::new(&tokens, code)).map_err(error)?;
     check_tokens(&page).map_err(error)?;
-    let words = compile::spirv(&mut page).map_err(error)?;
+    let words = compile::spirv(&mut page).map(portable::with_remainders).map_err(error)?;
 
     let options = naga::front::spv::Options { strict_capabilities: false, ..Default::default() };
     let parsed = naga::front::spv::Frontend::new(words.into_iter(), &options).parse();

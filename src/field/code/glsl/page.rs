@@ -4,18 +4,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::adapt::adapted;
 use super::item::{self, Item, Kind};
 use super::token::{self, Line, Token};
 use super::{FREED, Fault, entry};
 use crate::field::code::{Setting, uniforms};
 use crate::scene::Code;
-
-/// Pages use these as names, and desktop GLSL has since reserved them.
-const RESERVED: &str = "active buffer centroid common dvec2 dvec3 dvec4 filter flat half input invariant noperspective \
-    output partition patch precise readonly resource sample sampler shared smooth subroutine superp this";
-/// Pages define these for themselves, and desktop GLSL has since built them in.
-const BUILT_IN: &str = "bitCount bitfieldExtract bitfieldInsert bitfieldReverse findLSB findMSB fma frexp imulExtended \
-    ldexp main packSnorm4x8 packUnorm4x8 uaddCarry umulExtended unpackSnorm4x8 unpackUnorm4x8 usubBorrow";
 
 pub(super) struct Page {
     /// In their order, with `main` last.
@@ -26,7 +20,7 @@ pub(super) struct Page {
 
 impl Page {
     pub fn new(tokens: &[Token], code: &Code) -> Result<Self, Fault> {
-        let mut items = with_prelude(modernised(item::items(tokens)?))?;
+        let mut items = with_prelude(adapted(item::items(tokens)?))?;
         let settable = items.iter().filter(|it| matches!(it.kind, Kind::Variable | Kind::Uniform));
         let names = settable.map(|it| &*it.name.text).filter(|name| !name.starts_with("dunebake_"));
         uniforms::all_exist(code, names).map_err(|cause| Fault {
@@ -79,38 +73,6 @@ impl Page {
             }
         }
         (text, lines)
-    }
-}
-
-/// Lets what is sound, or usual, on Shadertoy mean the same in the version that glslang is given.
-fn modernised(mut items: Vec<Item>) -> Vec<Item> {
-    let defines = |name: &str| items.iter().any(|it| it.kind == Kind::Function && it.name.is(name));
-    let taken = FxHashSet::from_iter(BUILT_IN.split(' ').filter(|name| defines(name)).chain(RESERVED.split(' ')));
-    let has_own_mod = defines("mod");
-    for item in &mut items {
-        if item.kind == Kind::Function && !item.body.is_empty() {
-            let calls = item.body.windows(2).map(|pair| pair[0].is("mod") && pair[1].is("(") && !has_own_mod);
-            for (is_mod, token) in Vec::from_iter(calls).into_iter().zip(&mut item.body) {
-                token.text = if is_mod { "dunebake_mod".into() } else { token.text.clone() };
-            }
-            item.body = with_last_return(item);
-        }
-        for token in item.head.iter_mut().chain(&mut item.body).filter(|token| taken.contains(&*token.text)) {
-            token.text = [&token.text, FREED].concat().into();
-        }
-    }
-    items
-}
-
-/// A function that ends without a `return` gives zero, as in WebGL. naga cannot read the undefined value.
-fn with_last_return(function: &Item) -> Vec<Token> {
-    let ours = |source| token::ours(source).into_iter().map(|token| Token { line: function.name.line, ..token });
-    match function.signature().0 {
-        [ty] if ty.is("void") => function.body.clone(),
-        ty => {
-            let start = ours("{").chain(ty.iter().filter(|it| !it.is("const")).cloned()).chain(ours("dunebake_zero;"));
-            start.chain(function.body.iter().cloned()).chain(ours("return dunebake_zero; }")).collect()
-        }
     }
 }
 

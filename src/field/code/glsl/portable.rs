@@ -5,6 +5,24 @@ use naga::{
     Statement, SwitchCase, SwitchValue, Type, TypeInner,
 };
 
+/// SPIR-V's header in words, and two of its opcodes.
+const HEADER: usize = 5;
+const SIGNED_REMAINDER: u32 = 138;
+const SIGNED_MODULO: u32 = 139;
+
+/// glslang makes `%` a modulo, which naga works out in floats. The two differ only below zero, where GLSL leaves `%`
+/// undefined and drivers give the remainder.
+pub(super) fn with_remainders(mut words: Vec<u32>) -> Vec<u32> {
+    let mut at = HEADER;
+    while let Some(first) = words.get_mut(at) {
+        if *first & 0xffff == SIGNED_MODULO {
+            *first ^= SIGNED_MODULO ^ SIGNED_REMAINDER;
+        }
+        at += (*first as usize >> 16).max(1);
+    }
+    words
+}
+
 pub(super) fn for_wgsl(module: &mut Module) {
     let word = module.types.insert(Type { name: None, inner: TypeInner::Scalar(Scalar::U32) }, Span::UNDEFINED);
     for (_, function) in module.functions.iter_mut() {

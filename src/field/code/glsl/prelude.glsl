@@ -34,6 +34,10 @@ bool isinf(float x) { return (floatBitsToUint(x) & 0x7fffffffu) == 0x7f800000u; 
 bvec2 isinf(vec2 x) { return equal(floatBitsToUint(x) & 0x7fffffffu, uvec2(0x7f800000u)); }
 bvec3 isinf(vec3 x) { return equal(floatBitsToUint(x) & 0x7fffffffu, uvec3(0x7f800000u)); }
 bvec4 isinf(vec4 x) { return equal(floatBitsToUint(x) & 0x7fffffffu, uvec4(0x7f800000u)); }
+float normalize(float x) { return x / abs(x); }
+float faceforward(float n, float ray, float facing) { return ray * facing < 0.0 ? n : -n; }
+float reflect(float ray, float n) { return ray - 2.0 * n * ray * n; }
+float refract(float ray, float n, float ratio) { return refract(vec2(ray, 0.0), vec2(n, 0.0), ratio).x; }
 mat2x2 outerProduct(vec2 c, vec2 r) { return mat2x2(c * r.x, c * r.y); }
 mat2x3 outerProduct(vec3 c, vec2 r) { return mat2x3(c * r.x, c * r.y); }
 mat2x4 outerProduct(vec4 c, vec2 r) { return mat2x4(c * r.x, c * r.y); }
@@ -43,3 +47,13 @@ mat3x4 outerProduct(vec4 c, vec3 r) { return mat3x4(c * r.x, c * r.y, c * r.z); 
 mat4x2 outerProduct(vec2 c, vec4 r) { return mat4x2(c * r.x, c * r.y, c * r.z, c * r.w); }
 mat4x3 outerProduct(vec3 c, vec4 r) { return mat4x3(c * r.x, c * r.y, c * r.z, c * r.w); }
 mat4x4 outerProduct(vec4 c, vec4 r) { return mat4x4(c * r.x, c * r.y, c * r.z, c * r.w); }
+
+// And those that naga cannot read from SPIR-V.
+float modf(float x, out float whole) { whole = trunc(x); return x - whole; }
+vec2 modf(vec2 x, out vec2 whole) { whole = trunc(x); return x - whole; }
+vec3 modf(vec3 x, out vec3 whole) { whole = trunc(x); return x - whole; }
+vec4 modf(vec4 x, out vec4 whole) { whole = trunc(x); return x - whole; }
+float frexp(float x, out int power) { power = x == 0.0 ? 0 : (floatBitsToInt(x) >> 23 & 255) - 126; return ldexp(x, -power); }
+vec2 frexp(vec2 x, out ivec2 power) { return vec2(frexp(x.x, power.x), frexp(x.y, power.y)); }
+vec3 frexp(vec3 x, out ivec3 power) { return vec3(frexp(x.xy, power.xy), frexp(x.z, power.z)); }
+vec4 frexp(vec4 x, out ivec4 power) { return vec4(frexp(x.xy, power.xy), frexp(x.zw, power.zw)); }

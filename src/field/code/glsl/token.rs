@@ -60,9 +60,24 @@ pub(super) fn split<'a>(tokens: &'a [Token], separator: &'a str) -> impl Iterato
     })
 }
 
+/// Where the brackets end that open at `start`.
+pub(super) fn after_group(tokens: &[Token], start: usize) -> Option<usize> {
+    let (mut depth, rest) = (0, tokens.get(start..).filter(|rest| rest.first().is_some_and(|it| it.nesting() > 0))?);
+    let length = rest.iter().position(|token| {
+        depth += token.nesting();
+        depth == 0
+    });
+    Some(start + length? + 1)
+}
+
 /// The tokens of text that is ours.
 pub(super) fn ours(source: &str) -> Vec<Token> {
-    lines(source, 0).into_iter().flatten().map(|token| Token { line: Line::default(), ..token }).collect()
+    at(Line::default(), source)
+}
+
+/// The same, where a fault in them is to be blamed on a line of the user's.
+pub(super) fn at(line: Line, source: &str) -> Vec<Token> {
+    lines(source, 0).into_iter().flatten().map(|token| Token { line, ..token }).collect()
 }
 
 /// The tokens of each line that has any. A backslash at its end, or a comment, carries a line on.
