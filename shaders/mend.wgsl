@@ -23,6 +23,11 @@ fn is_nan(value: f32) -> bool {
     return (bitcast<u32>(value) & 0x7fffffffu) > 0x7f800000u;
 }
 
+// Bounds are of the function as it is, zeros too, since that is what its `lipschitz` speaks of.
+fn needs_no_mending(value: f32, reach: f32) -> bool {
+    return !is_nan(value) & ((value != 0.0) | (reach != 0.0));
+}
+
 fn axis_of(turn: u32) -> vec3f {
     return vec3f(vec3u(turn % 3u) == vec3u(0u, 1u, 2u));
 }

@@ -1,5 +1,6 @@
 //! Refuses a bake that this process could not hold, before the system ends it with no word of why.
 
+use glam::IVec3;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use super::Field;
@@ -8,6 +9,8 @@ use crate::error::Result;
 
 /// A tile with fewer cells takes under 1 GB unless it is all noise. Looking into more would slow ordinary bakes.
 const SAFE_CELLS: f64 = (1_u64 << 27) as f64;
+/// A thinner tile counts as this many cells thick, since it may have as much surface.
+const LEAST_SIDE: i32 = 64;
 /// The estimate is rough, and lists that grow by doubling take more than they hold.
 const MARGIN: f64 = 1.5;
 
@@ -17,7 +20,9 @@ impl Field {
             return Ok(());
         };
         let at_once = tiles_at_once.min(sites.len()).min(self.pool.current_num_threads()) as f64;
-        if largest.cells() <= SAFE_CELLS || can_have(at_once * self.working_bytes(largest, None)?) {
+        if largest.size().max(IVec3::splat(LEAST_SIDE)).as_dvec3().element_product() <= SAFE_CELLS
+            || can_have(at_once * self.working_bytes(largest, None)?)
+        {
             return Ok(());
         }
         let bytes = at_once * self.likely_bytes(largest)?;

@@ -78,7 +78,7 @@ const BUILT_INS: &str = "radians(p) + degrees(u)|sin(p) + cos(p) * tan(u)|asin(u
     |step(.3, p) + smoothstep(-2., 3., p) + fma(p, u, p)|vec3(length(p), distance(p, u), dot(p, u.yzx)) + length(p.x)\
     |cross(p, u.zxy) + normalize(p) + normalize(p.x)|faceforward(p, u.yzx, u.zxy) + reflect(p, normalize(u.yzx))\
     |refract(normalize(p), normalize(u.yzx), .8) + reflect(p.x, 1.)|inverse(m) * p + p * transpose(m) + determinant(m)\
-    |(m / 2. + 1. - m * m / (m + 9.))[1] + (-m)[2] + (m++)[0] + mat3(mat4(m))[0] + (mat3x2(m) * p).xyx\
+    |(m / 2. + 1. - m * m / (m + 9.))[1] + (-m)[2] + mat3(mat4(m))[0] + (mat3x2(m) * p).xyx|(--m)[0]\
     |vec3(abs(n) + sign(n) + min(n, 3) + clamp(n, -9, 9) + n / 7 + abs(n) % 7 + (n >> 2) + (n << 3 & 99) + ~n)\
     |vec3(bitCount(w) + findMSB(w) + findLSB(w) + findMSB(n))|vec3(bitfieldExtract(w, 3, 5) + (bitfieldReverse(w) >> 24))\
     |vec3(bitfieldInsert(w & 255u, w.yzx, 2, 3)) + vec3(bitfieldExtract(n, 1, 4))|uintBitsToFloat(floatBitsToUint(p) ^ 1u << 31)\

@@ -105,7 +105,7 @@ fn a_pipe_is_refused_and_not_waited_for() {
 #[cfg(all(target_os = "linux", feature = "cli"))]
 #[test]
 fn a_bake_that_would_run_out_of_memory_is_refused() {
-    let plane = "voxel = 1\nbounds = [[-4096, -8, -4096], [4096, 8, 4096]]\n[[shape]]\ntype = 'plane'";
+    let plane = "voxel = 1\nbounds = [[-4096, -1, -4096], [4096, 1, 4096]]\n[[shape]]\ntype = 'plane'";
     let swollen = "voxel = 0.125\n[[shape]]\ntype = 'metaballs'\nspheres = [[0, 0, 0, 1], [2, 0, 0, 1]]\nblend = 2000";
     for (scene, cause) in [(plane, "`tile`"), (swollen, "`blend`")] {
         let folder = Folder::new();

@@ -7,6 +7,8 @@ use crate::scene::{Code, Shape};
 
 const MEND: &str = include_str!("../../../shaders/mend.wgsl");
 const CALL: &str = include_str!("../../../shaders/user.wgsl");
+/// In expressions. Under this the loop of `CALL` is a large part of a sample. Over it a second call is slow to compile.
+const SHORT: f32 = 1000.0;
 
 /// What the shapes with the same code share.
 pub(super) struct Function {
@@ -25,7 +27,8 @@ impl Forms<'_> {
         if !functions.contains_key(&key) {
             let name = format!("user{number}_sdf");
             let code::Translation { wgsl, expressions, reads_time, warnings: own } = code::translate(code, &name)?;
-            user_code.extend([wgsl, CALL.replace("USER", &name)]);
+            user_code
+                .extend([wgsl, CALL.replace("USER", &name).replace("IS_SHORT", &(expressions < SHORT).to_string())]);
             files.insert(MEND);
             warnings.extend(own);
             functions.insert(key, Function { name, cost: STEP_COST + expressions / Form::OPERATIONS, reads_time });

@@ -11,6 +11,9 @@ use super::{FREED, Fault, entry};
 use crate::field::code::{Setting, uniforms};
 use crate::scene::Code;
 
+/// Later ones add only this extension that a field could use, and glslang takes several times as long to start on them.
+const VERSION: &str = "#version 440\n#extension GL_EXT_shader_integer_mix : enable";
+
 pub(super) struct Page {
     /// In their order, with `main` last.
     pub items: Vec<Item>,
@@ -54,7 +57,7 @@ impl Page {
 
     /// The text for glslang, and for each of its lines the item and the user's line that it holds.
     pub fn text(&self) -> (String, Vec<(usize, Line)>) {
-        let (mut text, mut lines) = ("#version 460".to_owned(), vec![(usize::MAX, Line::default())]);
+        let (mut text, mut lines) = (VERSION.to_owned(), vec![(usize::MAX, Line::default()); VERSION.lines().count()]);
         for (index, Item { head, body, kind, .. }) in self.items.iter().enumerate() {
             for (at, token) in head.iter().chain(body).enumerate() {
                 if lines.last() != Some(&(index, token.line)) {
