@@ -30,7 +30,7 @@ mod scene;
 mod settle;
 
 pub use backend::{Adapter, Backend, adapters};
-pub use bake::{Baked, Baker, Cache, Chunk, Estimate, Field, Hit, Job, LevelReport, Progress, Ray, Report};
+pub use bake::{Baked, Baker, Cache, Chunk, Estimate, Field, Hit, Job, LevelReport, Progress, Ray, Report, Work};
 pub use error::{Error, Place, Warning};
 #[cfg(feature = "shader")]
 pub use export::ShaderLanguage;

@@ -39,6 +39,11 @@ impl Stack {
         (0..self.bricks as i32).map(move |brick| self.origin + IVec3::Y * brick * BRICK)
     }
 
+    /// Its bricks share a layer each.
+    pub fn samples(self) -> usize {
+        ((BRICK + 1) * (BRICK + 1) * (self.bricks as i32 * BRICK + 1)) as usize
+    }
+
     /// How many cells the brick at this origin has before `last`.
     pub fn cells(self, origin: IVec3) -> UVec3 {
         (self.last - origin).clamp(IVec3::ZERO, IVec3::splat(BRICK)).as_uvec3()

@@ -98,7 +98,8 @@ impl Field {
         let (finest, across) = (at_level(0), (tiles as f64).sqrt());
         let at_seams = TRIANGLES_PER_SEAM_STEP * finest.sqrt() * (across - 1.0);
         let levels = 0..self.program.lattice.tolerances.len();
-        let triangles: Vec<u64> = levels.map(|level| (at_level(level) + at_seams).min(finest) as u64).collect();
+        let scale = self.program.lattice.triangles.map_or(1.0, |budget| budget as f64 / finest.max(1.0));
+        let triangles = Vec::from_iter(levels.map(|level| (scale * (at_level(level) + at_seams).min(finest)) as u64));
         let materials = self.program.look.materials.len();
         let per_tile = triangles.iter().map(|&count| count as usize / tiles);
         let file_bytes = per_tile.map(|count| export::mesh_bytes(count.div_ceil(2), 3 * count, materials)).sum::<u64>()

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
+use super::budget::{self, Trial};
 use super::cache::Kept;
 use super::crew::{Crew, Owner};
 use super::keys::Keys;
@@ -15,8 +16,10 @@ use super::recipe::{Made, Recipe};
 use super::{Baked, Baker, Cache, Report, stream};
 use crate::error::{Error, Result};
 use crate::export::{Export, Figures};
+use crate::field::{Lattice, Memo};
 use crate::mesh::{self, Watcher};
 use crate::scene::Scene;
+use crate::settle::Settled;
 
 /// How far a bake has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,7 +123,7 @@ impl<'a> Job<'a> {
         if !is_matched {
             return Err(mesh::mismatched_seams());
         }
-        let report = report.finished(&recipe, &Vec::from_iter(tiles.iter().map(Figures::of)), start);
+        let report = report.finished(self.scene, &recipe, &Vec::from_iter(tiles.iter().map(Figures::of)), start);
         Ok(Baked { tiles, format: recipe.format, report })
     }
 
@@ -133,7 +136,7 @@ impl<'a> Job<'a> {
         let keys = Keys::new(&recipe, self.baker.adapter());
         let mut report = Report::prepared(self.scene, self.baker.adapter(), start, plan.warnings.clone());
         let tiles = stream::write(folder.as_ref(), (&recipe, &keys, &plan), self.owner, &mut report)?;
-        Ok(report.finished(&recipe, &tiles, start))
+        Ok(report.finished(self.scene, &recipe, &tiles, start))
     }
 
     fn prepare(&mut self) -> Result<(Instant, Recipe, Plan)> {
@@ -141,9 +144,33 @@ impl<'a> Job<'a> {
         self.scope.validate()?;
         self.cache.iter().for_each(|cache| cache.memo.turn());
         let memo = self.cache.as_ref().map(|cache| &cache.memo);
-        let (recipe, scope) = (Recipe::new(self.baker, self.scene, self.export.clone(), memo)?, &self.scope);
+        let fitted = self.scene.settings.triangles.map(|budget| self.within_budget(budget, memo)).transpose()?;
+        let recipe = Recipe::new(self.baker, fitted.as_ref().unwrap_or(self.scene), self.export.clone(), memo)?;
+        let scope = &self.scope;
         let plan = recipe.field.pool.install(|| Plan::new(&recipe, scope))?;
         Ok((start, recipe, plan))
+    }
+
+    /// The scene with the tolerance that its budget allows. That is of the whole world, so all shards find the same.
+    fn within_budget(&self, budget: usize, memo: Option<&Memo>) -> Result<Scene> {
+        let lattice = Lattice::new(&Settled::new(self.scene, memo)?.scene)?;
+        let (given, whole) = (lattice.tolerances[0], Scope { memory: self.scope.memory, ..Scope::default() });
+        let with =
+            |finest: f32| self.scene.clone().tolerances(lattice.tolerances.iter().map(|it| finest * (it / given)));
+        let count = |tolerance| {
+            let recipe = Recipe::new(self.baker, &with(tolerance).lods(1), self.export.clone(), memo)?;
+            let plan = recipe.field.pool.install(|| Plan::new(&recipe, &whole))?;
+            let owner = Owner { on_progress: Box::new(|_| {}), is_cancelled: Box::new(&*self.owner.is_cancelled) };
+            let each = |site: Site, crew: &Crew<'_>| recipe.triangles(site.index, site.region, crew);
+            Ok(owner.share_out(&recipe.field.pool, &plan.sites, plan.tiles_at_once, each)?.into_iter().sum())
+        };
+        match budget::search(budget, given, lattice.useful_tolerances(), count)? {
+            Ok(trial) => Ok(with(trial.tolerance)),
+            Err(Trial { triangles, .. }) => Err(lattice.origin.key("triangles").invalid(format!(
+                "no tolerance brings level 0 under {budget} `triangles`: its pieces, holes and seams keep {triangles}. \
+                 Allow more, or use a larger `tile` or `voxel`"
+            ))),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Drives the other modules, and is what users of the library hold.
 
 mod baked;
+mod budget;
 mod cache;
 mod crew;
 mod estimate;
@@ -14,6 +15,8 @@ mod recipe;
 mod report;
 mod sight;
 mod stream;
+mod tally;
+mod unresolved;
 mod voxels;
 
 use std::fmt;
@@ -26,6 +29,7 @@ pub use field::Field;
 pub use job::{Job, Progress};
 pub use ray::{Hit, Ray};
 pub use report::{LevelReport, Report};
+pub use tally::Work;
 pub use voxels::Chunk;
 
 use crate::backend::{Adapter, Backend, Starting};

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use glam::IVec3;
 
 use super::sight::{Sight, Watched};
+use super::tally::Tally;
 use super::{Baker, Field};
 use crate::error::{Error, Place, Result, Warning};
 use crate::export::{Engine, Export, Format, Tile};
@@ -27,6 +28,7 @@ pub(super) struct Recipe {
     grid: Option<Grid>,
     pub format: Format,
     pub warnings: Vec<Warning>,
+    pub tally: Tally,
 }
 
 pub(super) struct Made {
@@ -56,7 +58,7 @@ impl Recipe {
         let grid = (export.engine == Some(Engine::Web)).then(|| Grid::new(lattices)).transpose()?;
         let format =
             Format { export, step: grid.map(|grid| grid.step), materials: field.program.look.materials.clone() };
-        Ok(Self { field, collision, grid, format, warnings })
+        Ok(Self { field, collision, grid, format, warnings, tally: Tally::default() })
     }
 
     pub fn check_limits(&self, tiles: usize) -> Result<()> {
@@ -78,7 +80,7 @@ impl Recipe {
         watcher: &(dyn Watcher + Sync),
         sight: Option<&Sight>,
     ) -> Result<Made> {
-        let evaluator = Watched { field: &self.field, sight };
+        let evaluator = Watched { field: &self.field, sight, tally: &self.tally };
         let texture_size = self.format.export.texture_size;
         let texturing = if texture_size.is_some() { TEXTURING_SHARE } else { 0.0 };
         let meshing = Part { watcher, share: (1.0 - texturing) / if self.collision.is_some() { 2.0 } else { 1.0 } };
@@ -88,7 +90,7 @@ impl Recipe {
         let mut collider = None;
         if let Some(collision) = &self.collision {
             let start = Instant::now();
-            let mut meshed = self.mesh(&Watched { field: collision, sight }, index, region, &meshing)?;
+            let mut meshed = self.mesh(&Watched { field: collision, ..evaluator }, index, region, &meshing)?;
             (collider, seam_sum) = (meshed.levels.pop(), seam_sum + meshed.seam_sum);
             times.push(("collider", start.elapsed()));
         }
@@ -104,6 +106,13 @@ impl Recipe {
             levels.iter_mut().chain(&mut collider).for_each(|mesh| *mesh = mesh.in_compressible_order());
         }
         Ok(Made { tile: Tile { index: index.into(), levels, collider }, seam_sum, times })
+    }
+
+    /// Of level 0.
+    pub fn triangles(&self, index: IVec3, region: Region, watcher: &dyn Watcher) -> Result<usize> {
+        let meshed =
+            self.mesh(&Watched { field: &self.field, sight: None, tally: &self.tally }, index, region, watcher)?;
+        Ok(meshed.levels.first().map_or(0, |mesh| mesh.indices.len() / 3))
     }
 
     fn mesh(&self, evaluator: &Watched<'_>, index: IVec3, region: Region, watcher: &dyn Watcher) -> Result<Meshed> {

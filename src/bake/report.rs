@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::recipe::Recipe;
+use super::{Work, unresolved};
 use crate::backend::Adapter;
 use crate::error::{Result, Warning};
 use crate::export::{Figures, MeshFigures};
@@ -24,6 +25,8 @@ pub struct Report {
     /// The seconds in each stage, summed over the tiles, which are baked side by side. The names
     /// are for people, and follow how the baker works.
     pub stages: BTreeMap<String, f64>,
+    /// What the tiles that were baked asked of the backend.
+    pub work: Work,
     /// How many tiles have surface.
     pub tiles: usize,
     /// How many of those were kept from an earlier bake.
@@ -74,6 +77,7 @@ impl Report {
             adapter,
             seconds: 0.0,
             stages,
+            work: Work::default(),
             tiles: 0,
             reused: 0,
             missing: 0,
@@ -91,26 +95,22 @@ impl Report {
     }
 
     /// Sums up the tiles that have surface.
-    pub(super) fn finished(mut self, recipe: &Recipe, tiles: &[Figures], start: Instant) -> Self {
-        let lattice = &recipe.field.program.lattice;
-        let mut sum_up = |name: &str, meshes: Vec<&MeshFigures>, tolerance| {
-            let report = LevelReport::new(&meshes, tolerance);
-            let message = report.complaint(name, &meshes);
-            self.warnings.extend(message.map(|message| Warning { place: lattice.origin.file(), message }));
-            report
-        };
-        let levels = lattice.tolerances.iter().enumerate().map(|(level, &tolerance)| {
-            sum_up(
-                &format!("level {level}"),
-                tiles.iter().filter_map(|tile| tile.levels.get(level)).collect(),
-                tolerance,
-            )
-        });
-        let levels = levels.collect();
-        let collider = recipe.format.export.collider.tolerance().map(|tolerance| {
-            sum_up("the collider", tiles.iter().filter_map(|tile| tile.collider.as_ref()).collect(), tolerance)
-        });
-        Self { seconds: start.elapsed().as_secs_f64(), tiles: tiles.len(), levels, collider, ..self }
+    pub(super) fn finished(mut self, scene: &Scene, recipe: &Recipe, tiles: &[Figures], start: Instant) -> Self {
+        let program = &recipe.field.program;
+        let at_level = |level| Vec::from_iter(tiles.iter().filter_map(|tile| tile.levels.get(level)));
+        let colliders = Vec::from_iter(tiles.iter().filter_map(|tile| tile.collider.as_ref()));
+        let tolerances = program.lattice.tolerances.iter().enumerate();
+        let levels =
+            Vec::from_iter(tolerances.map(|(level, &tolerance)| LevelReport::new(&at_level(level), tolerance)));
+        let collider = recipe.format.export.collider.tolerance().map(|metres| LevelReport::new(&colliders, metres));
+
+        let named =
+            levels.iter().enumerate().map(|(level, report)| (format!("level {level}"), report, at_level(level)));
+        let named =
+            Vec::from_iter(named.chain(collider.iter().map(|it| ("the collider".into(), it, colliders.clone()))));
+        self.warnings.extend(unresolved::warning(scene, program, &named));
+        let (seconds, work) = (start.elapsed().as_secs_f64(), recipe.tally.work());
+        Self { seconds, work, tiles: tiles.len(), levels, collider, ..self }
     }
 }
 
@@ -123,16 +123,5 @@ impl LevelReport {
             error: meshes.iter().map(|mesh| mesh.error).fold(0.0, f32::max),
             unresolved: meshes.iter().map(|mesh| mesh.unresolved).sum(),
         }
-    }
-
-    fn complaint(&self, name: &str, meshes: &[&MeshFigures]) -> Option<String> {
-        let worst = meshes.iter().filter(|mesh| mesh.unresolved > 0).max_by(|a, b| a.error.total_cmp(&b.error))?;
-        let Self { unresolved, error, tolerance, .. } = self;
-        let plural = if *unresolved == 1 { "" } else { "s" };
-        Some(format!(
-            "{name} has {unresolved} unresolved place{plural}, such as {:.3?}: a gap, a wall or an edge is \
-             too fine for the voxel. The mesh is closed there too, and its error is {error:.2e} m against {tolerance:?} m",
-            worst.unresolved_at?
-        ))
     }
 }

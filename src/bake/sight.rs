@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use glam::Vec3;
 
 use super::Field;
+use super::tally::Tally;
 use crate::backend::{Ball, Brick, Evaluator, Job, Kernel, Paint, Probe, Project, Stack, Trace};
 use crate::error::Result;
 use crate::field::Lattice;
@@ -17,10 +18,11 @@ type Seen = ([Vec3; 2], f32);
 /// Of all points that were asked about. Culling is left out, since it changes no mesh.
 pub(super) struct Sight(Mutex<Seen>);
 
-/// A field's evaluator, which tells a sight of each question.
+/// A field's evaluator, which tells a sight and a tally of each question.
 pub(super) struct Watched<'a> {
     pub field: &'a Field,
     pub sight: Option<&'a Sight>,
+    pub tally: &'a Tally,
 }
 
 impl Sight {
@@ -62,6 +64,7 @@ impl Evaluator for Watched<'_> {
 
     fn answer(&self, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()> {
         self.field.evaluator.answer(kernel, jobs, answers)?;
+        self.tally.trip(0, jobs.len() / kernel.sizes().0);
         let (Some(sight), program) = (self.sight, &self.field.program) else { return Ok(()) };
         match kernel {
             Kernel::Range => sight.note(jobs, answers, |&Ball { centre, radius }, range| {
@@ -82,6 +85,7 @@ impl Evaluator for Watched<'_> {
 
     fn bricks(&self, stacks: &[Stack]) -> Result<Vec<Brick>> {
         let bricks = self.field.evaluator.bricks(stacks)?;
+        self.tally.trip(stacks.iter().map(|stack| stack.samples()).sum(), 0);
         self.sight.inspect(|sight| sight.add(bricks.iter().map(|brick| (NOTHING.0, brick.greatest_size()))));
         Ok(bricks)
     }

@@ -62,6 +62,9 @@ pub struct SceneArgs {
     /// How far level 0 may lie from the surface, instead of the scene's
     #[arg(long, value_name = "METRES")]
     tolerance: Option<f32>,
+    /// The most triangles for level 0, which then gets the finest tolerance that fits
+    #[arg(long, value_name = "N")]
+    triangles: Option<usize>,
     /// The number of levels of detail, instead of the scene's
     #[arg(long, value_name = "N")]
     lods: Option<u32>,
@@ -103,6 +106,7 @@ impl SceneArgs {
         let scene = self.moment()?;
         let scene = self.voxel.into_iter().fold(scene, Scene::voxel);
         let scene = self.tolerance.into_iter().fold(scene, Scene::tolerance);
+        let scene = self.triangles.into_iter().fold(scene, Scene::triangles);
         let scene = self.lods.into_iter().fold(scene, Scene::lods);
         Ok(self.tile.into_iter().fold(scene, Scene::tile))
     }

@@ -61,6 +61,8 @@ pub(crate) struct Lattice {
     /// As given, or as fitted.
     pub bounds: [Vec3; 2],
     pub is_capped: bool,
+    /// The most for level 0. A job turns it into tolerances.
+    pub triangles: Option<usize>,
     /// All that is sampled. Unless the mesh is to end on the bounds, this reaches past them.
     pub region: Region,
     /// Where the region's first and last samples lie.
@@ -111,6 +113,7 @@ impl Lattice {
             tolerances: tolerances(scene, voxel),
             bounds: [min, max],
             is_capped,
+            triangles: settings.triangles,
             region,
             walls,
             grain: power_of_two_below(walls[0].abs().max(walls[1].abs()).max_element()) * f32::EPSILON,
@@ -146,6 +149,12 @@ impl Lattice {
             return Err(self.origin.key("tile").too_large(cause));
         }
         Ok(())
+    }
+
+    /// The finest that every profile can hold, and one at which no more could be left out.
+    pub fn useful_tolerances(&self) -> [f32; 2] {
+        let finest = (self.voxel / MAX_VOXEL_PER_TOLERANCE).max(16.0 * self.grain);
+        [finest, self.bounds[0].distance(self.bounds[1]).max(finest)]
     }
 
     /// The same samples, but only some of them, with walls all around.

@@ -214,7 +214,6 @@ impl Program {
     }
 
     /// The copies that can matter at a point: for each, its shape's ordinal, the point in its own space, and its unit.
-    #[cfg(feature = "preview")]
     pub fn copies_at(&self, point: glam::Vec3) -> Vec<(usize, glam::Vec3, f32)> {
         let point = point.clamp(self.lattice.walls[0], self.lattice.walls[1]);
         let steps = self.sections.iter().flat_map(|Section { run, index, .. }| {

@@ -86,6 +86,7 @@ pub(crate) enum Tile {
 pub(crate) struct Settings {
     pub voxel: Option<f32>,
     pub tolerances: Option<Vec<f32>>,
+    pub triangles: Option<usize>,
     pub lods: Option<u32>,
     pub tile: Option<Tile>,
     pub bounds: Option<[[f32; 3]; 2]>,
@@ -192,6 +193,14 @@ impl Scene {
     /// one level for each.
     pub fn tolerances(self, tolerances: impl IntoIterator<Item = f32>) -> Self {
         self.set("tolerance", |settings| settings.tolerances = Some(tolerances.into_iter().collect()))
+    }
+
+    /// Gives level 0 the finest tolerance at which it has at most this many triangles, over all tiles.
+    ///
+    /// A [`tolerance`](Self::tolerance) is then only where the search starts. The [report](crate::Report) has the one
+    /// that it found, and the other levels keep their ratios to it.
+    pub fn triangles(self, triangles: usize) -> Self {
+        self.set("triangles", |settings| settings.triangles = Some(triangles))
     }
 
     /// Sets the number of levels of detail.

@@ -35,6 +35,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("children shapes objects", "shape"),
     ("resolution voxel_size cell_size cell step", "voxel"),
     ("error max_error accuracy", "tolerance"),
+    ("budget max_triangles tris faces polygons polycount", "triangles"),
     ("levels lod", "lods"),
     ("chunk chunk_size tile_size", "tile"),
     ("aabb box region extent", "bounds"),

@@ -5,6 +5,7 @@
 
 mod darts;
 mod ground;
+mod nearest;
 mod peaks;
 mod scatter;
 mod slopes;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 use self::ground::{Ground, Spot};
+pub(crate) use self::nearest::nearest_shapes;
 use self::slopes::SlopeCheck;
 use crate::backend::{self, Evaluator};
 use crate::error::{Result, Warning};

@@ -43,7 +43,6 @@ pub(super) struct Form {
     pub hash: u64,
     pub image: Option<Image>,
     /// Which of the scene's shapes it is, counting each before those within it.
-    #[cfg_attr(not(feature = "preview"), expect(dead_code))]
     pub ordinal: Option<usize>,
 }
 

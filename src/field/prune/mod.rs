@@ -172,7 +172,6 @@ impl Pruner<'_> {
 }
 
 impl Index {
-    #[cfg(feature = "preview")]
     pub fn members_at(&self, run: &Run, cells: &[u32], point: Vec3) -> Vec<u32> {
         let mut members = Vec::new();
         self.leaves(cells, Extent::around([point.as_dvec3()])).for_each(|(_, list)| list.members(run, &mut members));

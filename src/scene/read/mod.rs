@@ -101,7 +101,10 @@ fn syntax_error(error: &toml::de::Error, text: &str, file: Option<&Path>, lines:
 }
 
 fn settings(table: &Table<'_>) -> Result<Settings> {
-    table.allow(&["voxel", "tolerance", "lods", "tile", "bounds", "edges", "time", "occlusion"], "[bake]")?;
+    table.allow(
+        &["voxel", "tolerance", "triangles", "lods", "tile", "bounds", "edges", "time", "occlusion"],
+        "[bake]",
+    )?;
     let tile = |size: Value<'_>| match size.is_list() {
         true => size.numbers().map(Tile::Boxes),
         false => size.number().map(Tile::Columns),
@@ -111,6 +114,7 @@ fn settings(table: &Table<'_>) -> Result<Settings> {
     Ok(Settings {
         voxel: table.optional("voxel", Value::number)?,
         tolerances: table.optional("tolerance", |list| list.each(Value::number))?,
+        triangles: table.optional("triangles", |most| most.whole(COUNT))?.map(|most| most as usize),
         lods: table.optional("lods", |lods| lods.whole(COUNT))?.map(|lods| lods as u32),
         tile: table.optional("tile", tile)?,
         bounds: table.optional("bounds", bounds)?,

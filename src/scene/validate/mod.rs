@@ -109,6 +109,7 @@ fn settings(settings: &Settings) -> Result<()> {
         check.that("tolerance", counted, &format!("`tolerance` must list 1 to {MAX_LODS} levels"))?;
         check.that("tolerance", list.is_sorted(), "`tolerance` must not shrink from one level to the next")?;
     }
+    check.that("triangles", settings.triangles != Some(0), "`triangles` must be more than zero")?;
     let lods = settings.lods.unwrap_or(1);
     check.that("lods", (1..=MAX_LODS).contains(&lods), &format!("`lods` must be 1 to {MAX_LODS}, not {lods}"))?;
     match settings.tile {
