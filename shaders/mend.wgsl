@@ -1,11 +1,15 @@
-// The search of `user.wgsl`. Its turns are the point itself, two neighbours, six probes, and three taps of a gradient.
+// The search of `user.wgsl`. Its turns are the point itself, two neighbours, up to three rounds of six probes, and three
+// taps of a gradient.
 
-const FIRST_PROBE = 3u;
-const FIRST_TAP = 9u;
-// In voxels. The ends of an edge that crosses the surface must reach outside. Further, probes meet other solids.
-const PROBE_LENGTH = 3.0;
 // Along no axis or diagonal, where a NaN may lie on a whole line.
 const OBLIQUE = vec3f(0.62, 0.51, 0.37);
+const FIRST_PROBE = 3u;
+const FIRST_TAP = 21u;
+// In voxels. Each round goes four times as far as the last. Short probes find the nearest face even beside a narrow gap,
+// and long ones reach outside from a coarse level's triangles.
+const SHORTEST_PROBE = 0.25;
+// In voxels, the depth where no probe gets outside.
+const DEEP = 2.0;
 
 struct Search {
     turn: u32,
@@ -36,7 +40,8 @@ fn next_point(search: Search, p: vec3f, it: Step) -> vec3f {
     let turn = search.turn;
     let near = gradient_step() / it.unit;
     let side = select(1.0, -1.0, turn % 2u == 0u);
-    let probe = p + axis_of(turn) * (side * PROBE_LENGTH * voxel() / it.unit);
+    let far = SHORTEST_PROBE * f32(1u << (2u * ((max(turn, FIRST_PROBE) - FIRST_PROBE) / 6u)));
+    let probe = p + axis_of(turn) * (side * far * voxel() / it.unit);
     return select(select(p + OBLIQUE * (side * near), probe, turn >= FIRST_PROBE), search.outside + axis_of(turn) * near, turn >= FIRST_TAP);
 }
 
@@ -58,13 +63,16 @@ fn searched(so_far: Search, value: f32, point: vec3f, p: vec3f, it: Step) -> Sea
             search.greatest = min(value, 1e12);
         }
         let is_deep = search.greatest == 0.0;
-        search.result = select(search.greatest, -0.5 * PROBE_LENGTH * voxel() / it.unit * min(abs(it.slope), 1.0), is_deep);
+        search.result = select(search.greatest, -DEEP * voxel() / it.unit * min(abs(it.slope), 1.0), is_deep);
         search.is_done = is_deep && turn + 1u == FIRST_TAP;
+        search.turn = select(turn, FIRST_TAP - 1u, !is_deep && (turn + 1u - FIRST_PROBE) % 6u == 0u);
     } else {
         let slope = select(min(value, 1e12) - search.greatest, 0.0, is_nan(value)) * it.unit / gradient_step();
         search.result += slope * dot(p - search.outside, axis_of(turn));
         search.is_done = turn == FIRST_TAP + 2u;
-        search.result = select(search.result, min(search.result, -1e-12), search.is_done);
+        // A function that jumps has no slope to carry on.
+        let inside = select(min(search.result, -1e-12), -search.greatest, search.result >= search.greatest);
+        search.result = select(search.result, inside, search.is_done);
     }
     // A plain count would have the CPU backend unroll the loop, with the user's function in each turn.
     search.turn += u32(turn > 0u || is_nan(value) || value == 0.0);

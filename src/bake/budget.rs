@@ -15,34 +15,37 @@ const MOST_TRIALS: usize = 24;
 /// Of one step, before both sides are known. A flat shape's count says nothing of how far to go.
 const LONGEST_STRIDE: f64 = 16.0;
 
-/// A tolerance, and the triangles that it gives.
+/// A tolerance, and what it gives.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Trial {
     pub tolerance: f32,
     pub triangles: usize,
+    pub error: f32,
 }
 
-/// The trial that fits with the finest tolerance, or if none fits, that with the fewest triangles.
+/// The trial that fits with the least error, or if none fits, that with the fewest triangles.
 pub(super) fn search(
     budget: usize,
     first: f32,
     [finest, coarsest]: [f32; 2],
-    mut count: impl FnMut(f32) -> Result<usize>,
-) -> Result<std::result::Result<Trial, Trial>> {
-    let (mut fitting, mut over, mut fewest) = (None::<Trial>, None::<Trial>, None::<Trial>);
-    let mut tolerance = first.clamp(finest, coarsest);
-    for turn in 0..MOST_TRIALS {
-        let trial = Trial { tolerance, triangles: count(tolerance)? };
+    mut bake: impl FnMut(f32) -> Result<Trial>,
+) -> Result<Trial> {
+    // An error past the tolerance is that of an unresolved place, which says nothing of the rest.
+    let rank = |it: &Trial| (it.triangles.max(budget), it.error.min(it.tolerance).max(finest).to_bits(), it.triangles);
+    let (mut trial, mut fitting, mut over) = (bake(first.clamp(finest, coarsest))?, None, None);
+    let mut best = trial;
+    for turn in 1..MOST_TRIALS {
         *if trial.triangles <= budget { &mut fitting } else { &mut over } = Some(trial);
-        fewest = fewest.filter(|known| known.triangles <= trial.triangles).or(Some(trial));
-        let enough = ENOUGH[usize::from(turn >= PATIENCE)] * budget as f64;
+        let enough = ENOUGH[usize::from(turn > PATIENCE)] * budget as f64;
         let next = next_tolerance(budget, trial, fitting.zip(over)).clamp(finest, coarsest);
-        if fitting.is_some_and(|best| best.triangles as f64 >= enough) || next == tolerance {
+        let is_done = best.triangles <= budget && (best.triangles as f64 >= enough || best.error <= finest);
+        if is_done || next == trial.tolerance {
             break;
         }
-        tolerance = next;
+        trial = bake(next)?;
+        best = std::cmp::min_by_key(best, trial, rank);
     }
-    Ok(fitting.ok_or(fewest.unwrap_or(Trial { tolerance, triangles: 0 })))
+    Ok(best)
 }
 
 /// Within the bracket if there is one, so each trial that fits is finer than the last that did.

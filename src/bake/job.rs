@@ -157,16 +157,18 @@ impl<'a> Job<'a> {
         let (given, whole) = (lattice.tolerances[0], Scope { memory: self.scope.memory, ..Scope::default() });
         let with =
             |finest: f32| self.scene.clone().tolerances(lattice.tolerances.iter().map(|it| finest * (it / given)));
-        let count = |tolerance| {
+        let bake = |tolerance| {
             let recipe = Recipe::new(self.baker, &with(tolerance).lods(1), self.export.clone(), memo)?;
             let plan = recipe.field.pool.install(|| Plan::new(&recipe, &whole))?;
             let owner = Owner { on_progress: Box::new(|_| {}), is_cancelled: Box::new(&*self.owner.is_cancelled) };
-            let each = |site: Site, crew: &Crew<'_>| recipe.triangles(site.index, site.region, crew);
-            Ok(owner.share_out(&recipe.field.pool, &plan.sites, plan.tiles_at_once, each)?.into_iter().sum())
+            let each = |site: Site, crew: &Crew<'_>| recipe.try_out(site.index, site.region, crew);
+            let tiles = owner.share_out(&recipe.field.pool, &plan.sites, plan.tiles_at_once, each)?;
+            let (triangles, error) = tiles.iter().fold((0, 0.0), |all, tile| (all.0 + tile.0, tile.1.max(all.1)));
+            Ok(Trial { tolerance, triangles, error })
         };
-        match budget::search(budget, given, lattice.useful_tolerances(), count)? {
-            Ok(trial) => Ok(with(trial.tolerance)),
-            Err(Trial { triangles, .. }) => Err(lattice.origin.key("triangles").invalid(format!(
+        match budget::search(budget, given, lattice.useful_tolerances(), bake)? {
+            Trial { tolerance, triangles, .. } if triangles <= budget => Ok(with(tolerance)),
+            Trial { triangles, .. } => Err(lattice.origin.key("triangles").invalid(format!(
                 "no tolerance brings level 0 under {budget} `triangles`: its pieces, holes and seams keep {triangles}. \
                  Allow more, or use a larger `tile` or `voxel`"
             ))),

@@ -108,11 +108,11 @@ impl Recipe {
         Ok(Made { tile: Tile { index: index.into(), levels, collider }, seam_sum, times })
     }
 
-    /// Of level 0.
-    pub fn triangles(&self, index: IVec3, region: Region, watcher: &dyn Watcher) -> Result<usize> {
+    /// The triangles and the error of level 0.
+    pub fn try_out(&self, index: IVec3, region: Region, watcher: &dyn Watcher) -> Result<(usize, f32)> {
         let meshed =
             self.mesh(&Watched { field: &self.field, sight: None, tally: &self.tally }, index, region, watcher)?;
-        Ok(meshed.levels.first().map_or(0, |mesh| mesh.indices.len() / 3))
+        Ok(meshed.levels.first().map_or((0, 0.0), |mesh| (mesh.indices.len() / 3, mesh.error)))
     }
 
     fn mesh(&self, evaluator: &Watched<'_>, index: IVec3, region: Region, watcher: &dyn Watcher) -> Result<Meshed> {

@@ -1,11 +1,11 @@
 //! Warns of what a scene's text shows, and its author hardly meant.
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
-use super::Lattice;
 use super::extent::{self, Extent};
+use super::{Lattice, wide};
 use crate::error::Warning;
-use crate::scene::{Kind, Op, Scene, Shape};
+use crate::scene::{Instance, Kind, Op, Scene, Shape};
 
 /// More warnings of one kind than this are counted instead.
 const MOST_LISTED: usize = 3;
@@ -50,9 +50,23 @@ pub(crate) fn few(warnings: impl Iterator<Item = Warning>) -> Vec<Warning> {
 /// The shapes of which no copy reaches the bounds. Many copies in a world may well lie outside a part of it.
 fn find_strays(shapes: &[Shape], to_world: DAffine3, bounds: Extent, found: &mut Vec<Warning>) {
     for shape in shapes.iter().filter(|shape| !shape.kind.presses()) {
-        let extent = extent::fit(&[Shape { op: Op::Add, ..shape.clone() }]).ok().filter(|extent| !extent.is_empty());
-        let copies = shape.copies.instances();
-        if extent.is_some_and(|extent| extent.grown(shape.blend.into()).moved(to_world).is_apart_from(bounds)) {
+        let plain = Shape { op: Op::Add, copies: Default::default(), ..shape.clone() };
+        let (copies, whole) = (shape.copies.instances(), extent::fit(&[plain]).ok().filter(|it| !it.is_empty()));
+        let parts = match &shape.kind {
+            Kind::Metaballs { spheres, .. } => {
+                let ball = |&[x, y, z, radius]: &[f32; 4]| {
+                    Extent::of_round_box(shape.placement().transform, wide([x, y, z]), DVec3::ZERO, radius.into())
+                };
+                spheres.iter().map(ball).collect()
+            }
+            _ => Vec::from_iter(whole),
+        };
+        let is_outside = |copy: &Instance| {
+            parts
+                .iter()
+                .all(|part| part.grown(shape.blend.into()).moved(to_world * copy.transform).is_apart_from(bounds))
+        };
+        if !parts.is_empty() && !copies.is_empty() && copies.iter().all(is_outside) {
             let message = format!("{} lies wholly outside the bounds: move it, or widen `bounds`", shape.label());
             found.push(Warning { place: shape.origin.table(), message });
         } else if let (Kind::Group { shapes }, [only]) = (&shape.kind, &copies[..]) {

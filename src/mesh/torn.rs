@@ -11,8 +11,8 @@ use crate::backend::{BRICK, Brick};
 use crate::error::Result;
 use crate::field::Program;
 
-/// In slope bounds. The mended inside of a function that is zero there jumps by up to four of them in a voxel.
-const TOO_STEEP: f32 = 5.0;
+/// In slope bounds. The mended inside of a function that is zero there jumps by up to five of them in a voxel.
+const TOO_STEEP: f32 = 6.0;
 
 pub(super) fn refuse(context: &Context<'_>, program: &Program, bricks: &[Brick]) -> Result<()> {
     if !program.has_promised_slope() {

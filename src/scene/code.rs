@@ -31,6 +31,7 @@ pub(crate) struct Code {
 
 #[derive(Debug)]
 pub(crate) struct Text {
+    /// Its lines end in line feeds.
     pub source: String,
     pub file: Option<PathBuf>,
     /// Which text each `#include` names. Files that are not there are left out, since an `#if` may skip them.
@@ -57,14 +58,14 @@ impl Shape {
     ///
     /// `lipschitz` promises that the function is nowhere steeper, which lets empty space be skipped.
     pub fn wgsl(source: &str, lipschitz: Option<f32>) -> Self {
-        Self::code(vec![Text::new(source.into(), None)], Language::Wgsl, lipschitz)
+        Self::code(vec![Text::new(source, None)], Language::Wgsl, lipschitz)
     }
 
     /// GLSL that defines `float sdf(vec3 p)`, or a Shadertoy page with its `map`. See [`wgsl`](Self::wgsl).
     ///
     /// Using it needs the feature `glsl`.
     pub fn glsl(source: &str, lipschitz: Option<f32>) -> Self {
-        Self::code(vec![Text::new(source.into(), None)], Language::Glsl, lipschitz)
+        Self::code(vec![Text::new(source, None)], Language::Glsl, lipschitz)
     }
 
     /// [`wgsl`](Self::wgsl) or [`glsl`](Self::glsl) from a file, chosen by its extension.
@@ -106,15 +107,19 @@ impl Shape {
             }
             _ => return Err(named_at.invalid(format!("{} must end in .wgsl, .glsl or .frag", path.display()))),
         };
-        let own = Text::new(text::read(path, MAX_BYTES, named_at)?, Some(path));
+        let own = Text::new(&text::read(path, MAX_BYTES, named_at)?, Some(path));
         let texts = if language == Language::Glsl { with_includes(own, path)? } else { vec![own] };
         Ok(Self::code(texts, language, lipschitz))
     }
 }
 
 impl Text {
-    fn new(source: String, file: Option<&Path>) -> Self {
-        Self { source, file: file.map(Path::to_owned), includes: BTreeMap::new() }
+    fn new(source: &str, file: Option<&Path>) -> Self {
+        Self {
+            source: source.replace("\r\n", "\n").replace('\r', "\n"),
+            file: file.map(Path::to_owned),
+            includes: BTreeMap::new(),
+        }
     }
 }
 
@@ -131,7 +136,7 @@ fn with_includes(own: Text, path: &Path) -> Result<Vec<Text>> {
             let Some((real, file)) = found.find_map(|file| Some((file.canonicalize().ok()?, file))) else { continue };
             let (index, place) = (*known.entry(real).or_insert(texts.len()), Place::new(Some(&includer), Some(line)));
             if index == texts.len() {
-                texts.push(Text::new(text::read(&file, MAX_BYTES, place.clone())?, Some(&file)));
+                texts.push(Text::new(&text::read(&file, MAX_BYTES, place.clone())?, Some(&file)));
                 bytes += texts[index].source.len();
             }
             if bytes > MAX_BYTES_IN_ALL {
@@ -146,6 +151,8 @@ fn with_includes(own: Text, path: &Path) -> Result<Vec<Text>> {
 
 /// What a line includes, if it is an `#include`.
 pub(crate) fn included_name(line: &str) -> Option<&str> {
-    let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+    let (_, rest) =
+        line.split_once('#').filter(|(before, _)| before.trim().is_empty() || before.trim().ends_with("*/"))?;
+    let rest = rest.trim_start().strip_prefix("include")?;
     Some(rest.trim_start().strip_prefix(['"', '<'])?.split_once(['"', '>'])?.0)
 }

@@ -17,7 +17,6 @@ use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 use self::ground::{Ground, Spot};
 pub(crate) use self::nearest::nearest_shapes;
-use self::slopes::SlopeCheck;
 use crate::backend::{self, Evaluator};
 use crate::error::{Result, Warning};
 use crate::field::{Lattice, Memo, Program, Purpose, Target, few};
@@ -50,9 +49,7 @@ impl<'a> Settled<'a> {
         let mut settled = Self::new(scene, memo)?;
         let lattice = Lattice::new(&settled.scene)?;
         if scene.all_shapes().iter().any(|it| matches!(it.kind, Kind::Code(Code { lipschitz: Some(_), .. }))) {
-            let mut check = SlopeCheck::new(&lattice, scene.settings.time);
-            check.correct(&mut settled.scene.to_mut().shapes, DAffine3::IDENTITY)?;
-            settled.warnings.extend(few(check.warnings.into_iter()));
+            settled.warnings.extend(few(slopes::correct(settled.scene.to_mut(), &lattice)?.into_iter()));
         }
         settled.warnings.extend(peaks::warnings(&settled.scene, &lattice)?);
         Ok(settled)

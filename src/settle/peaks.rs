@@ -6,7 +6,7 @@ use super::sampler;
 use crate::backend::{Ball, Evaluator};
 use crate::error::{Result, Warning};
 use crate::field::{Lattice, has_end};
-use crate::scene::{Kind, Op, Scene, Shape};
+use crate::scene::{Edges, Kind, Op, Scene, Shape};
 
 /// Along each side of the first grid. A peak narrower than its cells is found only if its foot stands out.
 const GRID: usize = 96;
@@ -14,38 +14,53 @@ const GRID: usize = 96;
 const FOLLOWED: usize = 16;
 const ROUNDS: usize = 3;
 const CLOSE_GRID: usize = 8;
+/// Each takes some milliseconds.
+const MOST_CHECKED: usize = 4;
 
+/// A solid that the bounds cut, and a shader, are meant so as often as not. So only ground is looked at.
 pub(super) fn warnings(scene: &Scene, lattice: &Lattice) -> Result<Vec<Warning>> {
-    // A solid that the bounds cut, and a shader, are meant so as often as not.
-    let is_kept = |shape: &&Shape| shape.op == Op::Intersect || !(shape.kind.presses() || has_end(shape));
-    let shapes = Vec::from_iter(scene.shapes.iter().filter(is_kept).cloned());
-    let ground = Scene { shapes, settings: scene.settings.clone(), materials: scene.materials.clone(), ..Scene::new() };
-    let (all, [low, high]) = (ground.all_shapes(), lattice.bounds);
-    let is_relief =
-        |it: &&&Shape| matches!(it.kind, Kind::Terrain { .. } | Kind::Dunes { .. } | Kind::Heightmap { .. });
-    let is_plain = scene.settings.bounds.is_some() && !all.iter().any(|it| matches!(it.kind, Kind::Code(_)));
-    let Some(relief) = all.iter().find(is_relief).filter(|_| is_plain) else { return Ok(Vec::new()) };
-
-    let field = sampler(&ground.clone().edges(crate::Edges::Open))?;
-    let is_whole = !all.iter().any(|it| it.op != Op::Add);
-    let sides =
-        [(high.y, 1.0, "rises", "above the top", "peaks"), (low.y, -1.0, "sinks", "below the bottom", "hollows")];
+    let ([low, high], open) = (lattice.bounds, || scene.clone().edges(Edges::Open));
+    let sides = [(high.y, 1.0, "rises", "above the top"), (low.y, -1.0, "sinks", "below the bottom")];
+    // An intersection may well end the ground before the bounds do.
+    let uncut = scene.shapes.rsplit(|shape| shape.op == Op::Intersect).next().unwrap_or_default();
+    let grounds = uncut.iter().filter_map(|shape| Some((shape, upright_ground(shape)?)));
     let mut warnings = Vec::new();
-    // Under ground that is cut, the bottom of the bounds may well be air.
-    for (y, sign, verb, side, parts) in sides.into_iter().take(if is_whole { 2 } else { 1 }) {
-        let (depth, at) = deepest(&*field, [low.xz(), high.xz()], y, sign)?;
-        if depth > lattice.tolerances[0] {
-            let message = format!(
-                "near x = {:.1}, z = {:.1} {} {verb} about {depth:.2} m {side} of the bounds, at y = {y}, so its {parts} \
-                 are cut off: widen `bounds`",
-                at.x,
-                at.y,
-                relief.label()
-            );
-            warnings.push(Warning { place: lattice.origin.key("bounds"), message });
+    for (shape, ground) in grounds.take(if scene.settings.bounds.is_some() { MOST_CHECKED } else { 0 }) {
+        let is_within = |y: f32| (low.y..=high.y).contains(&y);
+        if matches!(shape.kind, Kind::Plane) && !shape.copies.are_given() && is_within(shape.position[1]) {
+            continue;
+        }
+        let (settings, materials) = (scene.settings.clone(), scene.materials.clone());
+        let alone = sampler(&Scene { settings, materials, ..Scene::new() }.edges(Edges::Open).shape(shape.clone()))?;
+        for (y, sign, verb, side) in sides {
+            let (depth, at) = deepest(&*alone, [low.xz(), high.xz()], y, sign)?;
+            // Another shape may have cut the peak away, or filled the hollow.
+            let ball = Ball { centre: Vec3::new(at.x, y, at.y), radius: 0.0 };
+            let is_so = || sampler(&open())?.ask(&[ball]).map(|whole| sign * whole[0].least < 0.0);
+            if depth > lattice.tolerances[0] && is_so().unwrap_or(true) {
+                let message = format!(
+                    "near x = {:.1}, z = {:.1} {} {verb} about {depth:.2} m {side} of the bounds, at y = {y}, and is cut \
+                     off there: widen `bounds`",
+                    at.x,
+                    at.y,
+                    ground.label()
+                );
+                warnings.push(Warning { place: lattice.origin.key("bounds"), message });
+            }
         }
     }
     Ok(warnings)
+}
+
+/// The shape, or the one that starts its group, if that is ground with the sky above it.
+fn upright_ground(shape: &Shape) -> Option<&Shape> {
+    let is_upright = shape.rotation[0] == 0.0 && shape.rotation[2] == 0.0 && shape.scale[1] > 0.0;
+    match &shape.kind {
+        _ if shape.op != Op::Add || !is_upright => None,
+        Kind::Plane | Kind::Terrain { .. } | Kind::Dunes { .. } | Kind::Heightmap { .. } => Some(shape),
+        Kind::Group { shapes } if !has_end(shape) => upright_ground(shapes.first()?),
+        _ => None,
+    }
 }
 
 /// The greatest of minus `sign` times the field on a level, and where.

@@ -1,6 +1,6 @@
 //! Spot-checks each shader's `lipschitz`. Culling trusts it, so one that is too small would tear the mesh.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use glam::{DAffine3, Vec3};
 use xxhash_rust::xxh3::xxh3_64;
@@ -17,65 +17,87 @@ const POINTS: u32 = 8192;
 const ALLOWANCE: f32 = 1.01;
 /// Of the larger of a point's coordinates and its values: the rounding of a long function.
 const NOISE: f32 = 64.0 * f32::EPSILON;
+/// Of each function. With more, each would get too few points to tell anything.
+const MOST_PLACEMENTS: usize = 32;
 
-/// The steepest slope that was seen, and where in the world.
-type Steepest = Option<(f32, Vec3)>;
-
-pub(super) struct SlopeCheck<'a> {
+struct SlopeCheck<'a> {
     lattice: &'a Lattice,
     time: f32,
-    /// The first shape with some code stands for all that share it.
-    known: HashMap<u128, Steepest>,
-    pub warnings: Vec<Warning>,
 }
 
-impl<'a> SlopeCheck<'a> {
-    pub fn new(lattice: &'a Lattice, time: f32) -> Self {
-        Self { lattice, time, known: HashMap::new(), warnings: Vec::new() }
-    }
+/// A shape that has some code, and where all that have it stand.
+type Uses = BTreeMap<u128, (Shape, Vec<DAffine3>)>;
 
-    /// Takes away each `lipschitz` that the samples contradict.
-    pub fn correct(&mut self, shapes: &mut [Shape], parent: DAffine3) -> Result<()> {
-        for shape in shapes {
-            let Some(first_copy) = shape.copies.instances().first().copied() else { continue };
-            let to_world = parent * first_copy.around(shape.placement()).transform;
-            self.correct(shape.kind.children_mut(), to_world)?;
-            let Kind::Code(code @ Code { lipschitz: Some(promised), .. }) = &shape.kind else { continue };
-            let (promised, key) = (*promised, code.hash());
-            if !self.known.contains_key(&key) {
-                // Whether the bake meets a NaN too is for the bake to say.
-                let is_nan = |error: &Error| matches!(error, Error::NotANumber { .. });
-                let found =
-                    self.steepest(shape, to_world).or_else(|error| if is_nan(&error) { Ok(None) } else { Err(error) });
-                self.known.insert(key, found?);
-            }
-            if let Some((slope, at)) = self.known[&key].filter(|&(slope, _)| slope > ALLOWANCE * promised) {
-                let message = format!(
-                    "the `lipschitz` of {} is {promised}, but near {:.3?} its slope is at least {slope:.3}. It is baked \
-                     without one, which is slower: raise it, or leave it out if the function jumps",
-                    shape.label(),
-                    at.to_array()
-                );
-                self.warnings.push(Warning { place: shape.origin.key("lipschitz"), message });
-                if let Kind::Code(code) = &mut shape.kind {
-                    code.lipschitz = None;
-                }
+/// Takes away each `lipschitz` that the samples contradict, and warns of it.
+pub(super) fn correct(scene: &mut Scene, lattice: &Lattice) -> Result<Vec<Warning>> {
+    let (check, mut uses) = (SlopeCheck { lattice, time: scene.settings.time }, Uses::new());
+    list_uses(&scene.shapes, &[DAffine3::IDENTITY], &mut uses);
+    let mut steepest = BTreeMap::new();
+    for (key, (shape, placements)) in uses {
+        match check.steepest(shape, &some_of(&placements)) {
+            // Whether the bake meets it too is for the bake to say.
+            Err(Error::NotANumber { .. }) => {}
+            found => steepest.extend(found?.map(|found| (key, found))),
+        }
+    }
+    let mut warnings = Vec::new();
+    drop_contradicted(&mut scene.shapes, &steepest, &mut warnings);
+    Ok(warnings)
+}
+
+fn list_uses(shapes: &[Shape], parents: &[DAffine3], uses: &mut Uses) {
+    for shape in shapes.iter().filter(|shape| matches!(shape.kind, Kind::Code(_)) || !shape.kind.children().is_empty())
+    {
+        let own =
+            Vec::from_iter(some_of(&shape.copies.instances()).iter().map(|it| it.around(shape.placement()).transform));
+        let all = some_of(&Vec::from_iter(parents.iter().flat_map(|&parent| own.iter().map(move |&own| parent * own))));
+        list_uses(shape.kind.children(), &all, uses);
+        if let Kind::Code(code @ Code { lipschitz: Some(_), .. }) = &shape.kind {
+            let bare =
+                || Shape { name: shape.name.clone(), origin: shape.origin.clone(), ..Shape::new(shape.kind.clone()) };
+            uses.entry(code.hash()).or_insert_with(|| (bare(), Vec::new())).1.extend(all);
+        }
+    }
+}
+
+fn some_of<T: Copy>(all: &[T]) -> Vec<T> {
+    all.iter().copied().step_by(all.len().div_ceil(MOST_PLACEMENTS).max(1)).collect()
+}
+
+fn drop_contradicted(shapes: &mut [Shape], steepest: &BTreeMap<u128, (f32, Vec3)>, warnings: &mut Vec<Warning>) {
+    for shape in shapes {
+        drop_contradicted(shape.kind.children_mut(), steepest, warnings);
+        let label = shape.label();
+        if let Kind::Code(code) = &mut shape.kind
+            && let Some(&(slope, at)) = steepest.get(&code.hash())
+            && let Some(promised) = code.lipschitz.take_if(|promised| slope > ALLOWANCE * *promised)
+        {
+            let message = format!(
+                "the `lipschitz` of {label} is {promised}, but near {:.3?} its slope is at least {slope:.3}. It is \
+                 baked without one, which is slower: raise it, or leave it out if the function jumps",
+                at.to_array()
+            );
+            warnings.push(Warning { place: shape.origin.key("lipschitz"), message });
+        }
+    }
+}
+
+impl SlopeCheck<'_> {
+    /// The steepest slope that is seen, and where in the world. Each is measured between two points, along the
+    /// gradient, so it is never more than the true one.
+    fn steepest(&self, bare: Shape, placements: &[DAffine3]) -> Result<Option<(f32, Vec3)>> {
+        let field = sampler(&Scene::new().time(self.time).bounds([-1.0; 3], [1.0; 3]).shape(bare))?;
+        let (mut places, mut points, mut steps) = (Vec::new(), Vec::new(), Vec::new());
+        let each = POINTS / placements.len().max(1) as u32;
+        for (first, to_world) in (0..).step_by(each as usize).zip(placements) {
+            let from_world = to_world.inverse();
+            let own = |world: Vec3| from_world.transform_point3(world.as_dvec3()).as_vec3();
+            for (place, step) in (first..first + each).map(|index| self.place(index, to_world.translation.as_vec3())) {
+                places.push(place);
+                points.push(own(place));
+                steps.push(own(place + Vec3::X * step).distance(own(place)));
             }
         }
-        Ok(())
-    }
-
-    /// Each is measured between two points, along the gradient, so it is never more than the true one.
-    fn steepest(&self, shape: &Shape, to_world: DAffine3) -> Result<Steepest> {
-        let bare = Shape { name: shape.name.clone(), origin: shape.origin.clone(), ..Shape::new(shape.kind.clone()) };
-        let field = sampler(&Scene::new().time(self.time).bounds([-1.0; 3], [1.0; 3]).shape(bare))?;
-        let from_world = to_world.inverse();
-        let places = Vec::from_iter((0..POINTS).map(|index| self.place(index, to_world.translation.as_vec3())));
-        let own = |world: Vec3| from_world.transform_point3(world.as_dvec3()).as_vec3();
-        let points = Vec::from_iter(places.iter().map(|&(place, _)| own(place)));
-        let steps =
-            Vec::from_iter(places.iter().map(|&(place, step)| own(place + Vec3::X * step).distance(own(place))));
-
         let moved =
             |way: &dyn Fn(usize) -> Vec3| Vec::from_iter((0..points.len()).map(|at| points[at] + way(at) * steps[at]));
         let here = values(&*field, &points)?;
@@ -85,7 +107,7 @@ impl<'a> SlopeCheck<'a> {
         let there = values(&*field, &ends)?;
         let slope = |at: usize| {
             let noise = NOISE * points[at].abs().max_element().max(here[at].abs());
-            (((there[at] - here[at]).abs() - noise) / points[at].distance(ends[at]), places[at].0)
+            (((there[at] - here[at]).abs() - noise) / points[at].distance(ends[at]), places[at])
         };
         Ok((0..points.len()).map(slope).filter(|(slope, _)| slope.is_finite()).max_by(|a, b| a.0.total_cmp(&b.0)))
     }

@@ -117,6 +117,9 @@ fn one_channel_or_one_layer_is_read() {
     let (a, b, none) = ([1.0, 2.0, 3.0, 4.0], [9.0, 8.0, 7.0, 6.0], [0.0; 4]);
     assert_eq!(assert_reads("a.exr", &layered(&[("R", none), ("G", a), ("B", none)]), "", a), "");
 
+    assert_eq!(assert_reads("a.exr", &layered(&[("R", a), ("G", b)]), "layer = 'R'", a), "");
+    assert_mentions(read("a.exr", &layered(&[("Y", a)]), "channel = 'a'").unwrap_err(), &["`channel`"]);
+
     let render = layered(&[
         ("V.Combined.A", b),
         ("V.Combined.R", a),

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "that is how a test fails")]
 
 mod bad_input;
+mod budgets;
 mod build_script;
 #[cfg(feature = "cli")]
 mod command;

@@ -95,6 +95,12 @@ fn what_is_usual_on_shadertoy_means_the_same_here() {
             "#define p p.zyx\n#define F(a) a\nfloat map(vec3 q) {\n#undef p\nvec3 p = q;\n#define p p.zyx\nreturn F(F(p)).x; }",
             4.0,
         ),
+        (
+            "float map(vec3 p) { float s = 0.; for (int i = 0; i < 3; i++) { float t; t += 1.; s += t; } return s; }",
+            3.0,
+        ),
+        ("int mod(int a, int b) { return 0; } float map(vec3 p) { return mod(p, vec3(0, 0, 3)).z; }", 1.0),
+        ("float t = texture(iChannel0, gl_FragCoord.xy).x; float map(vec3 p) { float t = p.y; return t; }", 2.0),
     ] {
         assert_gives(glsl(page), expected);
     }
@@ -172,6 +178,13 @@ fn macros_that_double_are_refused() {
 }
 
 #[test]
+fn functions_that_double_are_refused() {
+    let levels = String::from_iter((1..=40).map(|n| format!("float f{n}(float x) {{ return f{0}(f{0}(x)); }}", n - 1)));
+    let page = format!("float f0(float x) {{ return sin(x); }} {levels} float map(vec3 p) {{ return f40(p.x); }}");
+    assert!(matches!(cpu().bake(&within_bounds(glsl(&page))), Err(Error::TooLarge { .. })));
+}
+
+#[test]
 fn a_nan_at_a_point_or_on_a_line_is_mended() {
     for page in [
         "float sdf(vec3 p) { float a = length(p / 1.5); return a * (a - 1.) / length(p / 2.25); }",
@@ -215,6 +228,12 @@ fn a_wrong_lipschitz_is_dropped_alike_in_every_shard() {
         assert!(clean.tiles().iter().any(|tile| tile.levels == baked.tiles()[0].levels));
     }
     assert_eq!(cpu().bake(&scene(Some(6.0))).unwrap().report().warnings, []);
+
+    let copies = [-30.0, 1.0].map(|x| dunebake::Placement::at([x, 0.0, 0.0]));
+    assert_mentions(
+        &cpu().field(&within_bounds(ball(Some(1.0)).copies(copies))).unwrap().warnings()[0],
+        &["`lipschitz`"],
+    );
 }
 
 #[test]

@@ -57,6 +57,11 @@ fn each_programs_own_list_gives_the_same_spheres() {
         ("Point ID,Points_0,Points_1,Points_2,Points_Magnitude\n0,0,1,2,9\n1,3,1,2,9", ""),
         ("P.x,P.y,P.z,Cd.r,pscale\n0,1,2,1,.5\n3,1,2,1,.5", ""),
         ("P[0]\tP[1]\tP[2]\tv[0]\n0\t1\t2\t9\n3\t1\t2\t9", ""),
+        ("# columns: z y x diameter\n2,1,0,1\n2,1,3,1 # the second, on the right", ""),
+        ("id,X Position,Y Position,Z Position\n1,0,1,2\n#2,9,9,9\n3,3,1,2", ""),
+        ("x [kpc],y,z\n0,1,2\n3,1,2", "`x [kpc]`"),
+        ("name,x,y,z,note\nsoma,0,1,2,\nMax,3,1,2,two in total", ""),
+        ("name,x,y,z\na,0,1,2\nb,3,1,2\nMean,1.5,1,2\nStd Dev,2.1,0,0", "totals are left out: 2"),
         ("x,y,z,r,g,b\n0,1,2,1,1,1\n3,1,2,1,1,1", ""),
         ("# made with x y z in metres\n# z y x\n2 1 0\n#9 9 9\n2 1 3\n# centre = 1.5, 1, 2", ""),
         ("x velocity,X (m),Y in metres,z_m\nm/s,m,m,m\n9,0,1,2\n9,3,1,2", ""),
@@ -83,6 +88,8 @@ fn copies_are_read_by_the_same_rules() {
     let read = |text: &str| Shape::sphere(1.0).copies_file(folder.write("a.csv", text));
     let expected = values(Shape::sphere(1.0).scale([2.0, 4.0, 2.0]).position([3.0, 1.0, 2.0]), &points);
     assert_eq!(values(read("name,Px,Py,Pz,pscale,scale.y\na,3,1,2,2,2\nTotal,9,9,9,9,9").unwrap(), &points), expected);
+    let unread = cpu().field(&Scene::new().shape(read("x,y,z,yaw\n0,0,0,90").unwrap())).unwrap();
+    assert_mentions(&unread.warnings()[0], &["a.csv:1", "`yaw` is not read"]);
     // Round numbers that happen to add up are no totals.
     for rows in ["1,0,1\n2,0,2\n3,0,3", "0,0,0\n4,0,0\n0,0,4\n4,0,4"] {
         assert!(read(rows).is_ok());
@@ -90,7 +97,7 @@ fn copies_are_read_by_the_same_rules() {
     for (text, cause) in [
         ("x,y,z,ry_rad\n0,0,0,1", "radians"),
         ("x,y,z,scale (%)\n0,0,0,50", "per cent"),
-        ("x,y,z,orient.x\n0,0,0,1", "quaternion"),
+        ("x,y,z,rx,ry,rz,rw\n0,0,0,0,0,0,1", "quaternion"),
         ("x,y,z,n\n0,0,0,\"a\n1,1,1,b", "quote"),
     ] {
         assert_mentions(read(text).unwrap_err(), &[cause]);
@@ -99,7 +106,11 @@ fn copies_are_read_by_the_same_rules() {
 
 #[test]
 fn a_bad_row_is_blamed_by_its_line() {
-    let cases: [(&str, &[&str]); 18] = [
+    let cases: [(&str, &[&str]); 22] = [
+        ("# x(mm) y(mm) z(mm) r(mm)\n0,0,0,1", &["heaps.csv:1", "metres"]),
+        ("# id x y z radius\n0,0,0,1", &["heaps.csv:1", "comment"]),
+        ("Particle ID x y z radius mass\n1 0 0 0 1 9", &["heaps.csv:2", "needs quotes"]),
+        ("ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n500\nITEM: ATOMS x y z radius\n0 0 0 1", &["500"]),
         ("x,y,z,r\n0,0,0,1\n#REF!,0,0,1", &["heaps.csv:3", "#REF!"]),
         ("x,y,z,radius\n0,0,0,1\n\n1,2,three,1", &["heaps.csv:4", "`z`", "three"]),
         ("x,y,z,radius\n0,0,0,-1", &["heaps.csv:2", "`radius`"]),

@@ -38,6 +38,8 @@ fn shapes_wholly_outside_the_bounds() {
     assert_mentions(warnings(&within([-4.0, 4.0], [group])).concat(), &["\"stray\"", "outside the bounds"]);
     let many = warnings(&within([-4.0, 4.0], (0..100).map(|at| ball(40.0 + at as f32))));
     assert!(many.len() == 3 && many[2].contains("97 more"), "{many:?}");
+    let either_side = ball(0.0).copies([-90.0, 90.0].map(|x| Placement::at([x, 0.0, 0.0])));
+    assert_mentions(warnings(&within([-4.0, 4.0], [either_side])).concat(), &["outside the bounds"]);
     let some_copies = ball(0.0).copies([0.0, 90.0].map(|x| Placement::at([x, 0.0, 0.0])));
     assert_eq!(warnings(&within([-4.0, 4.0], [some_copies, ball(32.5)])), [""; 0]);
 }

@@ -92,7 +92,7 @@ fn assert_all(prelude: &str, formulas: &[String], tolerance: f32, expected: impl
     let cases: String = formulas
         .iter()
         .enumerate()
-        .map(|(at, formula)| format!("case {at}: {{ return ({formula}) + 1e-20; }}\n"))
+        .map(|(at, formula)| format!("case {at}: {{ let it = {formula}; return select(it, 1e-20, it == 0.0); }}\n"))
         .collect();
     let source =
         format!("fn sdf(q: vec3f) -> f32 {{ {prelude} switch i32(q.x) {{ {cases} default: {{ return 0.0; }} }} }}");

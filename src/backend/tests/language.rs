@@ -40,7 +40,7 @@ fn loops_whose_length_differs_from_point_to_point() {
                 }
                 if f32(i) > 90.0 + p.z { break; }
             }
-            return sum;
+            return sum + 0.5;
         }";
     assert_computes(Shape::wgsl(source, None), |p| {
         let mut sum = 0;
@@ -53,7 +53,7 @@ fn loops_whose_length_differs_from_point_to_point() {
                 break;
             }
         }
-        sum as f32
+        sum as f32 + 0.5
     });
 }
 

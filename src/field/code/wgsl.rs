@@ -25,9 +25,8 @@ pub(super) fn read(code: &Code) -> Result<Read> {
     uniforms::all_exist(code, names.map(String::as_str)).map_err(|cause| at(Span::UNDEFINED).invalid(cause))?;
 
     let mut module = parse(&format!(
-        "{time}\nvar<private> dunebake_point: vec3f; var<private> dunebake_time: f32; var<private> dunebake_distance: f32;
-        @compute @workgroup_size(1) fn dunebake_main() {{ {} dunebake_distance = {}; }}",
-        if time.is_empty() || uniforms::is_set(code, "iTime") { "" } else { "iTime = dunebake_time;" },
+        "{time}\nvar<private> dunebake_point: vec3f; var<private> dunebake_distance: f32;
+        @compute @workgroup_size(1) fn dunebake_main() {{ dunebake_distance = {}; }}",
         call(&plain, code)?
     ))?;
     module.entry_points.retain(|entry| entry.name == "dunebake_main");
@@ -39,7 +38,12 @@ pub(super) fn read(code: &Code) -> Result<Read> {
         let place = at(module.global_variables.get_span(handle));
         let global = &mut module.global_variables[handle];
         let name = global.name.clone().unwrap_or_default();
+        let is_time = name == "iTime" && global.init.is_none() && !uniforms::is_set(code, &name);
         match global.space {
+            _ if is_time && module.types[global.ty].inner == TypeInner::Scalar(Scalar::F32) => {
+                (global.name, global.space, global.binding) =
+                    (Some("dunebake_time".into()), AddressSpace::Private, None);
+            }
             AddressSpace::Private => {}
             AddressSpace::Uniform | AddressSpace::Immediate => {
                 (global.space, global.binding) = (AddressSpace::Private, None);

@@ -47,6 +47,10 @@ impl HeightFile {
             return Err(invalid("is not an RGB image of 8 bits, which this `channel` needs"));
         }
 
+        if self.channel.is_some_and(|channel| !header.has[channel.band()]) {
+            return Err(invalid("has no such `channel`"));
+        }
+
         // Most images are grey, so the first pass takes one channel as it is.
         let mut remarks = Vec::from_iter(header.doubt.clone());
         let mut pass = self.pass(raster, Pick::Channel(self.channel.unwrap_or(Channel::Red)), false)?;
@@ -63,7 +67,7 @@ impl HeightFile {
                 Purpose::Mask => "save the channel that is meant as a grey image",
             }));
         }
-        let darkens = purpose == Purpose::Mask && !pass.is_opaque && header.depth != Depth::Float;
+        let darkens = purpose == Purpose::Mask && header.has_alpha && !pass.is_opaque && header.depth != Depth::Float;
         if darkens || pick != Pick::Channel(self.channel.unwrap_or(Channel::Red)) {
             drop(pass);
             pass = self.pass(self.open()?, pick, darkens)?;
@@ -80,7 +84,8 @@ impl HeightFile {
                 ));
             }
         }
-        let is_metres = is_packed || header.to_metres.is_some() || !matches!(header.depth, Depth::Unsigned(_));
+        let is_metres =
+            is_packed || header.to_metres[pick.band()].is_some() || !matches!(header.depth, Depth::Unsigned(_));
         let remarks = remarks.iter().map(|remark| self.about(remark)).collect();
         Ok((Image { file: Some(self.path.clone()), remarks, ..Image::of(pass.grid, size) }, is_metres))
     }
@@ -96,10 +101,10 @@ impl HeightFile {
     fn pass(&self, raster: Raster<'_>, pick: Pick, darkens: bool) -> Result<Pass> {
         let (header, opaque) = (raster.header.clone(), raster.header.depth.white());
         let is_packed = matches!(pick, Pick::Channel(Channel::Terrarium | Channel::TerrainRgb));
-        let (grid, bias) = blank(&header, is_packed, darkens || pick == Pick::Grey);
+        let (grid, bias) = blank(&header, pick.band(), is_packed, darkens || pick == Pick::Grey);
         let mut pass = Pass { holes: Holes::none(grid.count), grid, is_used: [false; 3], tint: 0.0, is_opaque: true };
         // Web tiles, and maps that have been warped, are transparent where they have no data.
-        let alpha_is_data = is_packed || (header.extent.is_some() && pick != Pick::Channel(Channel::Alpha));
+        let alpha_is_data = header.has_alpha && (is_packed || (header.extent.is_some() && pick.band() != 3));
         let no_data = self.no_data.or(header.no_data);
         raster.read(|first, run| {
             for (index, pixel @ &[red, green, blue, alpha]) in (first..).zip(run) {
@@ -126,19 +131,29 @@ impl HeightFile {
 }
 
 /// A grid that holds the file's numbers exactly, once the bias that comes with it is added.
-fn blank(header: &Header, is_packed: bool, is_mixed: bool) -> (Grid, f32) {
+fn blank(header: &Header, band: usize, is_packed: bool, is_mixed: bool) -> (Grid, f32) {
     let (bits, bias) = match header.depth {
         Depth::Unsigned(bits @ ..=16) if !is_packed && !is_mixed => (bits, 0),
         Depth::Signed(bits @ ..=16) if !is_mixed => (bits, 1 << (bits - 1)),
         _ => (32, 0),
     };
     let usual = [if is_packed { 1.0 } else { f64::from(header.depth.white()).recip() }, 0.0];
-    let [factor, summand] = header.to_metres.filter(|_| !is_packed).unwrap_or(usual);
+    let [factor, summand] = header.to_metres[band].filter(|_| !is_packed).unwrap_or(usual);
     let (zero, unit) = ((f64::from(bias) - summand / factor) as f32, factor as f32);
     (Grid { zero, unit, ..Grid::blank(header.columns, header.rows, bits as usize) }, bias as f32)
 }
 
+impl Channel {
+    fn band(self) -> usize {
+        [Self::Red, Self::Green, Self::Blue, Self::Alpha].iter().position(|&it| it == self).unwrap_or(0)
+    }
+}
+
 impl Pick {
+    fn band(self) -> usize {
+        if let Self::Channel(channel) = self { channel.band() } else { 0 }
+    }
+
     fn of(self, &[red, green, blue, alpha]: &Pixel) -> f32 {
         match self {
             Self::Channel(Channel::Red) => red,

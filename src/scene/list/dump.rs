@@ -33,3 +33,14 @@ pub(super) fn unscale(text: &str, titles: &[String], columns: &mut [Option<Colum
     }
     Ok(())
 }
+
+/// A dump that was cut short has fewer rows than it says.
+pub(super) fn check_count(text: &str, rows: usize) -> Parsed<()> {
+    let head = text.trim_start().strip_prefix(TIMESTEP).and_then(|rest| rest.split_once("ITEM: NUMBER OF ATOMS"));
+    match head.and_then(|(_, rest)| rest.split_whitespace().next()?.parse::<usize>().ok()) {
+        Some(said) if said != rows => {
+            Err(format!("the dump's last timestep has {rows} rows, but says that it has {said}"))
+        }
+        _ => Ok(()),
+    }
+}

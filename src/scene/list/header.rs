@@ -8,6 +8,7 @@ const POSITION: [&str; 12] =
     ["", "p", "t", "pos", "position", "points", "point", "location", "loc", "centre", "center", "coordinates"];
 const PLAIN_UNITS: [&str; 11] =
     ["m", "meter", "meters", "metre", "metres", "deg", "degree", "degrees", "°", "unit", "units"];
+const PLAIN_REMARKS: [&str; 7] = ["in", "east", "north", "up", "world", "local", "factor"];
 const OTHER_UNITS: &str = "mm cm dm km um µm μm nm micron å angstrom in inch inche \" ft ftus usft feet foot ' yd yard \
     mi mile px pixel uu au % percent rad radian";
 
@@ -38,10 +39,18 @@ pub(super) fn titles(row: &Row, separator: u8) -> Vec<String> {
     cells.chunk_by(units_follow).map(|parts| parts.join(" ")).collect()
 }
 
+/// Whatever its separator, and without a label such as `columns:`.
+pub(super) fn titles_in_comment(row: &Row) -> Vec<String> {
+    let text = Vec::from_iter(&row.cells).join(" ");
+    let names = text.rsplit(": ").next().unwrap_or_default().split([' ', ',', ';', '|', '\t']);
+    titles(&Row { line: row.line, cells: names.filter(|name| !name.is_empty()).collect() }, b' ')
+}
+
 impl<const N: usize> Format<N> {
     pub(super) fn named_columns(&self, titles: &[String]) -> [Option<Column>; N] {
-        let is_there = |names: [&str; 2]| titles.iter().any(|title| names.contains(&&*words(title).concat()));
-        let has_colours = is_there(["g", "green"]) && is_there(["b", "blue"]);
+        let is_there = |name: &str| titles.iter().any(|title| words(title).concat() == name);
+        let has_colours =
+            [["g", "b"], ["green", "blue"]].iter().any(|it| it.iter().all(|name| is_there(name))) && !is_there("red");
         let mut found = [None::<Column>; N];
         for (index, title) in titles.iter().enumerate() {
             let Some((column, rank, _)) = self.meaning(title) else { continue };
@@ -61,8 +70,11 @@ impl<const N: usize> Format<N> {
             let (name, rest) = (all[..length].concat(), &all[length..]);
             // `x (east)` is x, but `x velocity` is not.
             let mut outside_brackets = rest.iter().take(before_brackets.saturating_sub(length));
-            let is_remark = outside_brackets.all(|word| PLAIN_UNITS.contains(&&**word) || is_other_unit(word));
-            let (column, rank) = self.column(&name).filter(|_| is_remark)?;
+            let is_remark =
+                outside_brackets.all(|word| PLAIN_UNITS.contains(&&**word) || is_other_unit(word) || word == "factor");
+            // As in `X Position`.
+            let turned = || self.column(&[&all[1..length], &all[..1]].concat().concat()).filter(|_| all[0].len() == 1);
+            let (column, rank) = self.column(&name).or_else(turned).filter(|_| is_remark)?;
             Some((column, rank, rest.to_vec()))
         })
     }
@@ -85,7 +97,27 @@ impl<const N: usize> Format<N> {
             }
             check_unit(title, &self.meaning(title).unwrap_or_default().2)?;
         }
-        Ok(())
+        let is_fourth =
+            |title: &&String| ["rw", "rotw", "rot3", "rotationw", "rotation3"].contains(&&*words(title).concat());
+        titles.iter().find(is_fourth).filter(|_| !self.hints.is_empty()).map_or(Ok(()), |title| {
+            Err(format!("the column `{title}` is of a quaternion: give `rx`, `ry` and `rz` in degrees"))
+        })
+    }
+
+    /// About a remark that may be a unit, and a column that may have been meant to count.
+    pub(super) fn doubts(&self, titles: &[String], columns: &[Option<Column>]) -> Vec<String> {
+        let is_read = |index: usize| columns.iter().flatten().any(|column| column.index == index);
+        let is_plain = |word: &String| PLAIN_UNITS.contains(&&**word) || PLAIN_REMARKS.contains(&&**word);
+        let has_remark = |title: &str| self.meaning(title).is_some_and(|(.., remark)| !remark.iter().all(is_plain));
+        let has_hint = |title: &str| words(title).iter().any(|word| self.hints.iter().any(|it| word.starts_with(it)));
+        let first = |test: &dyn Fn(usize, &str) -> bool| (0..).zip(titles).find(|&(at, title)| test(at, title));
+        let unit = first(&|at, title| is_read(at) && has_remark(title));
+        let unread = first(&|at, title| !is_read(at) && has_hint(title));
+        let unit =
+            unit.map(|(_, title)| format!("the column `{title}` is read as metres or degrees, whatever it says"));
+        let unread =
+            unread.map(|(_, title)| format!("the column `{title}` is not read: only `rx`, `ry`, `rz` and `scale` are"));
+        unit.into_iter().chain(unread).collect()
     }
 }
 

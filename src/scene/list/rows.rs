@@ -4,6 +4,9 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::number;
 
+pub(super) const OPEN_QUOTE: &str =
+    "a quote is opened in this row and not closed, so the next rows would be part of its cell";
+
 pub(super) struct Row {
     /// Where it starts.
     pub line: usize,
@@ -43,6 +46,20 @@ pub(super) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         if separator == b' ' {
             cells = cells.iter().filter(|cell| !cell.is_empty()).collect();
         }
+        if cells.as_slice().contains('#') {
+            cells = without_comment(&cells);
+        }
         cells.iter().any(|cell| !cell.is_empty()).then_some(Row { line, cells })
     })
+}
+
+/// One that follows a number, as in `0,0,0,1 # the head`.
+fn without_comment(cells: &StringRecord) -> StringRecord {
+    let before = |cell| str::split_once(cell, '#').map(|(before, _)| before.trim());
+    let starts = |(at, cell): (usize, _)| match before(cell)? {
+        "" => (at > 0 && cell == "#" && number(&cells[at - 1]).is_some()).then_some((at, None)),
+        last => number(last).map(|_| (at, Some(last))),
+    };
+    let (kept, last) = cells.iter().enumerate().find_map(starts).unwrap_or((cells.len(), None));
+    cells.iter().take(kept).chain(last).collect()
 }

@@ -11,21 +11,24 @@ struct Layer {
     /// That of its part, and then that of its channels, with dots between.
     name: String,
     part: usize,
-    colour: [usize; 3],
-    alpha: Option<usize>,
+    /// Red, green, blue and alpha. A colour that is left out is zero.
+    channels: [Option<usize>; 4],
+    /// It is one channel of another, and is read only by its name.
+    is_part: bool,
 }
 
 pub(super) fn open(input: Input, wanted: Option<&str>) -> Decoded<(Header, Decoder)> {
     let reader = exr::block::read(input, false)?;
     let parts = reader.headers().iter().enumerate().filter(|(_, header)| !header.deep);
     let layers = Vec::from_iter(parts.flat_map(|(part, header)| layers(part, header)));
-    let (&Layer { part, colour, alpha, .. }, doubt) = chosen(&layers, wanted)?;
+    let (&Layer { part, channels: slots, .. }, doubt) = chosen(&layers, wanted)?;
     let (Vec2(columns, rows), channels) = (reader.headers()[part].layer_size, reader.headers()[part].channels.clone());
     if channels.list.iter().any(|channel| channel.sampling != Vec2(1, 1)) {
         return Err("some of its channels have fewer samples than it has pixels".into());
     }
     // A block is decoded at a time, so the channels that are left out take no memory.
-    let header = Header { is_colour: colour[0] != colour[1], doubt, ..Header::new(columns, rows, 1, Depth::Float) };
+    let (is_colour, has, has_alpha) = (slots[0] != slots[1], slots.map(|slot| slot.is_some()), slots[3].is_some());
+    let header = Header { is_colour, has, has_alpha, doubt, ..Header::new(columns, rows, 1, Depth::Float) };
 
     let decode = move |sink: Sink<'_>| {
         let blocks = reader.filter_chunks(true, |_, _, block| block.layer == part && block.level == Vec2(0, 0))?;
@@ -35,10 +38,10 @@ pub(super) fn open(input: Input, wanted: Option<&str>) -> Decoded<(Header, Decod
             if block.index.layer != part || left + width > columns || top + height > rows || width == 0 {
                 return Err("a block lies outside the picture".into());
             }
-            let mut pixels = vec![[1.0; 4]; width * height];
+            let mut pixels = vec![[0.0, 0.0, 0.0, 1.0]; width * height];
             for line in block.lines(&channels) {
                 let (channel, run) = (line.location.channel, &mut pixels[(line.location.position.1 - top) * width..]);
-                for slot in (0..4).filter(|&slot| colour.get(slot).copied().or(alpha) == Some(channel)) {
+                for slot in (0..4).filter(|&slot| slots[slot] == Some(channel)) {
                     let numbers = numbers(line, channels.list[channel].sample_type)?;
                     run.iter_mut().zip(numbers).for_each(|(pixel, number)| pixel[slot] = number);
                 }
@@ -61,41 +64,46 @@ fn numbers(line: LineRef<'_>, ty: SampleType) -> exr::error::Result<Vec<f32>> {
 fn layers(part: usize, header: &exr::meta::header::Header) -> Vec<Layer> {
     let prefix = header.own_attributes.layer_name.iter().map(|name| format!("{name}.")).collect::<String>();
     let names = Vec::from_iter(header.channels.list.iter().map(|channel| format!("{prefix}{}", channel.name)));
-    let layer = |(index, name): (usize, &String)| {
+    let mut layers = Vec::new();
+    for (index, name) in names.iter().enumerate() {
         let (group, own) = name.rsplit_once('.').unwrap_or(("", name));
-        let beside = |own: &str| {
-            names.iter().position(|it| it.eq_ignore_ascii_case(format!("{group}.{own}").trim_start_matches('.')))
-        };
-        let (name, colour) = match (&*own.to_uppercase(), ["R", "G", "B"].map(beside)) {
-            ("R", [Some(red), Some(green), Some(blue)]) => (group, [red, green, blue]),
-            ("G" | "B", [Some(_), Some(_), Some(_)]) => return None,
-            ("A", _) if names.len() > 1 => return None,
-            _ => (&**name, [index; 3]),
-        };
-        Some(Layer { name: name.to_owned(), part, colour, alpha: beside("A") })
-    };
-    names.iter().enumerate().filter_map(layer).collect()
+        let is_named = |it: &String, own| it.eq_ignore_ascii_case(format!("{group}.{own}").trim_start_matches('.'));
+        let channels = ["R", "G", "B", "A"].map(|own| names.iter().position(|it| is_named(it, own)));
+        let colours = Vec::from_iter(channels[..3].iter().flatten().copied());
+        let is_of_colour = colours.len() > 1 && colours.contains(&index);
+        if is_of_colour && colours[0] == index {
+            layers.push(Layer { name: group.to_owned(), part, channels, is_part: false });
+        }
+        let is_part = is_of_colour || (own.eq_ignore_ascii_case("A") && names.len() > 1);
+        let channels = [Some(index), Some(index), Some(index), channels[3]];
+        layers.push(Layer { name: name.clone(), part, channels, is_part });
+    }
+    layers
 }
 
-/// With a remark, if it is only the first of several.
-fn chosen<'a>(layers: &'a [Layer], wanted: Option<&str>) -> Decoded<(&'a Layer, Option<String>)> {
-    let has = |layer: &Layer, words: &str| format!(".{}.", layer.name).to_lowercase().contains(&format!(".{words}."));
-    let all = Vec::from_iter(layers.iter().take(32).map(|layer| format!("{:?}", layer.name))).join(", ");
+/// With a remark, if there is another that may have been meant.
+fn chosen<'a>(all: &'a [Layer], wanted: Option<&str>) -> Decoded<(&'a Layer, Option<String>)> {
+    let layers = Vec::from_iter(all.iter().filter(|layer| !layer.is_part));
+    let with = |words: &str| {
+        let has = |layer: &&Layer| format!(".{}.", layer.name).to_lowercase().contains(&format!(".{words}."));
+        Vec::from_iter(layers.iter().copied().filter(has))
+    };
+    let named = |name: &str| all.iter().find(|layer| layer.name.eq_ignore_ascii_case(name));
+    let shown = |layer: &&Layer| if layer.name.is_empty() { "plain RGB".into() } else { format!("{:?}", layer.name) };
+    let list = Vec::from_iter(layers.iter().take(32).map(shown)).join(", ");
     if let Some(wanted) = wanted {
-        let exact = layers.iter().find(|layer| layer.name.eq_ignore_ascii_case(wanted));
-        return match (exact, &Vec::from_iter(layers.iter().filter(|it| has(it, &wanted.to_lowercase())))[..]) {
+        return match (named(wanted), &with(&wanted.to_lowercase())[..]) {
             (Some(layer), _) | (None, &[layer]) => Ok((layer, None)),
-            _ => Err(format!("`layer` must name one of its layers, which are {all}").into()),
+            _ => Err(format!("`layer` must name one of its layers, which are {list}").into()),
         };
     }
-    let plain = ["", "y"].iter().find_map(|name| layers.iter().find(|layer| layer.name.eq_ignore_ascii_case(name)));
-    let usual =
-        ["height", "elevation", "combined", "rgba"].iter().find_map(|word| layers.iter().find(|it| has(it, word)));
-    match (plain.or(usual), layers) {
-        (Some(layer), _) | (None, [layer]) => Ok((layer, None)),
-        (None, [first, ..]) => {
-            Ok((first, Some(format!("has the layers {all}, and the first is used: choose one with `layer`"))))
-        }
-        (None, []) => Err("it has no flat channel".into()),
-    }
+    let [heights, picture] = [["height", "elevation"], ["combined", "rgba"]].map(|words| words.map(with).concat());
+    let (plain, heights, picture) = (named("").or(named("Y")), heights.first().copied(), picture.first().copied());
+    let layer = plain.or(heights).or(picture).or(layers.first().copied()).ok_or("it has no flat channel")?;
+    let is_plain =
+        layers.len() == 1 || (plain.is_some() != heights.is_some()) || (plain.is_none() && picture.is_some());
+    Ok((
+        layer,
+        (!is_plain).then(|| format!("has the layers {list}, and {} is used: choose one with `layer`", shown(&layer))),
+    ))
 }

@@ -4,12 +4,15 @@ use glam::{DMat2, DVec2};
 use tiff::tags::Tag;
 
 use super::tiff::Tiff;
+use super::units::{self, metres};
 use super::{Decoded, Depth, Header};
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 /// Keys of the GeoKey directory.
 const MODEL_TYPE: u16 = 1024;
+const PROJECTED_SYSTEM: u16 = 3072;
 const LINEAR_UNITS: u16 = 3076;
+const VERTICAL_SYSTEM: u16 = 4096;
 const VERTICAL_UNITS: u16 = 4099;
 /// The model type whose coordinates are longitude and latitude.
 const GEOGRAPHIC: u16 = 2;
@@ -26,14 +29,15 @@ pub(super) fn describe(tiff: &mut Tiff, header: &mut Header) -> Decoded<bool> {
     header.no_data = text(Tag::GdalNodata).trim_matches([' ', '\0']).parse::<f64>().ok().map(|it| it as f32);
 
     let metadata = text(GDAL_METADATA);
-    let item = |role| metadata.split_once(&format!("role=\"{role}\">"))?.1.split_once('<')?.0.trim().parse().ok();
-    let (scale, offset) = (
-        item("scale").filter(|&it: &f64| it.is_normal() && it != 1.0),
-        item("offset").filter(|it: &f64| it.is_normal()),
-    );
-    if scale.or(offset).is_some() || !matches!(header.depth, Depth::Unsigned(_)) {
-        header.to_metres =
-            Some([scale.unwrap_or(1.0), offset.unwrap_or(0.0)].map(|it| it * metres(key(VERTICAL_UNITS))));
+    for (band, to_metres) in header.to_metres.iter_mut().enumerate() {
+        let item =
+            |role| Some(metadata.split_once(&format!("sample=\"{band}\" role=\"{role}\">"))?.1.split_once('<')?.0);
+        let number = |role, plain| item(role)?.trim().parse().ok().filter(|&it: &f64| it.is_normal() && it != plain);
+        let (scale, offset) = (number("scale", 1.0), number("offset", 0.0));
+        let unit = metres(item("unittype").and_then(units::code).or(key(VERTICAL_UNITS)), key(VERTICAL_SYSTEM));
+        if scale.or(offset).is_some() || !matches!(header.depth, Depth::Unsigned(_)) {
+            *to_metres = Some([scale.unwrap_or(1.0), offset.unwrap_or(0.0)].map(|it| it * unit));
+        }
     }
 
     let mut numbers = |tag| tiff.find_tag(tag).ok().flatten().and_then(|it| it.into_f64_vec().ok()).unwrap_or_default();
@@ -48,22 +52,12 @@ pub(super) fn describe(tiff: &mut Tiff, header: &mut Header) -> Decoded<bool> {
     let size = DVec2::new(header.columns as f64, header.rows as f64);
     let unit = match key(MODEL_TYPE) {
         Some(GEOGRAPHIC) => metres_in_degree(top + (steps * size / 2.0).y).into(),
-        _ => DVec2::splat(metres(key(LINEAR_UNITS))),
+        _ => DVec2::splat(metres(key(LINEAR_UNITS), key(PROJECTED_SYSTEM))),
     };
     let extent =
         DVec2::new((steps.x_axis * unit).length(), (steps.y_axis * unit).length()) * (size - 1.0).max(DVec2::ONE);
     header.extent = Some(extent.as_vec2().into());
     Ok(steps.determinant() > 0.0)
-}
-
-/// In the unit with this EPSG code.
-fn metres(code: Option<u16>) -> f64 {
-    match code {
-        Some(9002) => 0.3048,
-        Some(9003) => 1200.0 / 3937.0,
-        Some(9036) => 1000.0,
-        _ => 1.0,
-    }
 }
 
 /// Of longitude and of latitude, at a latitude.

@@ -5,6 +5,7 @@ mod geo;
 mod photo;
 pub(super) mod raw;
 mod tiff;
+mod units;
 
 use std::error::Error;
 use std::fs::File;
@@ -51,9 +52,12 @@ pub(super) struct Header {
     channels: usize,
     pub depth: Depth,
     pub is_colour: bool,
+    /// Which of a pixel's numbers are its own, and whether the last says how opaque it is. A TIFF's may be any band.
+    pub has: [bool; 4],
+    pub has_alpha: bool,
     pub no_data: Option<f32>,
-    /// The factor and the summand that turn its numbers into metres.
-    pub to_metres: Option<[f64; 2]>,
+    /// For each of a pixel's numbers, the factor and the summand that turn it into metres.
+    pub to_metres: [Option<[f64; 2]>; 4],
     /// In metres, from the first pixel's centre to the last one's, along a row and along a column.
     pub extent: Option<[f32; 2]>,
     /// What was chosen for the user, and what else there is.
@@ -63,7 +67,21 @@ pub(super) struct Header {
 impl Header {
     fn new(columns: usize, rows: usize, channels: usize, depth: Depth) -> Self {
         let (no_data, to_metres, extent, doubt) = Default::default();
-        Self { columns, rows, channels, depth, is_colour: channels >= 3, no_data, to_metres, extent, doubt }
+        let has_alpha = channels == 2 || channels == 4;
+        let has = [true, true, true, has_alpha];
+        Self {
+            columns,
+            rows,
+            channels,
+            depth,
+            is_colour: channels >= 3,
+            has,
+            has_alpha,
+            no_data,
+            to_metres,
+            extent,
+            doubt,
+        }
     }
 
     pub fn pixels(&self) -> usize {

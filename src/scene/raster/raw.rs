@@ -28,7 +28,7 @@ pub(in crate::scene) struct Layout {
     pub is_big_endian: Option<bool>,
 }
 
-pub(in crate::scene) fn is_raw(path: &Path) -> bool {
+pub(super) fn is_raw(path: &Path) -> bool {
     ["r16", "raw", "r32", "hgt"].contains(&&*text::extension(path))
 }
 

@@ -8,6 +8,10 @@ use super::{Decoded, Decoder, Depth, Header, Input, Pixel, Sink, geo, pixel};
 /// Enough for the largest picture as a single strip of floats.
 const MOST_CHUNK_BYTES: usize = 5 << 28;
 
+/// Photometric interpretations.
+const BLACK_IS_ZERO: u16 = 1;
+const RGB: u16 = 2;
+
 pub(super) type Tiff = tiff::decoder::Decoder<Input>;
 
 pub(super) fn open(input: Input) -> Decoded<(Header, Decoder)> {
@@ -24,17 +28,35 @@ pub(super) fn open(input: Input) -> Decoded<(Header, Decoder)> {
         (Some(2), bits) => Depth::Signed(bits),
         (_, bits) => Depth::Unsigned(bits.min(32)),
     };
-    if number(Tag::PhotometricInterpretation)?.is_some_and(|it| it > 2) {
+    let photometric = number(Tag::PhotometricInterpretation)?.unwrap_or(BLACK_IS_ZERO);
+    if photometric > RGB {
         return Err("it is neither grey nor RGB".into());
     }
     let (channels, is_planar) = (usize::from(colour.num_samples()), number(Tag::PlanarConfiguration)? == Some(2));
-    let mut header = Header::new(columns as usize, rows as usize, channels, depth);
+    let has_alpha = number(Tag::ExtraSamples)?.is_some_and(|kind| kind > 0) && (channels == 2 || channels == 4);
+    let has = if channels > 1 && !has_alpha {
+        [0, 1, 2, 3].map(|band| band < channels)
+    } else {
+        [true, true, true, has_alpha]
+    };
+    let plain = Header::new(columns as usize, rows as usize, channels, depth);
+    let mut header = Header { is_colour: photometric == RGB, has, has_alpha, ..plain };
     let is_mirrored = geo::describe(&mut tiff, &mut header)?;
+    let storage =
+        Storage { planes: if is_planar { channels } else { 1 }, is_mirrored, is_inverted: photometric < BLACK_IS_ZERO };
     let own = header.clone();
-    Ok((header, Box::new(move |sink| decode(tiff, &own, if is_planar { channels } else { 1 }, is_mirrored, sink))))
+    Ok((header, Box::new(move |sink| decode(tiff, &own, storage, sink))))
 }
 
-fn decode(mut tiff: Tiff, header: &Header, planes: usize, is_mirrored: bool, sink: Sink<'_>) -> Decoded<()> {
+struct Storage {
+    planes: usize,
+    is_mirrored: bool,
+    /// White is zero. The decoder turns such numbers over, and they are turned back: a height is not a shade.
+    is_inverted: bool,
+}
+
+fn decode(mut tiff: Tiff, header: &Header, storage: Storage, sink: Sink<'_>) -> Decoded<()> {
+    let (Storage { planes, is_mirrored, is_inverted }, white) = (storage, header.depth.white());
     let Header { columns, rows, channels, .. } = *header;
     let sizes = if tiff.get_chunk_type() == ChunkType::Tile { Tag::TileByteCounts } else { Tag::StripByteCounts };
     let (sizes, (width, height)) = (tiff.get_tag_u64_vec(sizes)?, tiff.chunk_dimensions());
@@ -53,9 +75,15 @@ fn decode(mut tiff: Tiff, header: &Header, planes: usize, is_mirrored: bool, sin
                 None => Some(vec![header.no_data.unwrap_or(0.0); width * each]),
             };
             let lines = parts.iter().map(of_row).collect::<Option<Vec<_>>>().ok_or("a chunk is too short")?;
-            let number = |at: usize, channel: usize| lines[channel % planes][at * each + channel / planes];
-            let run: Vec<Pixel> =
-                (0..width).map(|at| pixel(channels, header.depth.white(), |it| number(at, it))).collect();
+            let number = |at: usize, channel: usize| {
+                let number = lines[channel % planes][at * each + channel / planes];
+                if is_inverted { white - number } else { number }
+            };
+            let pixel = |at: usize| match channels == 2 && !header.has_alpha {
+                true => [number(at, 0), number(at, 1), 0.0, white],
+                false => pixel(channels, white, |channel| number(at, channel)),
+            };
+            let run: Vec<Pixel> = (0..width).map(pixel).collect();
             sink(if is_mirrored { rows - 1 - top - row } else { top + row } * columns + left, &run);
         }
     }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::path;
+use super::{files, path};
 use crate::error::Result;
 use crate::scene::image::MAX_PIXELS;
-use crate::scene::raster::{Layout, Raster, raw};
+use crate::scene::raster::{Layout, Raster};
 use crate::scene::table::{Table, Value};
 use crate::scene::texture::MAX_KEPT_PIXELS;
 
@@ -31,7 +31,7 @@ pub(super) fn check(root: &Table<'_>, folder: &Path) -> Result<()> {
     let materials = root.get("material").and_then(|all| all.table().ok());
     for material in materials.iter().flat_map(|all| all.entries("material")).filter_map(|(_, it)| it.table().ok()) {
         for file in ["albedo", "normal", "occlusion", "height"].into_iter().filter_map(|key| material.get(key)) {
-            let pixels = pixels(file, folder);
+            let pixels = pixels(file, Layout::default(), folder);
             totals.map_pixels += pixels;
             totals.kept_map_pixels += pixels.min(MAX_KEPT_PIXELS);
             totals.check(file)?;
@@ -45,11 +45,12 @@ impl Totals {
         for shape in parent.optional("shape", |list| list.each(Value::table))?.unwrap_or_default() {
             let kind = shape.get("type").and_then(|kind| kind.text().ok()).unwrap_or_default().trim().to_lowercase();
             let is_image = ["heightmap", "imprint"].contains(&&*kind);
+            let layout = files::layout(&shape).unwrap_or_default();
             let mask = shape.get("scatter").and_then(|scatter| scatter.table().ok()?.get("mask"));
             for (file, is_image) in [(shape.get("file"), is_image), (shape.get("copies"), false), (mask, true)] {
                 let Some(file) = file else { continue };
                 if is_image {
-                    self.pixels += pixels(file, folder)
+                    self.pixels += pixels(file, layout, folder)
                 } else {
                     self.text_bytes += bytes(file, folder)
                 }
@@ -82,11 +83,7 @@ fn bytes(file: Value<'_>, folder: &Path) -> usize {
     length.min(crate::scene::text::DATA_LIMIT) as usize
 }
 
-fn pixels(file: Value<'_>, folder: &Path) -> usize {
-    let Ok(path) = path(file, folder) else { return 0 };
-    if raw::is_raw(&path) {
-        // The fewest that it can hold.
-        return path.metadata().map_or(0, |it| it.len() as usize / size_of::<f32>()).min(MAX_PIXELS);
-    }
-    Raster::open(&path, None, Layout::default(), file.place()).map_or(0, |it| it.header.pixels().min(MAX_PIXELS))
+fn pixels(file: Value<'_>, layout: Layout, folder: &Path) -> usize {
+    let opened = path(file, folder).and_then(|path| Ok(Raster::open(&path, None, layout, file.place())?.header));
+    opened.map_or(0, |header| header.pixels().min(MAX_PIXELS))
 }

@@ -33,13 +33,7 @@ pub(super) fn heightmap(table: &Table<'_>, folder: &Path) -> Result<Shape> {
     use Channel::{Alpha, Blue, Green, Red, TerrainRgb, Terrarium};
     let channels =
         [("r", Red), ("g", Green), ("b", Blue), ("a", Alpha), ("terrarium", Terrarium), ("terrain-rgb", TerrainRgb)];
-    let samples = [("u8", Sample::U8), ("u16", Sample::U16), ("i16", Sample::I16), ("f32", Sample::F32)];
     let file = table.required("file")?;
-    let layout = Layout {
-        columns: table.optional("columns", |columns| columns.whole(1..COUNT.end))?.map(|columns| columns as usize),
-        sample: table.optional("sample", |sample| sample.choice(&samples))?,
-        is_big_endian: table.optional("byte_order", |order| order.choice(&[("little", false), ("big", true)]))?,
-    };
     HeightFile {
         path: path(file, folder)?,
         size: table.optional("size", Value::per_axis)?,
@@ -47,10 +41,19 @@ pub(super) fn heightmap(table: &Table<'_>, folder: &Path) -> Result<Shape> {
         channel: table.optional("channel", |channel| channel.choice(&channels))?,
         layer: table.optional("layer", Value::text)?.map(str::to_owned),
         no_data: table.optional("no_data", Value::number)?,
-        layout,
+        layout: layout(table)?,
         named_at: file.place(),
     }
     .read()
+}
+
+pub(super) fn layout(table: &Table<'_>) -> Result<Layout> {
+    let samples = [("u8", Sample::U8), ("u16", Sample::U16), ("i16", Sample::I16), ("f32", Sample::F32)];
+    Ok(Layout {
+        columns: table.optional("columns", |columns| columns.whole(1..COUNT.end))?.map(|columns| columns as usize),
+        sample: table.optional("sample", |sample| sample.choice(&samples))?,
+        is_big_endian: table.optional("byte_order", |order| order.choice(&[("little", false), ("big", true)]))?,
+    })
 }
 
 pub(super) fn imprint(table: &Table<'_>, folder: &Path) -> Result<Shape> {

@@ -8,8 +8,12 @@ use crate::scene::Code;
 
 /// `main` reads `dunebake_point`, and writes `dunebake_distance`.
 pub(super) fn main(items: &[Item], code: &Code) -> Result<Item, Fault> {
-    let functions = || items.iter().filter(|item| item.kind == Kind::Function && !item.body.is_empty());
-    let candidates = function::candidates(code, functions(), |item| &item.name.text);
+    let functions = || {
+        items.iter().filter(|item| item.kind == Kind::Function && !item.body.is_empty() && item.name.line.number > 0)
+    };
+    let mut plainest_first = Vec::from_iter(functions());
+    plainest_first.sort_by_cached_key(|item| item.signature().1.len());
+    let candidates = function::candidates(code, plainest_first.into_iter(), |item| &item.name.text);
     if let Some((item, call)) = candidates.iter().find_map(|item| Some((item, call(item, items).ok()?))) {
         let [head, body] = ["void main()", &call].map(|source| token::at(item.name.line, source));
         return Ok(Item { name: Token::new("main", item.name.line), head, body, kind: Kind::Function });
@@ -42,10 +46,11 @@ fn call(function: &Item, items: &[Item]) -> Result<String, String> {
         if index == point {
             arguments.push("p".to_owned());
         } else if let [ty, name, brackets @ ..] = &declared[..] {
-            let argument = if name.is("p") { "q" } else { &name.text };
+            let argument =
+                if name.is("p") || name.text == *callee { format!("argument{index}") } else { name.text.to_string() };
             let value = if is_out(parameter) { "" } else { " = …" };
             locals += &format!("{} {argument}{}{value}; ", ty.text, token::spelt(brackets));
-            arguments.push(argument.to_owned());
+            arguments.push(argument);
             wanted.extend((!is_out(parameter)).then(|| format!("`{}`", token::spelt(&declared))));
         }
     }

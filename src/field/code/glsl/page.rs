@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::adapt::adapted;
+use super::adapt::{OURS, adapted};
 use super::item::{self, Item, Kind};
 use super::token::{self, Line, Token};
 use super::{FREED, Fault, entry};
@@ -24,13 +24,13 @@ pub(super) struct Page {
 impl Page {
     pub fn new(tokens: &[Token], code: &Code) -> Result<Self, Fault> {
         let mut items = with_prelude(adapted(item::items(tokens)?))?;
+        let refuse = |line, cause| Fault { line, cause, is_too_large: false };
+        if let Some(it) = items.iter().find(|it| it.kind == Kind::Constant && uniforms::is_set(code, &it.name.text)) {
+            return Err(refuse(it.name.line, format!("`uniforms` cannot set `{}`, which is `const`", it.name.text)));
+        }
         let settable = items.iter().filter(|it| matches!(it.kind, Kind::Variable | Kind::Uniform));
-        let names = settable.map(|it| &*it.name.text).filter(|name| !name.starts_with("dunebake_"));
-        uniforms::all_exist(code, names).map_err(|cause| Fault {
-            line: Line::default(),
-            cause,
-            is_too_large: false,
-        })?;
+        let names = settable.map(|it| &*it.name.text).filter(|name| !name.starts_with(OURS));
+        uniforms::all_exist(code, names).map_err(|cause| refuse(Line::default(), cause))?;
         for item in items.iter_mut().filter(|it| it.kind != Kind::Function && uniforms::is_set(code, &it.name.text)) {
             item.body.clear();
         }
@@ -53,6 +53,10 @@ impl Page {
             it.body.is_empty().then(|| (it.name.text.to_string(), (setting, it.name.line)))
         };
         self.items.iter().filter_map(blank).collect()
+    }
+
+    pub fn tokens_on(&self, line: Line) -> impl Iterator<Item = &Token> {
+        self.items.iter().flat_map(|item| item.head.iter().chain(&item.body)).filter(move |token| token.line == line)
     }
 
     /// The text for glslang, and for each of its lines the item and the user's line that it holds.
@@ -91,7 +95,12 @@ fn with_prelude(mut items: Vec<Item>) -> Result<Vec<Item>, Fault> {
             _ => ours.body.clone(),
         };
     }
-    prelude.retain(|ours| !items.iter().any(|own| own.name.is(&ours.name.text)));
+    let types = |item: &Item| {
+        Vec::from_iter(item.signature().1.iter().map(|it| it.iter().rev().nth(1).map(|it| it.text.clone())))
+    };
+    let is_overload =
+        |own: &Item, ours: &Item| own.kind == Kind::Function && ours.kind == own.kind && types(own) != types(ours);
+    prelude.retain(|ours| items.iter().all(|own| !own.name.is(&ours.name.text) || is_overload(own, ours)));
     Ok(prelude.into_iter().chain(items).collect())
 }
 

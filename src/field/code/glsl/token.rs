@@ -84,7 +84,7 @@ pub(super) fn at(line: Line, source: &str) -> Vec<Token> {
 pub(super) fn lines(source: &str, text: usize) -> Vec<Vec<Token>> {
     // Each line that is joined to the next leaves its number to the offset at which it ended.
     let (mut joined, mut ends) = (String::new(), Vec::new());
-    for line in source.replace("\r\n", "\n").split(['\n', '\r']) {
+    for line in source.lines() {
         match line.strip_suffix('\\') {
             Some(start) => joined += start,
             None => joined.extend([line, "\n"]),
