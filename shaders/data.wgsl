@@ -17,11 +17,3 @@ fn close_enough() -> f32 { return number(0u).z; }
 fn steepest_slope() -> f32 { return number(0u).w; }
 fn lattice_low() -> vec3f { return number(1u).xyz; }
 fn lattice_high() -> vec3f { return number(2u).xyz; }
-
-// The outermost samples are moved onto the bounds, so an open mesh ends exactly there.
-fn lattice_point(index: vec3i) -> vec3f {
-    let first = bitcast<vec3i>(numbers[3].xyz);
-    let last = bitcast<vec3i>(numbers[4].xyz);
-    let regular = vec3f(index) * voxel();
-    return select(select(regular, lattice_low(), index <= first), lattice_high(), index >= last);
-}

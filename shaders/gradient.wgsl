@@ -12,9 +12,12 @@ struct Tangent {
     slope: f32,
 }
 
-// Differences are one-sided at the walls, because a user's shader may be undefined past them.
 fn tangent(p: vec3f, central: bool) -> Tangent {
-    let h = gradient_step();
+    return tangent_over(gradient_step(), p, central);
+}
+
+// `h` is at most a gradient step. Differences are one-sided at the walls, because a user's shader may be undefined past them.
+fn tangent_over(h: f32, p: vec3f, central: bool) -> Tangent {
     let at_high_wall = (p <= lattice_high()) & (p + h > lattice_high());
     let at_low_wall = (p >= lattice_low()) & (p - h < lattice_low());
     let two_sided = vec3(central) & !at_high_wall & !at_low_wall;

@@ -105,7 +105,7 @@ pub enum Error {
     },
     /// The field has one sign at every lattice point.
     #[error(
-        "{}the scene has no surface within its bounds: it is all air or all solid, or thinner than a voxel",
+        "{}the scene has no surface within its bounds: it is all air or all solid, or thinner than a quarter voxel",
         place.prefix()
     )]
     #[non_exhaustive]

@@ -55,6 +55,12 @@ fn gap(start: vec3f, tolerance: f32, slope: f32) -> Gap {
             stride *= 0.5;
         }
         side = now;
+        // Midway between two faces their gradients cancel, and would lead far astray.
+        if turn == 0u && (here.bend > 2.0 || here.slope < 0.5 * slope) && abs(here.distance) >= settled {
+            estimate = abs(here.distance);
+            p = clamp(p + vec3f(0.9, 0.7, 0.5) * gradient_step(), lattice_low(), lattice_high());
+            continue;
+        }
         if side != found.side {
             // The surface lies between, whatever the later steps do.
             found.distance = min(found.distance, distance(start, p));

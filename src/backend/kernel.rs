@@ -9,6 +9,8 @@ use crate::scene::material::MAX_USED;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kernel {
     Range,
+    Inspect,
+    Root,
     Project,
     Probe,
     Trace,
@@ -16,12 +18,17 @@ pub(crate) enum Kernel {
 }
 
 impl Kernel {
-    pub const ALL: [Self; 5] = [Self::Range, Self::Project, Self::Probe, Self::Trace, Self::Paint];
+    pub const ALL: [Self; 7] =
+        [Self::Range, Self::Inspect, Self::Root, Self::Project, Self::Probe, Self::Trace, Self::Paint];
+    /// The slowest to compile first.
+    pub const OF_A_BAKE: [Self; 5] = [Self::Probe, Self::Root, Self::Inspect, Self::Paint, Self::Range];
 
     /// WGSL that defines `Job`, `Answer` and `fn answer(job: Job) -> Answer`.
     pub fn source(self, program: &Program) -> String {
         let own = match self {
             Self::Range => include_str!("../../shaders/kernels/range.wgsl"),
+            Self::Inspect => include_str!("../../shaders/kernels/inspect.wgsl"),
+            Self::Root => include_str!("../../shaders/kernels/root.wgsl"),
             Self::Project => include_str!("../../shaders/kernels/project.wgsl"),
             Self::Probe => include_str!("../../shaders/kernels/probe.wgsl"),
             Self::Trace => include_str!("../../shaders/kernels/trace.wgsl"),
@@ -35,9 +42,9 @@ impl Kernel {
     pub fn samples(self) -> f32 {
         match self {
             Self::Range => 2.0,
-            Self::Project => 40.0,
+            Self::Root | Self::Project => 40.0,
             Self::Probe | Self::Trace => 150.0,
-            Self::Paint => 10.0,
+            Self::Inspect | Self::Paint => 10.0,
         }
     }
 
@@ -48,6 +55,8 @@ impl Kernel {
         }
         match self {
             Self::Range => of::<Ball>(),
+            Self::Inspect => of::<Inspect>(),
+            Self::Root => of::<Root>(),
             Self::Project => of::<Project>(),
             Self::Probe => of::<Probe>(),
             Self::Trace => of::<Trace>(),
@@ -79,6 +88,72 @@ pub(crate) struct Range {
 impl Job for Ball {
     const KERNEL: Kernel = Kernel::Range;
     type Answer = Range;
+}
+
+/// Asks for the tangent plane at a point, and whether it is within a gap or a wall thinner than `hairline`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Inspect {
+    pub point: Vec3,
+    /// The gradient's.
+    pub step: f32,
+    pub hairline: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Inspection {
+    pub normal: Vec3,
+    /// Signed, to first order.
+    pub distance: f32,
+    /// The gradient's length.
+    pub slope: f32,
+    pub is_in_hairline: u32,
+    /// The greatest size of a value of the field that it met.
+    pub level: f32,
+}
+
+impl Job for Inspect {
+    const KERNEL: Kernel = Kernel::Inspect;
+    type Answer = Inspection;
+}
+
+/// Asks where the sign changes between `start` and whichever of the other two points has the other sign.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Root {
+    pub start: Vec3,
+    pub inside: Vec3,
+    pub outside: Vec3,
+    /// The gradient's.
+    pub step: f32,
+}
+
+impl Root {
+    /// Asks only for the tangent plane.
+    pub fn in_place(start: Vec3, step: f32) -> Self {
+        Self { start, inside: start, outside: start, step }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Hit {
+    /// The start, if the sign does not change.
+    pub position: Vec3,
+    pub normal: Vec3,
+    /// Roughly the angle by which the normal turns within the gradient's step.
+    pub bend: f32,
+    /// Signed, to first order.
+    pub distance: f32,
+    pub is_found: u32,
+    /// The greatest size of a value of the field that it met.
+    pub level: f32,
+}
+
+impl Job for Root {
+    const KERNEL: Kernel = Kernel::Root;
+    type Answer = Hit;
 }
 
 /// Asks for a point of the surface near `start`.
@@ -215,7 +290,8 @@ pub(crate) struct Coat {
     /// From 0 to 65,535.
     pub smoothness: u16,
     pub metallic: u16,
-    weights: [u8; MAX_USED],
+    /// From 0 to 255, which they add up to only roughly.
+    pub weights: [u8; MAX_USED],
     /// The greatest size of a value of the field that it met.
     pub level: f32,
 }
@@ -232,7 +308,7 @@ impl Coat {
     }
 
     /// One for each material of the program's look, and then zeros. They add up to 1.
-    pub fn weights(&self) -> impl Iterator<Item = f32> {
+    pub fn shares(&self) -> impl Iterator<Item = f32> {
         let sum: u16 = self.weights.into_iter().map(u16::from).sum();
         self.weights.into_iter().map(move |weight| f32::from(weight) / f32::from(sum.max(1)))
     }

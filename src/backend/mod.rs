@@ -24,8 +24,10 @@ pub(crate) use brick::{BRICK, Brick, Sample, Samples, Stack};
 pub(crate) use cpu::outline::outline;
 #[cfg(feature = "preview")]
 pub(crate) use gpu::{describe, ranked_adapters, shader_module};
-pub(crate) use kernel::{Ball, Coat, Foot, Gap, Job, Kernel, Paint, Probe, Project, Range, Trace};
-pub(crate) use outline::{Code, LOW_FACES, Outline, SPREAD, Slopes};
+pub(crate) use kernel::{
+    Ball, Coat, Foot, Gap, Hit, Inspect, Inspection, Job, Kernel, Paint, Probe, Project, Range, Root, Trace,
+};
+pub(crate) use outline::{Code, Outline, SPREAD, Slopes};
 pub(crate) use start::Starting;
 
 use crate::error::Result;
@@ -110,7 +112,7 @@ pub(crate) trait Evaluator: Send + Sync {
     /// Runs the kernel on each job.
     fn answer(&self, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()>;
 
-    /// Samples the stacks, and returns the bricks whose sign changes, in order.
+    /// Samples the stacks, and returns in order the bricks whose sign changes or that come near the surface.
     fn bricks(&self, stacks: &[Stack]) -> Result<Vec<Brick>>;
 }
 

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
 
 /// For each axis, one bit for each corner of a cell's low face.
-pub(crate) const LOW_FACES: [u8; 3] = [0x55, 0x33, 0x0f];
+const LOW_FACES: [u8; 3] = [0x55, 0x33, 0x0f];
 /// Vertices keep to this middle share of their cell, away from lattice points where several would coincide.
 pub(crate) const SPREAD: f32 = 0.9;
 
@@ -31,11 +31,6 @@ impl Outline {
     pub fn index(cell: Code, side: u16) -> usize {
         let shift = 3 * side.ilog2();
         usize::from((0o111 >> shift) + (cell.0 >> shift))
-    }
-
-    /// One bit for each code.
-    pub fn crossed_cells(&self) -> [u64; 8] {
-        std::array::from_fn(|eighth| u64::from_le_bytes(std::array::from_fn(|at| self.0[9 + 8 * eighth + at].crossed)))
     }
 }
 
@@ -73,19 +68,6 @@ impl Code {
     pub fn among(self, bits: u64) -> impl Iterator<Item = Self> {
         let rests = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)));
         rests.take_while(|&rest| rest != 0).map(move |rest| Self(self.0 + rest.trailing_zeros() as u16))
-    }
-
-    /// Whether the cell lies on this axis's low face of its block with this side.
-    #[inline]
-    pub fn starts_block(self, axis: usize, side: u16) -> bool {
-        self.0 & Self::X << axis & (side * side * side - 1) == 0
-    }
-
-    /// The cell before this one along an axis, which is in the brick before if this one starts its own.
-    #[inline]
-    pub fn before(self, axis: usize) -> Self {
-        let bits = Self::X << axis;
-        Self(self.0 & !bits | (self.0 & bits).wrapping_sub(1) & bits)
     }
 }
 
@@ -127,10 +109,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn codes_give_back_their_places_and_their_neighbours() {
+    fn codes_give_back_their_places() {
         for code in (0..512).map(Code) {
             assert!(Code::of(code.place()) == code);
-            assert!((0..3).all(|axis| code.before(axis) == Code::of(code.place() - IVec3::AXES[axis])));
         }
     }
 }

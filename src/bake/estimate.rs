@@ -15,7 +15,7 @@ const PARTS: usize = 24;
 const PART_CELLS: i32 = 128;
 /// What a tile needs while it is being meshed.
 const BYTES_PER_BRICK: f64 = 3500.0;
-const BYTES_PER_NET_TRIANGLE: f64 = 120.0;
+const BYTES_PER_NET_TRIANGLE: f64 = 350.0;
 const BYTES_PER_TEXEL: f64 = 64.0;
 /// What a mesh needs until it is written: half a vertex and three indices.
 const BYTES_PER_TRIANGLE: f64 = 38.0;

@@ -161,7 +161,7 @@ impl<'a> Job<'a> {
             let recipe = Recipe::new(self.baker, &with(tolerance).lods(1), self.export.clone(), memo)?;
             let plan = recipe.field.pool.install(|| Plan::new(&recipe, &whole))?;
             let owner = Owner { on_progress: Box::new(|_| {}), is_cancelled: Box::new(&*self.owner.is_cancelled) };
-            let each = |site: Site, crew: &Crew<'_>| recipe.try_out(site.index, site.region, crew);
+            let each = |site: Site, crew: &Crew<'_>| recipe.try_out(site.region, crew);
             let tiles = owner.share_out(&recipe.field.pool, &plan.sites, plan.tiles_at_once, each)?;
             let (triangles, error) = tiles.iter().fold((0, 0.0), |all, tile| (all.0 + tile.0, tile.1.max(all.1)));
             Ok(Trial { tolerance, triangles, error })

@@ -33,9 +33,19 @@ impl<'a> Keys<'a> {
         let evaluator =
             format!("dunebake {} ({}) on {device}", env!("CARGO_PKG_VERSION"), env!("DUNEBAKE_SOURCE_HASH"));
         let materials = Vec::from_iter(materials.iter().map(|(name, material)| (name, material_digest(material))));
+        let materials = (materials, program.is_exact(), lattice.triangles.is_some());
         let caps = lattice.is_capped.then_some(lattice.bounds);
-        let settings =
-            (lattice.voxel, &lattice.tolerances, lattice.grain, caps, program.look.roam, export, step, materials);
+        let settings = (
+            lattice.voxel,
+            &lattice.tolerances,
+            lattice.shading,
+            lattice.grain,
+            caps,
+            program.look.roam,
+            export,
+            step,
+            materials,
+        );
         // A driver may round the same formula differently within another shader.
         let shader = (!is_cpu).then_some((&program.wgsl, &program.look.wgsl));
         let settings = Digest::of(settings);
@@ -68,7 +78,7 @@ impl<'a> Keys<'a> {
     fn key(&self, region: Region, seen: Option<[[i32; 3]; 2]>, level: f32) -> Digest {
         let (program, lattice) = (&self.recipe.field.program, &self.recipe.field.program.lattice);
         let [first, last] = seen.map_or([region.first, region.last], |seen| seen.map(IVec3::from));
-        let (first, last) = (first.min(region.first), last.max(region.last));
+        let (first, last) = (first.min(region.first - 2), last.max(region.last + 2));
 
         // Where the lattice ends within the box, so that a wall which moves into it is noticed too.
         let Region { first: lowest, last: highest } = lattice.region;

@@ -11,8 +11,8 @@ use super::tally::Tally;
 use super::{Baker, Field};
 use crate::error::{Error, Place, Result, Warning};
 use crate::export::{Engine, Export, Format, Tile};
-use crate::field::{Memo, Purpose, Region};
-use crate::mesh::{self, Grid, Meshed, Stage, Watcher};
+use crate::field::{Lattice, Memo, Purpose, Region};
+use crate::mesh::{self, Meshed, Stage, Watcher};
 use crate::scene::Scene;
 use crate::settle::Settled;
 
@@ -25,7 +25,6 @@ pub(super) struct Recipe {
     pub field: Field,
     /// The same field, with the collider's tolerance as its only level. So its seams are no finer than it needs.
     collision: Option<Field>,
-    grid: Option<Grid>,
     pub format: Format,
     pub warnings: Vec<Warning>,
     pub tally: Tally,
@@ -52,13 +51,15 @@ impl Recipe {
             let message = "Blender would draw every level at once, so only level 0 is baked".into();
             warnings.push(Warning { place: Place::default(), message });
         }
-        let collision = export.collider.tolerance().map(|metres| load(&scene.with(|it| it.tolerance(metres).lods(1))?));
+        let collision = export.collider.tolerance().map(|metres| {
+            load(&scene.with(|it| it.tolerance(metres).lods(1).normal_tolerance(180.0).weight_tolerance(1.0))?)
+        });
         let collision = collision.transpose().map_err(about_the_collider)?;
         let lattices = std::iter::once(&field).chain(&collision).map(|field| &field.program.lattice);
-        let grid = (export.engine == Some(Engine::Web)).then(|| Grid::new(lattices)).transpose()?;
-        let format =
-            Format { export, step: grid.map(|grid| grid.step), materials: field.program.look.materials.clone() };
-        Ok(Self { field, collision, grid, format, warnings, tally: Tally::default() })
+        let steps = lattices.filter(|_| export.engine == Some(Engine::Web)).map(Lattice::grid_step);
+        let step = steps.collect::<Result<Vec<_>>>()?.into_iter().reduce(f32::min);
+        let format = Format { export, step, materials: field.program.look.materials.clone() };
+        Ok(Self { field, collision, format, warnings, tally: Tally::default() })
     }
 
     pub fn check_limits(&self, tiles: usize) -> Result<()> {
@@ -84,13 +85,13 @@ impl Recipe {
         let texture_size = self.format.export.texture_size;
         let texturing = if texture_size.is_some() { TEXTURING_SHARE } else { 0.0 };
         let meshing = Part { watcher, share: (1.0 - texturing) / if self.collision.is_some() { 2.0 } else { 1.0 } };
-        let Meshed { mut levels, mut seam_sum, times, .. } = self.mesh(&evaluator, index, region, &meshing)?;
+        let Meshed { mut levels, mut seam_sum, times, .. } = self.mesh(&evaluator, region, &meshing)?;
         let mut times: Vec<_> = Stage::NAMES.into_iter().zip(times).collect();
 
         let mut collider = None;
         if let Some(collision) = &self.collision {
             let start = Instant::now();
-            let mut meshed = self.mesh(&Watched { field: collision, ..evaluator }, index, region, &meshing)?;
+            let mut meshed = self.mesh(&Watched { field: collision, ..evaluator }, region, &meshing)?;
             (collider, seam_sum) = (meshed.levels.pop(), seam_sum + meshed.seam_sum);
             times.push(("collider", start.elapsed()));
         }
@@ -102,25 +103,21 @@ impl Recipe {
             watcher.advance(texturing);
             times.push(("texture", start.elapsed()));
         }
-        if self.grid.is_some() {
+        if self.format.step.is_some() {
             levels.iter_mut().chain(&mut collider).for_each(|mesh| *mesh = mesh.in_compressible_order());
         }
         Ok(Made { tile: Tile { index: index.into(), levels, collider }, seam_sum, times })
     }
 
     /// The triangles and the error of level 0.
-    pub fn try_out(&self, index: IVec3, region: Region, watcher: &dyn Watcher) -> Result<(usize, f32)> {
-        let meshed =
-            self.mesh(&Watched { field: &self.field, sight: None, tally: &self.tally }, index, region, watcher)?;
+    pub fn try_out(&self, region: Region, watcher: &dyn Watcher) -> Result<(usize, f32)> {
+        let meshed = self.mesh(&Watched { field: &self.field, sight: None, tally: &self.tally }, region, watcher)?;
         Ok(meshed.levels.first().map_or((0, 0.0), |mesh| (mesh.indices.len() / 3, mesh.error)))
     }
 
-    fn mesh(&self, evaluator: &Watched<'_>, index: IVec3, region: Region, watcher: &dyn Watcher) -> Result<Meshed> {
-        let (lattice, program) = (&evaluator.field.program.lattice, &*evaluator.field.program);
-        let Some(grid) = self.grid else { return mesh::tile(lattice, program, region, evaluator, watcher) };
-        let mut meshed = mesh::tile(&grid.with_room_to_snap(lattice), program, region, evaluator, watcher)?;
-        meshed.levels.iter_mut().for_each(|mesh| grid.snap(mesh, lattice, index, region));
-        Ok(meshed)
+    fn mesh(&self, evaluator: &Watched<'_>, region: Region, watcher: &dyn Watcher) -> Result<Meshed> {
+        let program = &*evaluator.field.program;
+        mesh::tile(&program.lattice.on_grid(self.format.step), program, region, evaluator, watcher)
     }
 }
 

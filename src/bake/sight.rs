@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::Field;
 use super::tally::Tally;
-use crate::backend::{Ball, Brick, Evaluator, Job, Kernel, Paint, Probe, Project, Stack, Trace};
+use crate::backend::{Ball, Brick, Evaluator, Inspect, Job, Kernel, Paint, Probe, Project, Root, Stack, Trace};
 use crate::error::Result;
 use crate::field::Lattice;
 
@@ -69,6 +69,12 @@ impl Evaluator for Watched<'_> {
         match kernel {
             Kernel::Range => sight.note(jobs, answers, |&Ball { centre, radius }, range| {
                 if radius == 0.0 { ([centre; 2], [0.0, range.least.abs()]) } else { (NOTHING.0, [0.0; 2]) }
+            }),
+            Kernel::Inspect => {
+                sight.note(jobs, answers, |job: &Inspect, it| ([job.point; 2], [2.0 * job.hairline, it.level]))
+            }
+            Kernel::Root => sight.note(jobs, answers, |&Root { start, inside, outside, .. }, hit| {
+                ([start.min(inside).min(outside), start.max(inside).max(outside)], [0.0, hit.level])
             }),
             Kernel::Project => sight.note(jobs, answers, |job: &Project, foot| ([job.start; 2], foot.roam_and_level())),
             Kernel::Probe => sight.note(jobs, answers, |&Probe { corners: [a, b, c], tolerance }, gap| {

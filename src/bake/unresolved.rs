@@ -9,7 +9,7 @@ use crate::field::Program;
 use crate::scene::{Scene, Shape};
 use crate::settle::nearest_shapes;
 
-/// In steps of a float32. A seam's vertices keep three apart, and a normal is taken over four.
+/// In steps of a float32. A vertex keeps one from its cell's faces, and a normal is taken over eight.
 const FINEST_SAFE_TOLERANCE: f32 = 8.0;
 /// In voxels. A second shape that is further off has no part in the place.
 const NEAR: f32 = 1.5;

@@ -11,6 +11,16 @@ const MAX_INDEX: f32 = (1 << 19) as f32;
 const MAX_TILES: u64 = 1 << 20;
 const MIN_TILE_VOXELS: f64 = 4.0;
 const MAX_VOXEL_PER_TOLERANCE: f32 = 1000.0;
+/// Of quantized positions. With fewer, rounding would use up the tolerance, or leave no room within the finest cells.
+const STEPS_PER_TOLERANCE: f32 = 16.0;
+const STEPS_PER_VOXEL: f32 = 32.0;
+/// In voxels, how far below its lattice plane a seam lies. At zero, the faces of round boxes would lie in seams. More
+/// would stretch the cell beside it, whose samples could then miss a wall of a quarter voxel.
+const SEAM_SHIFT: f32 = 0.22;
+/// In voxels. A narrower cell at a wall joins its neighbour, so that a seam beside it still has room.
+const NARROWEST_CELL: f64 = 0.4;
+/// In voxels. Every point of a cell is nearly this close to a corner, so a greater value there hides no wall.
+const NEAR: f32 = 0.75;
 
 /// The cells between two lattice points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +46,11 @@ impl Region {
     pub fn block_at(self, cell: IVec3, side: i32) -> Self {
         let first = self.first + (cell - self.first) / side * side;
         Self { first, last: (first + side).min(self.last) }
+    }
+
+    /// With one more cell on every side, as far as `whole` has any.
+    pub fn with_apron(self, whole: Self) -> Self {
+        Self { first: (self.first - 1).max(whole.first), last: (self.last + 1).min(whole.last) }
     }
 
     /// Cubes with this side from the first corner on, cut off at the last.
@@ -69,6 +84,10 @@ pub(crate) struct Lattice {
     pub walls: [Vec3; 2],
     /// The step of a float32 at the coordinate furthest from the origin.
     pub grain: f32,
+    /// The step of a grid that all vertices must lie on.
+    pub grid: Option<f32>,
+    /// How far interpolated normals may be off, in degrees, and weights and occlusion.
+    pub shading: [f32; 2],
     /// In voxels. Infinite along an axis that is not cut.
     pub tile_size: DVec3,
     pub origin: Origin,
@@ -96,9 +115,8 @@ impl Lattice {
         let is_capped = settings.bounds.is_some() && settings.edges == Edges::Capped;
         let (low, high) = (min.as_dvec3() / f64::from(voxel), max.as_dvec3() / f64::from(voxel));
         let (region, walls) = if settings.bounds.is_some() && !is_capped {
-            // A sliver of a cell at a wall joins its neighbour.
-            let first = (low + 0.25).floor().as_ivec3();
-            (Region { first, last: (high - 0.25).ceil().as_ivec3().max(first + 1) }, [min, max])
+            let first = (low + NARROWEST_CELL).floor().as_ivec3();
+            (Region { first, last: (high - NARROWEST_CELL).ceil().as_ivec3().max(first + 1) }, [min, max])
         } else {
             let region = Region { first: low.floor().as_ivec3() - 1, last: high.ceil().as_ivec3() + 1 };
             (region, [region.first.as_vec3() * voxel, region.last.as_vec3() * voxel])
@@ -117,6 +135,8 @@ impl Lattice {
             region,
             walls,
             grain: power_of_two_below(walls[0].abs().max(walls[1].abs()).max_element()) * f32::EPSILON,
+            grid: None,
+            shading: [settings.normal_tolerance.unwrap_or(8.0), settings.weight_tolerance.unwrap_or(0.15)],
             tile_size: tile_size / f64::from(voxel),
             origin: settings.origin.clone(),
             swelling_blend: (scene.all_shapes().iter().map(|shape| shape.blend).reduce(f32::max))
@@ -162,16 +182,62 @@ impl Lattice {
         Self { region, walls: [region.first, region.last].map(|corner| self.point(corner)), ..self.clone() }
     }
 
-    /// Where a sample lies. The mesher's side of `lattice_point` in the shaders.
+    pub fn on_grid(&self, grid: Option<f32>) -> Self {
+        Self { grid, ..self.clone() }
+    }
+
+    /// The coarsest step for quantized positions. It is a power of two, and no finer than a float32 anywhere in the bounds.
+    pub fn grid_step(&self) -> Result<f32> {
+        let (tolerance, least) = (self.tolerances[0], self.grain * STEPS_PER_TOLERANCE);
+        if tolerance < least {
+            return Err(self.origin.key("tolerance").too_large(format!(
+                "a tolerance of {tolerance:?} is too fine to quantize so far from the origin: use at least {:.2e}",
+                least * 1.01
+            )));
+        }
+        Ok(power_of_two_below((tolerance / STEPS_PER_TOLERANCE).min(self.voxel / STEPS_PER_VOXEL)).max(self.grain))
+    }
+
+    /// A multiple of the voxel, or a point of a wall.
     pub fn point(&self, index: IVec3) -> Vec3 {
-        let regular = Vec3::select(index.cmple(self.region.first), self.walls[0], index.as_vec3() * self.voxel);
+        self.or_on_walls(index, index.as_vec3() * self.voxel)
+    }
+
+    /// Where the mesher samples a point, given the indices of a tile's low and high seams. The host's side of
+    /// `sample_point` in `shaders/gpu/sample.wgsl`.
+    pub fn sample(&self, index: IVec3, [low, high]: [IVec3; 2]) -> Vec3 {
+        let shift = Vec3::select(index.cmpeq(low) | index.cmpeq(high), Vec3::splat(self.seam_shift()), Vec3::ZERO);
+        self.or_on_walls(index, index.as_vec3() * self.voxel + (self.offset() - shift))
+    }
+
+    fn or_on_walls(&self, index: IVec3, regular: Vec3) -> Vec3 {
+        let regular = Vec3::select(index.cmple(self.region.first), self.walls[0], regular);
         Vec3::select(index.cmpge(self.region.last), self.walls[1], regular)
     }
 
-    /// A point of a cell, from its place in the unit cube.
-    pub fn within(&self, cell: IVec3, share: Vec3) -> Vec3 {
-        let low = self.point(cell);
-        low + (self.point(cell + 1) - low) * share
+    /// The one rule for zero: every sign is taken this far from its point. So faces that touch are one solid, and a cut
+    /// that ends on a face leaves no skin. It is oblique to the axes and their diagonals.
+    pub fn offset(&self) -> Vec3 {
+        Vec3::new(3.0, 5.0, 7.0) * power_of_two_below(self.voxel / 128.0)
+    }
+
+    /// How far a vertex keeps from the faces of its cell: above the field's rounding, and below what could be seen.
+    pub fn margin(&self) -> f32 {
+        power_of_two_below(self.voxel / 8192.0).max(self.grain)
+    }
+
+    pub fn seam_shift(&self) -> f32 {
+        SEAM_SHIFT * self.voxel
+    }
+
+    /// A brick with a sample of less than this size may hold surface, even if its sign never changes.
+    pub fn near(&self) -> f32 {
+        NEAR * self.voxel
+    }
+
+    /// No triangle is thinner. Physics engines and lightmappers reject slivers.
+    pub fn least_height(&self) -> f32 {
+        self.tolerances[0].min(self.voxel) / 100.0
     }
 
     /// A power of two, so that adding it to a coordinate seldom rounds.

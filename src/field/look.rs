@@ -47,9 +47,11 @@ impl Look {
 
         let wgsl = format!(
             "const LOOK_ROW = {first_row}u;\nconst MATERIALS = {count}u;\nconst PATTERNS = {patterns}u;\n\
-             const HAS_MAPS = {has_maps};\n{FORMULAS}\nfn weights_at(spot: Spot) -> Weights {{\n    return {weights};\n}}\n",
+             const HAS_MAPS = {has_maps};\nconst HAS_CODE = {has_code};\n\
+             {FORMULAS}\nfn weights_at(spot: Spot) -> Weights {{\n    return {weights};\n}}\n",
             count = materials.len(),
             patterns = materials.iter().fold(0, |all, (_, material)| all | material.pattern as u32),
+            has_code = scene.all_shapes().iter().any(|shape| matches!(shape.kind, crate::scene::Kind::Code { .. })),
             has_maps = !maps.is_empty(),
             weights = with_covers(scene, &materials),
         );

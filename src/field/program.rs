@@ -191,7 +191,11 @@ impl Program {
         [self.numbers.as_flattened(), self.tables.as_flattened(), &self.cells, pixels]
     }
 
-    #[cfg(feature = "gpu")]
+    /// Whether it has neither a user's code nor a fractal, which can be finer than any lattice.
+    pub fn is_exact(&self) -> bool {
+        self.is_bounded && !self.has_users_code()
+    }
+
     pub fn has_users_code(&self) -> bool {
         !self.shaders.is_empty()
     }

@@ -3,8 +3,8 @@
 use crate::error::Warning;
 use crate::scene::{Kind, Shape};
 
-/// A ball must be as wide as a cell's diagonal to be sure of holding a sample.
-const SAFE_WIDTH: f64 = 1.732;
+/// In voxels. The mesher closes what is thinner.
+const SAFE_WIDTH: f64 = 0.25;
 
 /// `voxel` is in the space that the shapes stand in.
 pub(super) fn warn(shapes: &[Shape], voxel: f64, warnings: &mut Vec<Warning>) {

@@ -3,12 +3,10 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use glam::Vec3;
-
-use super::surface::Vertex;
-use super::tile::{Sides, Tile};
-use crate::backend::{Brick, Evaluator, Job, Project, Stack};
+use super::tile::Tile;
+use crate::backend::{Brick, Evaluator, Job, Stack};
 use crate::error::{Error, Result};
+use crate::field::Program;
 
 /// Bounds the wait between two looks at the cancel callback.
 const JOBS_AT_ONCE: usize = 1 << 17;
@@ -44,26 +42,26 @@ pub(crate) trait Watcher {
 
 impl Watcher for () {}
 
-/// A point to be moved onto the surface.
-#[derive(Clone, Copy)]
-pub(super) struct Seed {
-    pub position: Vec3,
-    /// The sides whose border it belongs to.
-    pub sides: Sides,
-    /// About how far it may have to go.
-    pub stride: f32,
-}
-
 pub(super) struct Context<'a> {
     pub tile: Tile<'a>,
+    pub program: &'a Program,
+    /// Newton's method takes the zeros between faces that touch for surface.
+    pub has_touching_faces: bool,
     evaluator: &'a dyn Evaluator,
     watcher: &'a dyn Watcher,
     clock: RefCell<(Stage, Instant, Times)>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(tile: Tile<'a>, evaluator: &'a dyn Evaluator, watcher: &'a dyn Watcher) -> Self {
-        Self { tile, evaluator, watcher, clock: RefCell::new((Stage::Sample, Instant::now(), Times::default())) }
+    pub fn new(tile: Tile<'a>, program: &'a Program, evaluator: &'a dyn Evaluator, watcher: &'a dyn Watcher) -> Self {
+        Self {
+            tile,
+            program,
+            has_touching_faces: false,
+            evaluator,
+            watcher,
+            clock: RefCell::new((Stage::Sample, Instant::now(), Times::default())),
+        }
     }
 
     pub fn voxel(&self) -> f32 {
@@ -97,22 +95,6 @@ impl<'a> Context<'a> {
     pub fn bricks(&self, stacks: &[Stack], found: &mut Vec<Brick>) -> Result<()> {
         self.go_on()?;
         self.evaluator.bricks(stacks).map(|bricks| append(found, bricks))
-    }
-
-    /// Moves each seed onto the surface. One that would stray to another part of it stays put.
-    pub fn project(&self, seeds: &[Seed]) -> Result<Vec<Vertex>> {
-        let job = |seed: &Seed| Project {
-            start: seed.position,
-            stride: seed.stride,
-            pinned: self.tile.walls(seed.sides).axes(),
-        };
-        let feet = self.ask(&seeds.iter().map(job).collect::<Vec<_>>())?;
-        let vertices = seeds.iter().zip(feet).map(|(seed, foot)| {
-            let is_near = foot.position.distance(seed.position) <= 3.0 * seed.stride;
-            let position = self.tile.settle(if is_near { foot.position } else { seed.position }, seed.sides);
-            Vertex { normal: foot.normal, bend: foot.bend, ..Vertex::at(position, seed.sides) }
-        });
-        Ok(vertices.collect())
     }
 
     fn go_on(&self) -> Result<()> {

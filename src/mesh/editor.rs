@@ -1,228 +1,405 @@
-//! Local changes to a surface that keep its topology.
+//! The mesh as half-edges, with a journal from which any edit can be undone.
 //!
-//! A change is first only described, as an [`Edit`], so that it can be measured before it is made.
+//! An edit replaces one disc of triangles by another. Undoing it first undoes the later edits that took its triangles, as
+//! in Hoppe, "View-Dependent Refinement of Progressive Meshes" (1997). So edits can be made in bulk and checked afterwards,
+//! and there is always a way back to the valid mesh that they started from.
 
-use smallvec::{SmallVec, smallvec};
+use std::ops::Range;
 
-use super::geometry::agreement;
-use super::surface::{Hold, Surface, Triangle, Vertex, edges};
+use glam::Vec3;
+use smallvec::SmallVec;
+
+use super::vertex::{Triangle, Vertex, edges};
 
 const NONE: u32 = u32::MAX;
-/// Stands for an edit's own vertex.
-const NEW: u32 = u32::MAX - 1;
 
-/// Replaces a disc of triangles by another.
-#[derive(Clone, Default)]
-pub(super) struct Edit {
-    pub removed: SmallVec<[u32; 8]>,
-    pub added: SmallVec<[Triangle; 8]>,
-    pub vertex: Option<Vertex>,
+pub(super) type List<T> = SmallVec<[T; 12]>;
+
+/// What an edit was for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Cause {
+    /// Saving triangles: it merges the first vertex into the second.
+    Collapse([u32; 2]),
+    /// The same, or joining the two by a flip, to be rid of a sliver.
+    Thicken([u32; 2]),
+    /// The same, or a nudge, because the result was measured to be better.
+    Trial([u32; 2]),
+    /// Being rid of a crossing, or of something that the mesh cannot have.
+    Untangle,
+    /// Adding this vertex.
+    Insert(u32),
 }
 
-impl Edit {
-    pub fn refines(&self) -> bool {
-        self.added.len() > self.removed.len()
-    }
-
-    pub fn coarsens(&self) -> bool {
-        self.added.len() < self.removed.len()
-    }
-}
-
-/// A triangle as one of its vertices sees it.
+/// Half-edge `4f + k` leaves corner `k` of face `f`, and its twin runs back along it.
 #[derive(Clone, Copy)]
-pub(super) struct Wedge {
-    pub triangle: u32,
-    pub next: u32,
-    pub previous: u32,
+struct Face {
+    corners: Triangle,
+    twins: [u32; 3],
+    made_by: u32,
+    /// `NONE` while it is alive.
+    removed_by: u32,
 }
 
-/// Triangles keep their numbers, and new ones are appended.
+struct Edit {
+    cause: Cause,
+    /// Of `Editor::removed`.
+    removed: Range<u32>,
+    added: Range<u32>,
+}
+
+/// A vertex's neighbours, counter-clockwise. Each face lies between the neighbour of its place and the next.
+#[derive(Default)]
+pub(super) struct Fan {
+    pub ring: Vec<u32>,
+    pub faces: Vec<u32>,
+}
+
+impl Fan {
+    pub fn is_open(&self) -> bool {
+        self.ring.len() > self.faces.len()
+    }
+}
+
+/// Faces keep their numbers until `commit`, and vertices for good.
 pub(super) struct Editor {
-    pub surface: Surface,
-    /// The corners at each vertex, as a linked list.
-    first_corner: Vec<u32>,
-    next_corner: Vec<u32>,
+    pub vertices: Vec<Vertex>,
+    /// The faces that were made or brought back, since whoever reads this last emptied it.
+    pub fresh: Vec<u32>,
+    faces: Vec<Face>,
+    /// One of each vertex's half-edges.
+    leaving: Vec<u32>,
+    is_on_border: Vec<bool>,
+    journal: Vec<Edit>,
+    removed: Vec<u32>,
+}
+
+#[inline]
+fn next(edge: u32) -> u32 {
+    edge + 1 - 3 * (edge >> 1 & 1)
+}
+
+#[inline]
+fn previous(edge: u32) -> u32 {
+    edge + 3 * u32::from(edge.is_multiple_of(4)) - 1
 }
 
 impl Editor {
-    pub fn new(surface: Surface) -> Self {
-        let mut first_corner = vec![NONE; surface.vertices.len()];
-        let link = |(corner, &vertex): (u32, &u32)| std::mem::replace(&mut first_corner[vertex as usize], corner);
-        let next_corner = (0..).zip(surface.triangles.as_flattened()).map(link).collect();
-        Self { surface, first_corner, next_corner }
+    pub fn new(vertices: Vec<Vertex>, triangles: &[Triangle]) -> Self {
+        let mut faces = Vec::with_capacity(3 * triangles.len());
+        faces.extend(triangles.iter().map(|&corners| Face {
+            corners,
+            twins: [NONE; 3],
+            made_by: NONE,
+            removed_by: NONE,
+        }));
+        let (leaving, is_on_border) = (vec![NONE; vertices.len()], vertices.iter().map(|it| it.sides.any()).collect());
+        let mut it = Self {
+            vertices,
+            fresh: Vec::new(),
+            faces,
+            leaving,
+            is_on_border,
+            journal: Vec::new(),
+            removed: Vec::new(),
+        };
+        // For each vertex, a list of the half-edges that leave it.
+        let mut others = vec![NONE; 4 * triangles.len()];
+        for (face, &triangle) in (0..).zip(triangles) {
+            for (edge, [tail, head]) in (4 * face..).zip(edges(triangle)) {
+                let mut back = it.leaving[head as usize];
+                while back != NONE && (it.tail(next(back)) != tail || it.twin(back) != NONE) {
+                    back = others[back as usize];
+                }
+                it.pair(edge, back);
+                others[edge as usize] = std::mem::replace(&mut it.leaving[tail as usize], edge);
+            }
+        }
+        it
     }
 
-    pub fn finish(mut self) -> Surface {
-        self.surface.triangles.retain(|triangle| triangle[0] != NONE);
-        self.surface
+    /// Forgets the journal, and numbers the faces that are left anew.
+    pub fn commit(&mut self) {
+        let mut numbers = vec![NONE; self.faces.len()];
+        self.faces().zip(0..).for_each(|(old, new)| numbers[old as usize] = new);
+        self.faces.retain(|face| face.removed_by == NONE);
+        self.leaving.fill(NONE);
+        for (number, face) in (0..).zip(&mut self.faces) {
+            face.twins = face.twins.map(|twin| numbers.get(twin as usize / 4).map_or(NONE, |new| 4 * new + twin % 4));
+            face.made_by = NONE;
+            (4 * number..).zip(face.corners).for_each(|(edge, tail)| self.leaving[tail as usize] = edge);
+        }
+        self.fresh.clear();
+        self.journal.clear();
+        self.removed.clear();
     }
 
+    #[inline]
     pub fn vertex(&self, index: u32) -> &Vertex {
-        self.surface.vertex(index)
+        &self.vertices[index as usize]
     }
 
-    /// Frees a vertex that only this level holds.
-    pub fn release(&mut self, index: u32) {
-        self.surface.vertices[index as usize].release();
+    #[inline]
+    pub fn position(&self, index: u32) -> Vec3 {
+        self.vertex(index).position
     }
 
-    /// None once it has been removed.
-    pub fn triangle(&self, index: u32) -> Option<Triangle> {
-        self.surface.triangles.get(index as usize).copied().filter(|triangle| triangle[0] != NONE)
+    pub fn push(&mut self, vertex: Vertex) -> u32 {
+        self.vertices.push(vertex);
+        self.leaving.push(NONE);
+        self.is_on_border.push(vertex.sides.any());
+        self.vertices.len() as u32 - 1
     }
 
-    /// The triangles that are left, from this number on.
-    pub fn triangles_from(&self, first: u32) -> impl Iterator<Item = (u32, Triangle)> + '_ {
-        (first..self.surface.triangles.len() as u32).filter_map(|index| Some((index, self.triangle(index)?)))
+    /// One of a vertex's faces, unless it is gone.
+    #[inline]
+    pub fn face_at(&self, vertex: u32) -> Option<u32> {
+        Some(self.leaving[vertex as usize] / 4).filter(|&face| self.is_alive(face))
     }
 
-    pub fn around(&self, vertex: u32) -> impl Iterator<Item = Wedge> + '_ {
-        let some = |corner: u32| (corner != NONE).then_some(corner as usize);
-        let first = self.first_corner.get(vertex as usize).copied().and_then(some);
-        std::iter::successors(first, move |&corner| some(self.next_corner[corner])).map(|corner| {
-            let [a, b, c] = self.surface.triangles[corner / 3];
-            let [next, previous] = [[b, c], [c, a], [a, b]][corner % 3];
-            Wedge { triangle: corner as u32 / 3, next, previous }
-        })
+    /// Whether some triangle has this vertex.
+    #[inline]
+    pub fn uses(&self, vertex: u32) -> bool {
+        self.is_alive(self.leaving[vertex as usize] / 4)
     }
 
-    /// The triangle with the directed edge from `a` to `b`, as `a` sees it.
-    pub fn left_of(&self, a: u32, b: u32) -> Option<Wedge> {
-        self.around(a).find(|wedge| wedge.next == b)
+    #[inline]
+    pub fn is_alive(&self, face: u32) -> bool {
+        self.faces.get(face as usize).is_some_and(|face| face.removed_by == NONE)
     }
 
-    /// A border vertex's neighbours on the border: the one before it, then the one after.
-    pub fn along_border(&self, vertex: u32) -> impl DoubleEndedIterator<Item = u32> + use<> {
-        let before = self.around(vertex).map(|wedge| wedge.previous).find(|&end| self.left_of(vertex, end).is_none());
-        let after = self.around(vertex).map(|wedge| wedge.next).find(|&end| self.left_of(end, vertex).is_none());
-        before.into_iter().chain(after)
+    /// With the faces that are gone.
+    pub fn face_count(&self) -> usize {
+        self.faces.len()
     }
 
-    /// The vertices of one of an edit's triangles.
-    pub fn added<'a>(&'a self, edit: &'a Edit, triangle: Triangle) -> [&'a Vertex; 3] {
-        triangle.map(|index| edit.vertex.as_ref().filter(|_| index == NEW).unwrap_or_else(|| self.vertex(index)))
+    pub fn faces(&self) -> impl Iterator<Item = u32> + '_ {
+        (0..).zip(&self.faces).filter(|(_, face)| face.removed_by == NONE).map(|(index, _)| index)
     }
 
-    /// The least that an edit's triangles agree with their vertices' normals.
-    pub fn agreement(&self, edit: &Edit) -> f32 {
-        edit.added.iter().map(|&triangle| agreement(self.added(edit, triangle))).fold(1.0, f32::min)
+    #[inline]
+    pub fn triangle(&self, face: u32) -> Triangle {
+        self.faces[face as usize].corners
     }
 
-    /// Joins the two far corners instead.
-    pub fn flip(&self, a: u32, b: u32) -> Option<Edit> {
-        let (left, right) = (self.left_of(a, b)?, self.left_of(b, a)?);
-        let (c, d) = (left.previous, right.previous);
-        Some(Edit {
-            removed: smallvec![left.triangle, right.triangle],
-            added: smallvec![[c, a, d], [d, b, c]],
-            vertex: None,
-        })
+    #[inline]
+    pub fn corners(&self, face: u32) -> [Vec3; 3] {
+        let [a, b, c] = self.triangle(face);
+        [self.position(a), self.position(b), self.position(c)]
+    }
+
+    /// The face across the edge that leaves this corner.
+    #[inline]
+    pub fn beyond(&self, face: u32, corner: usize) -> Option<u32> {
+        Some(self.faces[face as usize].twins[corner]).filter(|&twin| twin != NONE).map(|twin| twin / 4)
+    }
+
+    #[inline]
+    fn tail(&self, edge: u32) -> u32 {
+        self.faces[edge as usize / 4].corners[edge as usize % 4]
+    }
+
+    #[inline]
+    fn twin(&self, edge: u32) -> u32 {
+        self.faces[edge as usize / 4].twins[edge as usize % 4]
+    }
+
+    #[inline]
+    fn pair(&mut self, edge: u32, twin: u32) {
+        self.faces[edge as usize / 4].twins[edge as usize % 4] = twin;
+        if twin != NONE {
+            self.faces[twin as usize / 4].twins[twin as usize % 4] = edge;
+        }
+    }
+
+    /// Gives each neighbour to `visit`, with the face that follows it.
+    #[inline]
+    pub fn walk(&self, vertex: u32, mut visit: impl FnMut(u32, Option<u32>)) {
+        if !self.uses(vertex) {
+            return;
+        }
+        let start = self.leaving[vertex as usize];
+        let mut first = start;
+        while self.is_on_border[vertex as usize] && self.twin(first) != NONE {
+            first = next(self.twin(first));
+            if first == start {
+                break;
+            }
+        }
+        let mut edge = first;
+        loop {
+            visit(self.tail(next(edge)), Some(edge / 4));
+            let back = previous(edge);
+            edge = self.twin(back);
+            if edge == NONE {
+                return visit(self.tail(back), None);
+            } else if edge == first {
+                return;
+            }
+        }
+    }
+
+    /// Empty if the vertex is gone.
+    pub fn fan(&self, vertex: u32) -> Fan {
+        let mut fan = Fan { ring: Vec::with_capacity(8), faces: Vec::with_capacity(8) };
+        self.refill(&mut fan, vertex);
+        fan
+    }
+
+    #[inline]
+    pub fn refill(&self, fan: &mut Fan, vertex: u32) {
+        fan.ring.clear();
+        fan.faces.clear();
+        self.walk(vertex, |neighbour, face| {
+            fan.ring.push(neighbour);
+            face.inspect(|&face| fan.faces.push(face));
+        });
+    }
+
+    /// The face that has the edge from `a` to `b`, and its third corner.
+    pub fn left_of(&self, a: u32, b: u32) -> Option<(u32, u32)> {
+        let mut found = None;
+        self.walk(a, |neighbour, face| found = found.or(face.filter(|_| neighbour == b)));
+        found.map(|face| (face, self.triangle(face).into_iter().fold(a ^ b, |third, corner| third ^ corner)))
+    }
+
+    /// Whether a new inner edge may join two vertices. It may not be there already. Nor may it lie in a side of the tile,
+    /// where the neighbour could make it too.
+    pub fn may_join(&self, a: u32, b: u32) -> bool {
+        let mut is_new = a != b && !self.vertex(a).sides.meets(self.vertex(b).sides);
+        self.walk(a, |neighbour, _| is_new &= neighbour != b);
+        is_new
+    }
+
+    /// Both discs must have the same rim, but for border edges, and `may_join` must allow each new inner edge.
+    /// The mesh is then still an oriented manifold. Returns the first new face.
+    pub fn apply(&mut self, cause: Cause, removed: &[u32], added: &[Triangle]) -> u32 {
+        let (made_by, faces) = self.record(cause, removed, added.len());
+        self.faces.extend(added.iter().map(|&corners| Face {
+            corners,
+            twins: [NONE; 3],
+            made_by,
+            removed_by: made_by,
+        }));
+        self.exchange(made_by, removed.iter().copied(), faces.clone());
+        faces.start
+    }
+
+    /// The same for merging a vertex into the neighbour at one place of its fan. This is most edits, so it finds the
+    /// twins without a search.
+    pub fn collapse(&mut self, vertex: u32, fan: &Fan, at: usize) -> u32 {
+        let (ring, count) = (&fan.ring[..], fan.ring.len());
+        let (made_by, faces) = self.record(Cause::Collapse([vertex, ring[at]]), &fan.faces, count - 2);
+        let after = |step: usize| if at + step < count { at + step } else { at + step - count };
+        // The twin of the edge that faces the vertex.
+        let outer = |it: &Self, step: usize| {
+            fan.faces.get(after(step)).map_or(NONE, |&face| {
+                let Face { corners: [a, b, _], twins, .. } = it.faces[face as usize];
+                twins[if a == vertex { 1 } else { 2 * usize::from(b == vertex) }]
+            })
+        };
+        let mut before = outer(self, 0);
+        for (step, face) in (1..).zip(faces.clone()) {
+            let corners = [ring[at], ring[after(step)], ring[after(step + 1)]];
+            self.faces.push(Face { corners, twins: [NONE; 3], made_by, removed_by: NONE });
+            self.pair(4 * face, before);
+            self.pair(4 * face + 1, outer(self, step));
+            (4 * face..).zip(corners).for_each(|(edge, tail)| self.leaving[tail as usize] = edge);
+            before = 4 * face + 2;
+        }
+        self.pair(before, outer(self, count - 1));
+        fan.faces.iter().for_each(|&face| self.faces[face as usize].removed_by = made_by);
+        self.fresh.extend(faces.clone());
+        faces.start
+    }
+
+    /// Returns the edit's number, and those that its faces will have.
+    #[inline]
+    fn record(&mut self, cause: Cause, removed: &[u32], added: usize) -> (u32, Range<u32>) {
+        let (start, added) = (self.removed.len() as u32, self.faces.len() as u32..(self.faces.len() + added) as u32);
+        self.removed.extend_from_slice(removed);
+        self.journal.push(Edit { cause, removed: start..self.removed.len() as u32, added: added.clone() });
+        (self.journal.len() as u32 - 1, added)
+    }
+
+    /// The faces beside an edge, and those that put an unused vertex into it.
+    pub fn splitting(&self, [a, b]: [u32; 2], new: u32) -> (List<u32>, List<Triangle>) {
+        let (mut removed, mut added) = (List::new(), List::new());
+        for [from, to] in [[a, b], [b, a]] {
+            if let Some((face, third)) = self.left_of(from, to) {
+                removed.push(face);
+                added.extend([[from, new, third], [new, to, third]]);
+            }
+        }
+        (removed, added)
     }
 
     /// Puts a vertex into an edge, on the border or not.
-    pub fn split(&self, a: u32, b: u32, vertex: Vertex) -> Edit {
-        let mut edit = Edit { vertex: Some(vertex), ..Edit::default() };
-        for (from, wedge) in [(a, b), (b, a)].into_iter().filter_map(|(from, to)| Some((from, self.left_of(from, to)?)))
-        {
-            edit.removed.push(wedge.triangle);
-            edit.added.extend([[from, NEW, wedge.previous], [NEW, wedge.next, wedge.previous]]);
-        }
-        edit
-    }
-
-    /// Puts a vertex into a triangle, and also into each that `takes(edge, far corner)`, up to `reach` edges away.
-    pub fn insert(&self, index: u32, vertex: Vertex, reach: u8, takes: impl Fn([u32; 2], u32) -> bool) -> Edit {
-        let mut edit = Edit { removed: smallvec![index], added: SmallVec::new(), vertex: Some(vertex) };
-        let mut rim: SmallVec<[_; 8]> =
-            self.triangle(index).into_iter().flat_map(edges).rev().map(|edge| (edge, reach)).collect();
-        while let Some(([a, b], reach)) = rim.pop() {
-            let is_open = |beyond: &Wedge| reach > 0 && !edit.removed.contains(&beyond.triangle);
-            match self.left_of(b, a).filter(|beyond| is_open(beyond) && takes([a, b], beyond.previous)) {
-                Some(beyond) => {
-                    edit.removed.push(beyond.triangle);
-                    rim.extend([([beyond.previous, b], reach - 1), ([a, beyond.previous], reach - 1)]);
-                }
-                None => edit.added.push([a, b, NEW]),
-            }
-        }
-        edit
-    }
-
-    /// Merges `from` into its neighbour. A border vertex only goes along its border.
-    pub fn collapse(&self, from: u32, to: u32) -> Option<Edit> {
-        let Vertex { sides, hold, .. } = *self.vertex(from);
-        let mut edit = Edit::default();
-        for wedge in self.around(from) {
-            edit.removed.push(wedge.triangle);
-            if wedge.next != to && wedge.previous != to {
-                edit.added.push([to, wedge.next, wedge.previous]);
-            }
-        }
-        let lost = edit.removed.len() - edit.added.len();
-        (hold == Hold::Free && lost == if sides.any() { 1 } else { 2 } && !edit.added.is_empty()).then_some(edit)
-    }
-
-    /// Puts another vertex in this one's place.
-    pub fn replace(&self, old: u32, vertex: Vertex) -> Edit {
-        let (removed, added) =
-            self.around(old).map(|wedge| (wedge.triangle, [NEW, wedge.next, wedge.previous])).unzip();
-        Edit { removed, added, vertex: Some(vertex) }
-    }
-
-    /// Whether the edit still fits the surface, leaves it a manifold, and makes no chord: an inner
-    /// edge within a side of the tile, which the neighbour could make too.
-    pub fn allows(&self, edit: &Edit) -> bool {
-        let known = |a, b| if a == NEW || b == NEW { None } else { self.left_of(a, b) };
-        let staying = |a, b| known(a, b).filter(|wedge| !edit.removed.contains(&wedge.triangle));
-        let added = |[a, b]: [u32; 2]| {
-            let has_it = |&[x, y, z]: &Triangle| (x == a) & (y == b) | (y == a) & (z == b) | (z == a) & (x == b);
-            edit.added.iter().filter(|triangle| has_it(triangle)).count()
-        };
-        let is_sound = |triangle: Triangle, turn: usize| {
-            let [a, b, c] = [0, 1, 2].map(|step| triangle[(turn + step) % 3]);
-            let sides =
-                |index| edit.vertex.as_ref().filter(|_| index == NEW).unwrap_or_else(|| self.vertex(index)).sides;
-            let is_new_chord = sides(a).meets(sides(b))
-                && (staying(b, a).is_some() || added([b, a]) > 0)
-                && (known(a, b).is_none() || known(b, a).is_none());
-            let is_pillow = c != NEW && staying(b, a).is_some_and(|beyond| beyond.previous == c);
-            a != b && staying(a, b).is_none() && added([a, b]) == 1 && !is_new_chord && !is_pillow
-        };
-        !edit.removed.is_empty()
-            && edit.removed.iter().all(|&index| self.triangle(index).is_some())
-            && edit.added.iter().all(|&triangle| (0..3).all(|turn| is_sound(triangle, turn)))
-    }
-
-    /// Makes the edit, and returns the number of its vertex if it has one.
-    pub fn apply(&mut self, edit: &Edit) -> u32 {
-        for &index in &edit.removed {
-            let triangle = std::mem::replace(&mut self.surface.triangles[index as usize], [NONE; 3]);
-            (3 * index..).zip(triangle).for_each(|(corner, vertex)| self.unlink(corner, vertex));
-        }
-        let new = edit.vertex.map_or(NONE, |vertex| self.surface.push(vertex));
-        self.first_corner.resize(self.surface.vertices.len(), NONE);
-        for triangle in &edit.added {
-            let triangle = triangle.map(|vertex| if vertex == NEW { new } else { vertex });
-            self.surface.triangles.push(triangle);
-            for vertex in triangle {
-                let corner = self.next_corner.len() as u32;
-                self.next_corner.push(std::mem::replace(&mut self.first_corner[vertex as usize], corner));
-            }
-        }
+    pub fn split(&mut self, edge: [u32; 2], vertex: Vertex) -> u32 {
+        let new = self.push(vertex);
+        let (removed, added) = self.splitting(edge, new);
+        self.apply(Cause::Insert(new), &removed, &added);
         new
     }
 
-    fn unlink(&mut self, corner: u32, vertex: u32) {
-        let after = self.next_corner[corner as usize];
-        let mut before = self.first_corner[vertex as usize];
-        if before == corner {
-            self.first_corner[vertex as usize] = after;
-            return;
+    /// The number of the edit that made a face, and its cause. None for a face of the committed mesh.
+    pub fn origin(&self, face: u32) -> Option<(u32, Cause)> {
+        let made_by = self.faces[face as usize].made_by;
+        self.journal.get(made_by as usize).map(|edit| (made_by, edit.cause))
+    }
+
+    /// Undoes the edit that made a face which is alive.
+    pub fn undo(&mut self, face: u32) {
+        let mut waiting = Vec::from_iter(self.origin(face).map(|(edit, _)| edit));
+        while let Some(&number) = waiting.last() {
+            if let Some(later) = self.in_the_way(number) {
+                waiting.push(later);
+                continue;
+            }
+            let Edit { removed, added, cause } = &self.journal[number as usize];
+            // It may be the tip of a hairline, which no mesh has to reach.
+            if let &Cause::Insert(vertex) = cause {
+                self.vertices[vertex as usize].is_loose = true;
+            }
+            let removed = List::from_slice(&self.removed[removed.start as usize..removed.end as usize]);
+            self.exchange(number, added.clone(), removed.into_iter());
+            waiting.pop();
         }
-        while self.next_corner[before as usize] != corner {
-            before = self.next_corner[before as usize];
+    }
+
+    /// A later edit that took one of this one's faces, or made an edge that undoing it would bring back.
+    fn in_the_way(&self, number: u32) -> Option<u32> {
+        let Edit { removed, added, .. } = &self.journal[number as usize];
+        let taken = added.clone().find(|&face| !self.is_alive(face)).map(|face| self.faces[face as usize].removed_by);
+        taken.or_else(|| {
+            let removed = &self.removed[removed.start as usize..removed.end as usize];
+            let twice =
+                removed.iter().flat_map(|&face| edges(self.triangle(face))).filter_map(|[a, b]| self.left_of(a, b));
+            twice.filter_map(|(face, _)| Some(self.origin(face)?.0)).find(|&other| other > number)
+        })
+    }
+
+    fn exchange(&mut self, edit: u32, old: impl Iterator<Item = u32> + Clone, new: impl Iterator<Item = u32>) {
+        old.clone().for_each(|face| self.faces[face as usize].removed_by = edit);
+        // Half-edges that want a twin, each with the ends which that must have.
+        let mut open = SmallVec::<[([u32; 2], u32); 16]>::new();
+        for Face { corners, twins, .. } in old.map(|face| self.faces[face as usize]) {
+            for (ends, twin) in edges(corners).into_iter().zip(twins) {
+                if self.is_alive(twin / 4) {
+                    open.push((ends, twin));
+                }
+            }
         }
-        self.next_corner[before as usize] = after;
+        for face in new {
+            self.faces[face as usize].removed_by = NONE;
+            self.fresh.push(face);
+            for (edge, [tail, head]) in (4 * face..).zip(edges(self.triangle(face))) {
+                self.leaving[tail as usize] = edge;
+                match open.iter().rposition(|&(ends, _)| ends == [tail, head]) {
+                    Some(at) => self.pair(edge, open.swap_remove(at).1),
+                    None => open.push(([head, tail], edge)),
+                }
+            }
+        }
+        open.into_iter().for_each(|(_, edge)| self.pair(edge, NONE));
     }
 }

@@ -1,8 +1,6 @@
 //! Points, planes and triangles. Nothing here calls the system's maths library, whose last bits vary.
 
-use glam::{DVec3, Mat3, Vec3};
-
-use super::surface::Vertex;
+use glam::{DVec3, Vec3};
 
 /// The unit normal, or zero for a triangle with no area.
 pub(super) fn face_normal(corners: [Vec3; 3]) -> Vec3 {
@@ -31,14 +29,13 @@ pub(super) fn longest_edge([a, b, c]: [Vec3; 3]) -> (usize, f32) {
     (squares.max_position(), squares.max_element().sqrt())
 }
 
-/// How well a triangle agrees with its own vertices' normals, from -1 to 1.
-pub(super) fn agreement(vertices: [&Vertex; 3]) -> f32 {
-    let normal = face_normal(vertices.map(|vertex| vertex.position));
-    let mean = vertices.iter().map(|vertex| vertex.normal).sum::<Vec3>().normalize_or_zero();
-    if normal == Vec3::ZERO { -1.0 } else { normal.dot(mean) }
+/// Over the longest edge.
+pub(super) fn least_height(corners: [Vec3; 3]) -> f64 {
+    area_vector(corners).length() / f64::from(longest_edge(corners).1).max(f64::MIN_POSITIVE)
 }
 
 /// The squared distance from a point to a segment.
+#[inline]
 pub(super) fn segment_distance_squared(point: Vec3, a: Vec3, b: Vec3) -> f32 {
     let (along, offset) = (b - a, point - a);
     let fraction = (offset.dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
@@ -46,7 +43,7 @@ pub(super) fn segment_distance_squared(point: Vec3, a: Vec3, b: Vec3) -> f32 {
 }
 
 /// The corners' weights in a point's shadow on a triangle's plane. They add up to the square of twice the area.
-fn shadow(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
+pub(super) fn shadow(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
     let normal = (b - a).cross(c - a);
     let sideways = normal.cross(point - a);
     let (u, v) = (sideways.dot(c - a), sideways.dot(a - b));
@@ -64,22 +61,15 @@ pub(super) fn triangle_distance_squared(point: Vec3, [a, b, c]: [Vec3; 3]) -> f3
     to_edge(a, b).min(to_edge(b, c)).min(to_edge(c, a))
 }
 
-/// Where the shortest path over two tangent planes, from one point to the other, passes their fold.
-pub(super) fn fold_point([a, b]: [Vec3; 2], [na, nb]: [Vec3; 2]) -> Option<Vec3> {
+/// Where the shortest path over two tangent planes, from one point to the other, passes their fold. None if that is more than four times as long as the straight one, and `slack`.
+pub(super) fn fold_point([a, b]: [Vec3; 2], [na, nb]: [Vec3; 2], slack: f32) -> Option<Vec3> {
     let fold = na.cross(nb);
     let sine = fold.length();
     let (along, step) = (fold / sine, b - a);
     // How far each point is from the fold, within its own plane.
     let (from_a, from_b) = (nb.dot(step) / sine, -na.dot(step) / sine);
-    let is_between = from_a * from_b > 0.0 && (from_a + from_b).abs() < 4.0 * step.length();
+    let is_between = from_a * from_b > 0.0 && (from_a + from_b).abs() < 4.0 * step.length() + slack;
     is_between.then(|| a + along.cross(na) * from_a + along * (along.dot(step) * from_a / (from_a + from_b)))
-}
-
-/// Where three tangent planes meet, unless they nearly share a line.
-pub(super) fn corner_point([a, b, c]: [&Vertex; 3]) -> Option<Vec3> {
-    let planes = Mat3::from_cols(a.normal, b.normal, c.normal).transpose();
-    let heights = Vec3::new(0.0, b.normal.dot(b.position - a.position), c.normal.dot(c.position - a.position));
-    (planes.determinant().abs() > 0.05).then(|| a.position + planes.inverse() * heights)
 }
 
 #[cfg(test)]
@@ -106,9 +96,9 @@ mod tests {
     fn a_fold_point_lies_on_the_edge_of_a_box_from_either_side() {
         let ends = [Vec3::new(-1.0, 0.0, 0.0), Vec3::new(0.0, -3.0, 4.0)];
         for sign in [1.0, -1.0] {
-            let found = fold_point(ends, [Vec3::Y * sign, Vec3::X * sign]).unwrap();
+            let found = fold_point(ends, [Vec3::Y * sign, Vec3::X * sign], 0.0).unwrap();
             assert!(found.abs_diff_eq(Vec3::Z, 1e-6), "{found}");
         }
-        assert_eq!(fold_point(ends, [Vec3::Y, Vec3::Y]), None);
+        assert_eq!(fold_point(ends, [Vec3::Y, Vec3::Y], 0.0), None);
     }
 }

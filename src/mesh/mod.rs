@@ -1,51 +1,59 @@
 //! Meshes one tile, at every level.
 //!
 //! ```text
-//! cull ──▶ extract ──▶ fit ──▶ simplify ──▶ verify ──▶ shade ──▶ paint
-//! bricks   a manifold  on the     ▲           │
-//!          net         surface    └── level ──┘ each starts from the one before
+//! cull ──▶ octree ──▶ extract ──▶ fit ──▶ simplify ──▶ verify ──▶ shade
+//! bricks   leaves     a valid     seams,     ▲  ▲── undo ──┤
+//!                     net         creases    └──── level ──┘ each starts from the one before
 //! ```
+//!
+//! The net is valid by construction. Every later edit is verified, and undone if it breaks a promise.
 //!
 //! A tile knows nothing of the others. Its seams match theirs because both sides derive them from
 //! the same samples in the same way, and no level changes them.
 
 mod context;
+mod crossing;
 mod cull;
 mod editor;
 mod extract;
+mod facets;
 mod fit;
-mod flaw;
 mod geometry;
 mod level;
-mod paint;
+mod octree;
+mod patch;
+mod ranges;
+mod remedy;
 mod reorder;
 mod shade;
 mod simplify;
-mod snap;
-mod surface;
+mod speck;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod texture;
 mod tile;
 mod torn;
 mod verify;
+mod vertex;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::num::Wrapping;
 
 use glam::Vec3;
+use rustc_hash::FxHashSet;
 
 use self::context::Context;
 pub(crate) use self::context::{Stage, Times, Watcher};
 pub(crate) use self::cull::may_have_surface;
-use self::fit::Fitted;
-use self::flaw::Places;
+use self::editor::Editor;
 pub(crate) use self::geometry::bounds;
-pub(crate) use self::snap::Grid;
-use self::surface::{Surface, edges, key};
+use self::patch::Limits;
 pub(crate) use self::survey::Survey;
 pub(crate) use self::texture::{Atlas, texture};
 use self::tile::Tile;
-use crate::backend::Evaluator;
+use self::vertex::{edges, key};
+use crate::backend::{BRICK, Evaluator};
 use crate::error::{Error, Result};
 use crate::field::{Lattice, Program, Region};
 
@@ -67,8 +75,8 @@ pub struct Mesh {
     pub indices: Vec<u32>,
     /// The largest distance that was measured between this mesh and the surface, either way.
     pub error: f32,
-    /// Where the mesh misses its tolerance or faces inward, or the surface has a gap or a wall
-    /// thinner than a voxel. At most one point is listed for each cube of eight voxels.
+    /// Where the mesh misses its tolerance or faces inward, or a gap or a wall could not be
+    /// sampled finely enough. At most one point is listed for each cube of eight voxels.
     pub unresolved: Vec<[f32; 3]>,
     pub(crate) atlas: Option<Atlas>,
 }
@@ -85,7 +93,7 @@ pub(crate) struct Meshed {
     pub times: Times,
 }
 
-/// The lattice is the program's, or a part of that, or one with tighter tolerances.
+/// The lattice is the program's, or a part of that, or one with a grid.
 pub(crate) fn tile(
     lattice: &Lattice,
     program: &Program,
@@ -93,40 +101,50 @@ pub(crate) fn tile(
     evaluator: &dyn Evaluator,
     watcher: &dyn Watcher,
 ) -> Result<Meshed> {
-    let context = Context::new(Tile::new(lattice, region), evaluator, watcher);
-    let bricks = cull::crossed_bricks(&context)?;
-    torn::refuse(&context, program, &bricks)?;
+    let mut context = Context::new(Tile::new(lattice, region), program, evaluator, watcher);
+    let bricks = cull::near_bricks(&context)?;
+    torn::refuse(&context, &bricks)?;
     context.enter(Stage::Extract);
-    let net = extract::net(&context.tile, &bricks);
-    let mut meshed = Meshed { bricks: bricks.len(), net_triangles: net.surface.triangles.len(), ..Meshed::default() };
+    let mut octree = octree::octree(&context, &bricks)?;
+    let mut meshed = Meshed { bricks: bricks.len(), ..Meshed::default() };
     drop(bricks);
-    if meshed.net_triangles == 0 {
+    context.has_touching_faces = octree.has_touching_faces;
+    let (vertices, triangles) = extract::net(&context, &octree)?;
+    meshed.net_triangles = triangles.len();
+    if triangles.is_empty() {
         watcher.advance(1.0);
         return Ok(Meshed { times: context.times(), ..meshed });
     }
+    let (mut editor, mut unsampled) = (Editor::new(vertices, &triangles), std::mem::take(&mut octree.unresolved));
+    drop((octree, triangles));
 
     context.enter(Stage::Fit);
-    let Fitted { mut surface, mut witnesses, mut crowded, hopeless: mut unresolved } = fit::fit(&context, net)?;
+    let mut facets = fit::fit(&context, &mut editor, &Limits::new(&context, 0))?;
     // Each step takes about as long as all that follow it.
-    let mut share = 0.5;
+    let (mut share, mut is_finest) = (0.5, Vec::new());
     watcher.advance(share);
 
     for level in 0..lattice.tolerances.len() {
-        let verified = level::next(&context, surface, &unresolved, &mut witnesses, level)?;
+        let made = level::next(&context, &mut editor, &mut facets, &is_finest, level)?;
         context.enter(Stage::Shade);
-        unresolved = Places::new(lattice.voxel, verified.flaws.iter().map(|flaw| flaw.place).chain(crowded.drain(..)));
         meshed.levels.push(Mesh {
-            error: verified.error,
-            unresolved: unresolved.list.iter().map(Vec3::to_array).collect(),
-            ..shade::shade(&context, &verified, level == 0)?
+            error: made.error,
+            unresolved: one_for_each_brick(lattice, made.flaws.into_iter().chain(unsampled.drain(..))),
+            ..shade::shade(&editor, &facets, &made.verdicts, level, program.look.materials.len())
         });
-        surface = verified.surface;
-        meshed.seam_sum += seam_sum(&context.tile, &surface, level);
+        editor.commit();
+        is_finest.extend((is_finest.len()..editor.vertices.len()).map(|vertex| editor.uses(vertex as u32)));
+        meshed.seam_sum += seam_sum(&context.tile, &editor, level);
         share /= if level + 1 < lattice.tolerances.len() { 2.0 } else { 1.0 };
         watcher.advance(share);
     }
-    paint::paint(&context, &mut meshed.levels, program.look.materials.len())?;
     Ok(Meshed { times: context.times(), ..meshed })
+}
+
+fn one_for_each_brick(lattice: &Lattice, places: impl Iterator<Item = Vec3>) -> Vec<[f32; 3]> {
+    let mut bricks = FxHashSet::default();
+    let is_first = |place: &Vec3| bricks.insert((place / (lattice.voxel * BRICK as f32)).floor().as_ivec3());
+    places.filter(is_first).map(Vec3::into).collect()
 }
 
 /// The error for seam sums that do not add up to zero.
@@ -135,10 +153,11 @@ pub(crate) fn mismatched_seams() -> Error {
 }
 
 /// Each seam edge adds its own hash, and subtracts that of the edge which runs the other way.
-fn seam_sum(tile: &Tile<'_>, surface: &Surface, level: usize) -> Wrapping<u64> {
+fn seam_sum(tile: &Tile<'_>, editor: &Editor, level: usize) -> Wrapping<u64> {
     let hasher = BuildHasherDefault::<DefaultHasher>::new();
     let hash = |a: Vec3, b: Vec3| Wrapping(hasher.hash_one((level, key(a), key(b))));
-    let ends = surface.triangles.iter().copied().flat_map(edges).map(|edge| edge.map(|end| surface.vertex(end)));
+    let ends =
+        editor.faces().flat_map(|face| edges(editor.triangle(face))).map(|edge| edge.map(|end| editor.vertex(end)));
     let on_seams = ends.filter(|[a, b]| a.sides.shared(b.sides).meets(tile.seams));
     on_seams.map(|[a, b]| hash(a.position, b.position) - hash(b.position, a.position)).sum()
 }

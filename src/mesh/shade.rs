@@ -1,95 +1,73 @@
-//! Gives each corner of each triangle its normal, and splits the vertices whose corners disagree.
+//! Gives each corner of each triangle its normal and its coat, and splits the vertices whose corners disagree.
 
 use glam::Vec3;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Mesh;
-use super::context::Context;
-use super::geometry::centroid;
-use super::surface::Vertex;
-use super::verify::Verified;
-use crate::backend::Project;
-use crate::error::Result;
+use super::editor::Editor;
+use super::facets::Facets;
+use super::patch::Patch;
+use super::verify::Verdict;
 
-/// Cosines. A vertex normal further than this from a triangle's mean normal may be across a crease.
-const SUSPECT: f32 = 0.9;
-const SUSPECT_WHEN_COARSE: f32 = 0.6;
-/// Corners closer than this share one normal.
-const SHARED: f32 = 0.985;
-const SHARED_WHEN_COARSE: f32 = 0.85;
+/// Cosines, for level 0 and for the coarser ones. A corner whose facet is further than this from its triangle takes the
+/// triangle's own normal. More would flatten round things, and less would shade a face with the normal of the next.
+const ASKEW: [f32; 2] = [0.5, 0.55];
+/// The cosine between the corners of a triangle that has no crease in it.
+const SMOOTH: f32 = 0.9;
+/// Askew corners that are closer than this share one normal.
+const SHARED: [f32; 2] = [0.985, 0.85];
 
-/// A corner that does not take its vertex's normal.
-struct Corner {
-    vertex: u32,
-    index: usize,
-    normal: Vec3,
-}
-
-pub(super) fn shade(context: &Context<'_>, verified: &Verified, is_finest: bool) -> Result<Mesh> {
-    let Verified { surface, normals, .. } = verified;
-    let (suspect, shared) = if is_finest { (SUSPECT, SHARED) } else { (SUSPECT_WHEN_COARSE, SHARED_WHEN_COARSE) };
-    let mut indices = surface.triangles.as_flattened().to_vec();
-    let corners =
-        indices.iter().enumerate().map(|(index, &vertex)| Corner { vertex, index, normal: normals[index / 3] });
-    let is_own = |corner: &Corner| {
-        let vertex = surface.vertex(corner.vertex);
-        corner.normal != Vec3::ZERO && (vertex.is_on_crease() || vertex.normal.dot(corner.normal) < suspect)
+pub(super) fn shade(
+    editor: &Editor,
+    facets: &Facets,
+    verdicts: &[Option<Verdict>],
+    level: usize,
+    materials: usize,
+) -> Mesh {
+    let (mut mesh, coarse) = (Mesh::default(), usize::from(level > 0));
+    let mut numbers = vec![u32::MAX; facets.all.len()];
+    let mut own = FxHashMap::<usize, SmallVec<[u32; 2]>>::default();
+    let push = |mesh: &mut Mesh, vertex: u32, facet: usize, normal: Vec3| {
+        let coat = &facets.coats[facet];
+        mesh.positions.push(editor.position(vertex).into());
+        mesh.normals.push(normal.into());
+        mesh.colours.push(coat.albedo());
+        mesh.occlusion.push(coat.occlusion());
+        mesh.weights.extend(coat.shares().take(materials));
+        mesh.positions.len() as u32 - 1
     };
-    let mut own: Vec<Corner> = corners.filter(is_own).collect();
-    if is_finest {
-        look_inside(context, verified, &mut own)?;
-    }
-
-    let mut vertices = surface.vertices.clone();
-    own.sort_by_key(|corner| corner.vertex);
-    for corners in own.chunk_by(|a, b| a.vertex == b.vertex) {
-        let first = vertices.len();
-        for corner in corners {
-            let alike = vertices[first..].iter().position(|made| made.normal.normalize().dot(corner.normal) > shared);
-            let index = alike.map_or(vertices.len(), |offset| first + offset);
-            match vertices.get_mut(index) {
-                Some(made) => made.normal += corner.normal,
-                None => vertices.push(Vertex { normal: corner.normal, ..*surface.vertex(corner.vertex) }),
-            }
-            indices[corner.index] = index as u32;
+    for face in editor.faces() {
+        let Patch { normal, looks: [a, b, c], .. } = Patch::new(facets, editor.triangle(face));
+        // A needle on a curve may stand on edge, but where its corners agree, they tell how the surface faces.
+        let is_smooth = level == 0
+            && a.normal.dot(b.normal).min(a.normal.dot(c.normal)) > SMOOTH
+            && editor
+                .triangle(face)
+                .iter()
+                .all(|&corner| !editor.vertex(corner).is_crowded && !facets.is_crease(corner));
+        let flat = Vec3::from(normal);
+        for vertex in editor.triangle(face) {
+            let facet = facets.facing(vertex, flat);
+            let normal = facets.all[facet].normal;
+            let index = if is_smooth || normal.dot(flat) >= ASKEW[coarse] {
+                if numbers[facet] == u32::MAX {
+                    numbers[facet] = push(&mut mesh, vertex, facet, normal);
+                }
+                numbers[facet]
+            } else {
+                let mean = verdicts[face as usize].map_or(flat, |verdict| verdict.normal.normalize_or_zero());
+                let normal = if mean.dot(flat) >= ASKEW[coarse] { mean } else { flat.normalize_or(normal) };
+                let made = own.entry(facet).or_default();
+                let alike =
+                    made.iter().copied().find(|&it| normal.dot(mesh.normals[it as usize].into()) > SHARED[coarse]);
+                alike.unwrap_or_else(|| {
+                    made.push(push(&mut mesh, vertex, facet, normal));
+                    made[made.len() - 1]
+                })
+            };
+            mesh.indices.push(index);
         }
     }
-    Ok(in_drawing_order(&vertices, indices))
-}
-
-/// Replaces each corner's normal by the field's a little way inside its triangle, clear of the crease.
-fn look_inside(context: &Context<'_>, Verified { surface, .. }: &Verified, corners: &mut Vec<Corner>) -> Result<()> {
-    let lattice = context.tile.lattice;
-    let reach = (4.0 * lattice.gradient_step()).max(1.5 * lattice.tolerances[0]);
-    let inside = |corner: &Corner| {
-        let at = surface.vertex(corner.vertex).position;
-        let to_centre = centroid(surface.corners(surface.triangles[corner.index / 3])) - at;
-        Project::in_place(at + to_centre.clamp_length_max(reach))
-    };
-    let mut feet = context.ask(&corners.iter().map(inside).collect::<Vec<_>>())?.into_iter();
-    corners.retain_mut(|corner| {
-        let inside = feet.next().map(|foot| Vertex { normal: foot.normal, bend: foot.bend, ..Vertex::default() });
-        // In a sliver along a crease there is no clear place, and the triangle's mean has to do.
-        if let Some(clear) = inside.filter(|inside| !inside.is_on_crease() && inside.normal.dot(corner.normal) > 0.7) {
-            corner.normal = clear.normal;
-        }
-        let vertex = surface.vertex(corner.vertex);
-        vertex.is_on_crease() || vertex.normal.dot(corner.normal) < SUSPECT
-    });
-    Ok(())
-}
-
-/// Drops the vertices that no corner uses any more.
-fn in_drawing_order(vertices: &[Vertex], mut indices: Vec<u32>) -> Mesh {
-    let mut mesh = Mesh::default();
-    let mut renamed = vec![u32::MAX; vertices.len()];
-    for index in &mut indices {
-        let name = &mut renamed[*index as usize];
-        if *name == u32::MAX {
-            *name = mesh.positions.len() as u32;
-            mesh.positions.push(vertices[*index as usize].position.into());
-            mesh.normals.push(vertices[*index as usize].normal.normalize_or(Vec3::Y).into());
-        }
-        *index = *name;
-    }
-    Mesh { indices, ..mesh }
+    mesh
 }

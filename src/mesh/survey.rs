@@ -46,8 +46,13 @@ impl Survey {
             blocks.truncate(followed);
             side /= BRANCHING;
         }
-        let stack =
-            |block: &Region| Stack { origin: block.first, bricks: 1, last: lattice.region.last, turns: [0.0; 3] };
+        let stack = |block: &Region| Stack {
+            origin: block.first,
+            bricks: 1,
+            last: lattice.region.last,
+            seams: Stack::NO_SEAMS,
+            turns: [0.0; 3],
+        };
         let crossed = evaluator.bricks(&blocks.iter().map(stack).collect::<Vec<_>>())?;
         Ok(Self {
             sampled_bricks: blocks.len() as f64 * weight,

@@ -1,33 +1,25 @@
-//! A tile's box, and the rule that keeps its vertices apart from its neighbours'.
+//! A tile's box, and where in it a vertex may lie.
+//!
+//! A seam's vertices lie in its plane, and all others strictly inside the box. So no two tiles can cross.
 
-use glam::{BVec3, Vec3};
-use rustc_hash::FxHashSet;
+use glam::{BVec3, IVec3, Vec3};
 
-use super::surface::key;
 use crate::field::{Lattice, Region};
 
-/// About how many voxels a vertex can lie beyond a seam.
-const STRAY: f32 = 2.0;
-const MOST_NUDGES: u32 = 1000;
+/// The mesher counts in eighths of a voxel. A wall of a quarter voxel is thicker than the diagonal of such a cell, and
+/// so is found whole at any angle. With quarters it would have holes.
+pub(super) const FINE: i32 = 8;
 
 /// Some of the six sides of a tile's box.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Sides(u8);
 
 impl Sides {
     pub const NONE: Self = Self(0);
 
-    pub fn one(axis: usize, is_high: bool) -> Self {
-        Self(1 << (axis + 3 * usize::from(is_high)))
-    }
-
     /// From the low sides and the high ones.
     fn of([low, high]: [BVec3; 2]) -> Self {
         Self((low.bitmask() | high.bitmask() << 3) as u8)
-    }
-
-    pub fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
     }
 
     pub fn shared(self, other: Self) -> Self {
@@ -50,92 +42,105 @@ impl Sides {
         self.0 >= 8
     }
 
-    /// One bit for each axis along which a point on these sides cannot move.
-    pub fn axes(self) -> u32 {
-        u32::from(self.0 | self.0 >> 3) & 7
+    /// The low sides and the high ones.
+    fn masks(self) -> [BVec3; 2] {
+        [self.0, self.0 >> 3].map(|bits| BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0))
     }
 
     /// The part of a direction that stays on these sides.
     pub fn flatten(self, direction: Vec3) -> Vec3 {
-        Vec3::from_array([0, 1, 2].map(|axis| if self.axes() >> axis & 1 == 0 { direction[axis] } else { 0.0 }))
+        let [low, high] = self.masks();
+        Vec3::select(low | high, Vec3::ZERO, direction)
     }
 }
 
 pub(super) struct Tile<'a> {
     pub lattice: &'a Lattice,
     pub region: Region,
+    /// The region, and an apron of one cell beyond each seam. Both tiles divide the cells at a seam alike.
+    pub sampled: Region,
     /// The sides that another tile shares. The rest are walls, where the lattice ends.
     pub seams: Sides,
+    /// The lattice indices of the low seams and of the high ones.
+    pub seam_planes: [IVec3; 2],
+    /// How far a vertex keeps from the faces of a box that it must lie within.
+    pub margin: f32,
     corners: [Vec3; 2],
 }
 
 impl<'a> Tile<'a> {
     pub fn new(lattice: &'a Lattice, region: Region) -> Self {
-        let seams = Sides::of([region.first.cmpgt(lattice.region.first), region.last.cmplt(lattice.region.last)]);
-        Self { lattice, region, seams, corners: [region.first, region.last].map(|corner| lattice.point(corner)) }
+        let (low, high) = (region.first.cmpgt(lattice.region.first), region.last.cmplt(lattice.region.last));
+        let mut tile = Self {
+            lattice,
+            region,
+            sampled: region.with_apron(lattice.region),
+            seams: Sides::of([low, high]),
+            seam_planes: [IVec3::select(low, region.first, IVec3::MIN), IVec3::select(high, region.last, IVec3::MIN)],
+            margin: lattice.grid.unwrap_or_else(|| lattice.margin()),
+            corners: [Vec3::ZERO; 2],
+        };
+        tile.corners = tile.room([region.first * FINE, region.last * FINE]);
+        tile
     }
 
-    /// Those of these sides that a vertex must lie in. A seam only has to be the same for both
-    /// tiles, so it follows the surface wherever that is nearest.
-    pub fn walls(&self, sides: Sides) -> Sides {
-        Sides(sides.0 & !self.seams.0)
+    /// Where a point of the fine lattice is sampled.
+    #[inline]
+    pub fn sample(&self, fine: IVec3) -> Vec3 {
+        let (cell, rest) = (fine >> FINE.ilog2(), fine & (FINE - 1));
+        let low = self.lattice.sample(cell, self.seam_planes);
+        if rest == IVec3::ZERO {
+            return low;
+        }
+        low + (self.lattice.sample(cell + 1, self.seam_planes) - low) * (rest.as_vec3() / FINE as f32)
     }
 
-    /// Whether a neighbour's part of the surface may reach this far.
-    pub fn is_near_seam(&self, position: Vec3) -> bool {
-        let reach = STRAY * self.lattice.voxel;
-        let near = [position.cmplt(self.corners[0] + reach), position.cmpgt(self.corners[1] - reach)];
-        self.seams.meets(Sides::of(near))
+    /// The box between two points of the fine lattice. On a grid it is rounded up, which keeps a face at a round number
+    /// within the cells that find it.
+    #[inline]
+    pub fn room(&self, corners: [IVec3; 2]) -> [Vec3; 2] {
+        let exact = [self.sample(corners[0]), self.sample(corners[1])];
+        let Some(step) = self.lattice.grid else { return exact };
+        exact.map(|corner| (corner / step).ceil().min((self.lattice.walls[1] / step).floor()) * step)
+    }
+
+    /// The nearest position strictly within a box, which may be flat: a face or an edge.
+    #[inline]
+    pub fn confine(&self, position: Vec3, [low, high]: [Vec3; 2]) -> Vec3 {
+        let position = self.lattice.grid.map_or(position, |step| (position / step).round() * step);
+        Vec3::select(low.cmpeq(high), low, position.max(low + self.margin).min(high - self.margin)) + 0.0
     }
 
     /// The nearest position that a vertex on these sides may take.
-    ///
-    /// Vertices can stray across a seam. So that they never weld to the neighbour's, every third
-    /// float step belongs to the tile below the seam, to the seam itself, and to the tile above it.
     pub fn settle(&self, position: Vec3, sides: Sides) -> Vec3 {
-        let along = |axis| self.settle_along(axis, position[axis], sides) + 0.0;
-        Vec3::new(along(0), along(1), along(2))
+        let ([low, high], [is_low, is_high]) = (self.corners, sides.masks());
+        self.confine(position, [Vec3::select(is_high, high, low), Vec3::select(is_low, low, high)])
     }
 
-    fn settle_along(&self, axis: usize, coordinate: f32, sides: Sides) -> f32 {
-        let (low, high) = (self.corners[0][axis], self.corners[1][axis]);
-        let Lattice { grain, voxel, .. } = *self.lattice;
-        let is_on_side = sides.axes() >> axis & 1 != 0;
-        let is_high =
-            if is_on_side { sides.meets(Sides::one(axis, true)) } else { coordinate - low > high - coordinate };
-        let (plane, inward) = if is_high { (high, -1.0) } else { (low, 1.0) };
-        let depth = (coordinate - plane) * inward;
-        match self.seams.meets(Sides::one(axis, is_high)) {
-            true if is_on_side || depth < 2.0 * STRAY * voxel => {
-                let (grain, own) = (f64::from(grain), if is_on_side { 0.0 } else { f64::from(inward) });
-                let steps = ((f64::from(coordinate) - f64::from(plane)) / grain - own) / 3.0;
-                ((f64::from(plane) / grain).round() + steps.round() * 3.0 + own) as f32 * grain as f32
-            }
-            false if is_on_side => plane,
-            // Only corner vertices may lie where two sides meet.
-            false if depth <= 0.0 => plane + if sides.any() { inward * 2.0 * grain } else { 0.0 },
-            _ => coordinate,
-        }
+    /// The sides in which all of a box of the fine lattice lies.
+    pub fn sides_holding(&self, [low, high]: [IVec3; 2]) -> Sides {
+        Sides::of([high.cmpeq(self.region.first * FINE), low.cmpeq(self.region.last * FINE)])
     }
 
-    /// The first position, from this one on, that is not taken yet.
-    pub fn claim(&self, mut position: Vec3, sides: Sides, taken: &mut FxHashSet<[u32; 3]>) -> Vec3 {
-        for turn in 0..MOST_NUDGES {
-            if taken.insert(key(position)) {
-                break;
-            }
-            position = self.nudge(position, sides, turn);
-        }
-        position
+    /// Whether a box of the fine lattice reaches a seam's plane, from either side.
+    #[inline]
+    pub fn touches_seam(&self, [low, high]: [IVec3; 2]) -> bool {
+        let reaches = |plane: IVec3| low.cmple(plane * FINE) & high.cmpge(plane * FINE);
+        self.seams.meets(Sides::of([reaches(self.region.first), reaches(self.region.last)]))
     }
 
-    /// A position a few float steps away, toward the tile's middle along one of the free axes.
-    pub fn nudge(&self, mut position: Vec3, sides: Sides, turn: u32) -> Vec3 {
-        let free = (0..3).filter(|axis| sides.axes() >> axis & 1 == 0);
-        if let Some(axis) = free.cycle().nth(turn as usize % 6) {
-            let middle = (self.corners[0][axis] + self.corners[1][axis]) / 2.0;
-            position[axis] += (3.0 * self.lattice.grain * (1 + turn / 3) as f32).copysign(middle - position[axis]);
-        }
-        self.settle(position, sides)
+    /// The gradient's step among cells that are finer than a voxel.
+    pub fn fine_step(&self) -> f32 {
+        (self.lattice.gradient_step() / 4.0).max(8.0 * self.lattice.grain).min(self.lattice.gradient_step())
+    }
+
+    /// The least height of a triangle that an edit makes. Rounding must not bring it under the one that is promised.
+    pub fn plump_height(&self) -> f32 {
+        1.05 * self.lattice.least_height()
+    }
+
+    /// Two vertices that are nearer than this would make slivers, or have the same normal across a crease.
+    pub fn least_gap(&self) -> f32 {
+        (6.0 * self.lattice.least_height()).max(self.fine_step()).max(self.margin)
     }
 }

@@ -9,28 +9,28 @@ use super::context::Context;
 use super::cull;
 use crate::backend::{BRICK, Brick};
 use crate::error::Result;
-use crate::field::Program;
 
 /// In slope bounds. The mended inside of a function that is zero there jumps by up to five of them in a voxel.
 const TOO_STEEP: f32 = 6.0;
 
-pub(super) fn refuse(context: &Context<'_>, program: &Program, bricks: &[Brick]) -> Result<()> {
+pub(super) fn refuse(context: &Context<'_>, bricks: &[Brick]) -> Result<()> {
+    let program = context.program;
     if !program.has_promised_slope() {
         return Ok(());
     }
-    let (lattice, tile) = (context.tile.lattice, context.tile.region);
+    let (lattice, tile) = (context.tile.lattice, context.tile.sampled);
     let found = FxHashSet::from_iter(bricks.iter().map(|brick| brick.origin));
     let mut beyond_seams = Vec::new();
     for brick in bricks {
         let size = (tile.last - brick.origin).min(IVec3::splat(BRICK));
         for (axis, way) in IVec3::AXES.into_iter().enumerate() {
             let mut steps = face(size, axis).flat_map(|foot| (0..size[axis]).map(move |along| foot + way * along));
-            let change = |&at: &IVec3| (value(brick, at + way) - value(brick, at)).abs();
+            let change = |&at: &IVec3| (f32::from(brick.sample(at + way)) - f32::from(brick.sample(at))).abs();
             if let Some(at) = steps.find(|at| change(at) > TOO_STEEP * program.steepest_slope() * lattice.voxel) {
                 return Err(program.too_steep(lattice.point(brick.origin + at)));
             }
             for (along, cell) in [(0, brick.origin - way), (size[axis], brick.origin + way * size)] {
-                let is_inside = |foot: IVec3| value(brick, foot + way * along) < 0.0;
+                let is_inside = |foot: IVec3| brick.sample(foot + way * along).is_inside();
                 if face(size, axis).all(|foot| is_inside(foot) == is_inside(IVec3::ZERO)) || !lattice.region.holds(cell)
                 {
                     continue;
@@ -50,8 +50,4 @@ fn face(size: IVec3, axis: usize) -> impl Iterator<Item = IVec3> {
     let [first, second] = [1, 2].map(|turn| (axis + turn) % 3);
     (0..=size[first])
         .flat_map(move |a| (0..=size[second]).map(move |b| IVec3::AXES[first] * a + IVec3::AXES[second] * b))
-}
-
-fn value(brick: &Brick, at: IVec3) -> f32 {
-    brick.samples[at.z as usize][at.x as usize][at.y as usize].into()
 }

@@ -93,6 +93,8 @@ pub(crate) struct Settings {
     pub edges: Edges,
     pub time: f32,
     pub occlusion: Option<f32>,
+    pub normal_tolerance: Option<f32>,
+    pub weight_tolerance: Option<f32>,
     pub origin: Origin,
 }
 
@@ -236,6 +238,16 @@ impl Scene {
     /// Sets how far off a solid still shades the surface from the sky. The default is 16 voxels, and 0 turns it off.
     pub fn occlusion(self, reach: f32) -> Self {
         self.set("occlusion", |settings| settings.occlusion = Some(reach))
+    }
+
+    /// How far, in degrees, a normal that is interpolated across level 0 may be from the field's nearby. The default is 8.
+    pub fn normal_tolerance(self, degrees: f32) -> Self {
+        self.set("normal_tolerance", |settings| settings.normal_tolerance = Some(degrees))
+    }
+
+    /// How far an interpolated material weight, or the occlusion, may be from the field's nearby. The default is 0.15.
+    pub fn weight_tolerance(self, share: f32) -> Self {
+        self.set("weight_tolerance", |settings| settings.weight_tolerance = Some(share))
     }
 
     fn set(mut self, key: &str, change: impl FnOnce(&mut Settings)) -> Self {

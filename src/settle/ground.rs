@@ -90,7 +90,7 @@ impl Ground {
         let is_named = Vec::from_iter(materials.iter().map(|(name, _)| f32::from(names.contains(name))));
         Ok(coats
             .iter()
-            .map(|coat| coat.weights().zip(&is_named).map(|(weight, is_named)| weight * is_named).sum())
+            .map(|coat| coat.shares().zip(&is_named).map(|(weight, is_named)| weight * is_named).sum())
             .collect())
     }
 

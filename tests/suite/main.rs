@@ -5,6 +5,7 @@
 mod bad_input;
 mod budgets;
 mod build_script;
+mod clean;
 #[cfg(feature = "cli")]
 mod command;
 mod copies;

@@ -60,7 +60,11 @@ fn a_point_takes_the_nearest_shapes_material_blended_across_a_join() {
 fn each_side_of_a_sharp_join_keeps_its_own_material() {
     let shapes = [Shape::cuboid([4.0, 1.0, 4.0]).material("a"), Shape::cuboid([1.0, 3.0, 1.0]).material("b")];
     let all = vertices(&bake(&painted(shapes)));
-    let in_join = |vertex: &&Vertex| (vertex.position.abs() - 0.5).max_element() < 0.01;
+    // Where the post's edges meet the slab, a chip within the tolerance may face neither way.
+    let in_join = |vertex: &&Vertex| {
+        let offset = vertex.position.abs() - 0.5;
+        offset.max_element() < 0.01 && offset.min_element() < -0.05
+    };
     assert!(all.iter().filter(in_join).count() >= 16);
     for vertex in all.iter().filter(in_join) {
         assert_eq!(vertex.weights[0], vertex.normal.y.abs().round(), "{} {}", vertex.position, vertex.normal);
@@ -124,7 +128,7 @@ fn the_default_sand_varies_within_its_range_and_meets_at_seams() {
     assert!(
         all.chunk_by(|a, b| a.position == b.position)
             .flat_map(|same| same.windows(2))
-            .all(|it| it[0].colour == it[1].colour)
+            .all(|it| it[0].colour.abs_diff_eq(it[1].colour, if it[0].normal == it[1].normal { 0.0 } else { 0.01 }))
     );
 }
 

@@ -68,7 +68,7 @@ fn turned_boxes_keep_their_edges_and_corners() {
             assert!(miss <= 0.02, "seed {seed}: a corner is {miss} off");
         }
     }
-    // One has a lone sample in a corner, right on a seam.
+    // A seam can pass too near a corner.
     assert!(reported <= 1);
 }
 
@@ -145,17 +145,16 @@ fn flat_ground_on_the_lattice_needs_two_triangles() {
 }
 
 #[test]
-fn a_gap_under_a_voxel_is_closed_and_reported() {
+fn a_hairline_is_closed_with_no_warning() {
     let ball = |sign: f32| Shape::sphere(1.0).position([sign * 0.585; 3]);
     let baked = bake(&Scene::new().voxel(0.2).shape(ball(1.0)).shape(ball(-1.0)));
-    Solid::level(&baked, 0).check(None);
-    assert!(baked.report().levels[0].unresolved > 0);
-    assert_mentions(&baked.report().warnings[0], &["level 0", "unresolved"]);
+    assert_eq!((Solid::level(&baked, 0).check(None), &baked.report().warnings[..]), (2, &[][..]));
 }
 
 #[test]
 fn a_shape_too_small_for_the_voxel_is_named() {
     let scene = Scene::new().voxel(0.25).shape(Shape::sphere(1.0));
-    let baked = bake(&scene.shape(Shape::sphere(0.05).position([1.6; 3]).name("pebble")));
-    assert_mentions(&baked.report().warnings[0], &["\"pebble\"", "voxel"]);
+    let with = |radius| bake(&scene.clone().shape(Shape::sphere(radius).position([1.6; 3]).name("pebble")));
+    assert_mentions(&with(0.02).report().warnings[0], &["\"pebble\"", "voxel"]);
+    assert_eq!((Solid::level(&with(0.04), 0).check(None), with(0.04).report().warnings.len()), (4, 0));
 }

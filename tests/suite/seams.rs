@@ -1,17 +1,21 @@
-//! Any mix of levels across tiles is watertight, whatever the scene.
+//! Any mix of levels across tiles is watertight, with no crossing and no sliver, whatever the scene.
 
-use dunebake::{Baked, Edges, Error, Noise, Op, Scene, Shape};
+use dunebake::{Baked, Edges, Engine, Export, Noise, Op, Scene, Shape};
 use fastrand::Rng;
 
-use crate::support::{Solid, bake, bakers, cpu, dunes, random_point};
+use crate::support::{Solid, bake, bake_for, bakers, dunes, random_point};
 
-const BOUNDS: [[f32; 3]; 2] = [[-2.1, -1.9, -2.0], [2.0, 2.05, 1.83]];
+/// Off the lattice, but on the web's grid.
+const BOUNDS: [[f32; 3]; 2] = [[-2.09375, -1.90625, -2.0], [2.0, 2.046875, 1.828125]];
 
 #[track_caller]
 fn assert_every_mix_is_sound(baked: &Baked, walls: Option<[[f32; 3]; 2]>) {
     let (levels, rng) = (baked.report().levels.len(), &mut Rng::with_seed(7));
     let euler = Solid::level(baked, 0).check(walls);
     (1..levels).for_each(|level| assert_eq!(Solid::level(baked, level).check(walls), euler, "level {level}"));
+    let least = f64::from(baked.report().levels[0].tolerance) / 100.0;
+    (0..levels)
+        .for_each(|level| assert!(Solid::level(baked, level).least_height() >= least, "level {level} has a sliver"));
     for _ in 0..3 {
         let mix = baked.tiles().iter().map(|tile| &tile.levels[rng.usize(..levels)]);
         assert_eq!(Solid::weld(mix).check(walls), euler);
@@ -47,18 +51,25 @@ fn dunes_on_every_backend() {
 /// `SCENES=2000` tries more.
 #[test]
 fn random_scenes() {
-    for seed in 0..std::env::var("SCENES").map_or(40, |count| count.parse().unwrap()) {
+    let (scenes, mut warned) = (std::env::var("SCENES").map_or(40, |count| count.parse().unwrap()), 0);
+    for seed in 0..scenes {
         println!("seed {seed}");
         let rng = &mut Rng::with_seed(seed);
         let (edges, walls) = if rng.bool() { (Edges::Open, Some(BOUNDS)) } else { (Edges::Capped, None) };
         let scene = Scene::new().voxel(0.125).tolerance(0.01 + 0.04 * rng.f32()).lods(3).edges(edges);
         let scene = scene.bounds(BOUNDS[0], BOUNDS[1]).tile_boxes((random_point(rng, 1.0) + 1.5).into());
         let scene = (0..3).fold(scene.shape(Shape::plane()), |scene, _| scene.shape(random_shape(rng)));
-        match cpu().bake(&scene) {
-            Err(Error::NoSurface { .. }) => {}
-            baked => assert_every_mix_is_sound(&baked.unwrap(), walls),
-        }
+        // No cut can take this away, nor any shape bury both it and the hollow.
+        let [ball, hollow] = [1.5, -1.5].map(|x| Shape::sphere(0.3).position([x, x, 0.1]));
+        let scene = scene.shape(ball).shape(hollow.op(Op::Subtract));
+        let baked = bake(&scene);
+        assert_every_mix_is_sound(&baked, walls);
+        assert!(baked.report().levels.iter().all(|level| level.error <= level.tolerance || level.unresolved > 0));
+        warned += u64::from(baked.report().levels[0].unresolved > 0);
+        assert_every_mix_is_sound(&bake_for(&scene.lods(2), Export::new().engine(Engine::Web)), walls);
     }
+    println!("{warned} of {scenes} have an unresolved place");
+    assert!(warned * 4 < scenes, "{warned} of {scenes}");
 }
 
 #[test]

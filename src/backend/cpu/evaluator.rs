@@ -64,8 +64,7 @@ impl CpuField {
 
 impl Evaluator for CpuField {
     fn warm_up(&self) -> Result<()> {
-        let kernels = [Kernel::Probe, Kernel::Project, Kernel::Range, Kernel::Paint];
-        let compile = || kernels.into_par_iter().try_for_each(|kernel| self.kernel(kernel).map(drop));
+        let compile = || Kernel::OF_A_BAKE.into_par_iter().try_for_each(|kernel| self.kernel(kernel).map(drop));
         let (sampler, kernels) = rayon::join(|| self.sampler(), compile);
         sampler.and(kernels)
     }

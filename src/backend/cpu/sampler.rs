@@ -47,7 +47,7 @@ impl Sampler {
             find_arguments(&mut column, program, stacks, &mut arguments)?;
             for (stack, arguments) in stacks.iter().zip(&arguments) {
                 sample_stack(&mut sample, program, stack, arguments, &mut samples)?;
-                collect_crossed(stack, &samples, &mut found);
+                collect_near(stack, &samples, Sample::of(program.lattice.near()), &mut found);
             }
         }
         column.finish();
@@ -57,7 +57,7 @@ impl Sampler {
 }
 
 fn point(program: &Program, stack: &Stack, offset: IVec3) -> Vec3 {
-    program.lattice.point((stack.origin + offset).min(stack.last))
+    program.lattice.sample((stack.origin + offset).min(stack.last), stack.seams)
 }
 
 /// Those of each stack's top layer.
@@ -114,7 +114,7 @@ fn sample_stack(
     Ok(())
 }
 
-fn collect_crossed(stack: &Stack, samples: &[u32], found: &mut Vec<Brick>) {
+fn collect_near(stack: &Stack, samples: &[u32], near: Sample, found: &mut Vec<Brick>) {
     let (below, top) = samples.split_at(samples.len() - COLUMNS);
     let bricks: &[[[u32; RISE]; COLUMNS]] = below.as_chunks().0.as_chunks().0;
     for (index, (origin, columns)) in stack.origins().zip(bricks).enumerate() {
@@ -122,7 +122,9 @@ fn collect_crossed(stack: &Stack, samples: &[u32], found: &mut Vec<Brick>) {
             Some(above) => std::array::from_fn(|place| above[place][0]),
             None => std::array::from_fn(|place| top[place]),
         };
-        let changes = |samples: &[u32]| samples.iter().fold(0, |changes, sample| changes | (sample ^ lid[0]));
+        // A size under the near one borrows from the sign's bit.
+        let change = |sample: &u32| (sample ^ lid[0]) | (sample & !SIGN).wrapping_sub(near.0.into());
+        let changes = |samples: &[u32]| samples.iter().fold(0, |changes, sample| changes | change(sample));
         if (changes(columns.as_flattened()) | changes(&lid)) & SIGN == 0 {
             continue;
         }

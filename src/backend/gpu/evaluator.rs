@@ -3,20 +3,20 @@
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec3, UVec3};
+use glam::{IVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
 use super::Gpu;
 use super::channel::{Channel, Dispatch, WORKGROUP};
 use super::pipelines::Stage;
-use crate::backend::{BRICK, Brick, Evaluator, Kernel, Outline, Samples, Stack};
+use crate::backend::{BRICK, Brick, Evaluator, Kernel, Outline, Sample, Samples, Stack};
 use crate::error::Result;
 use crate::field::Program;
 
 const COLUMNS: usize = 81;
 const SAMPLE_BYTES: usize = size_of::<Samples>();
 const BRICK_BYTES: usize = SAMPLE_BYTES + size_of::<Outline>();
-/// A brick's answer when it has samples on both sides of the surface.
+/// A brick's answer when it has samples on both sides of the surface, or one near it.
 const BOTH_SIGNS: u32 = 3;
 /// Made while the shaders compile. The others are made when first borrowed.
 const FIRST_CHANNELS: usize = 3;
@@ -33,6 +33,10 @@ struct SampleJob {
     bricks: u32,
     last: IVec3,
     first_brick: u32,
+    seams: [IVec3; 2],
+    offset: Vec3,
+    seam_shift: f32,
+    near: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -88,6 +92,7 @@ impl GpuField {
 
     /// Samples into the channel's buffer on the device, then outlines and fetches only what the surface crosses.
     fn sample(&self, channel: &mut Channel, stacks: &[Stack], found: &mut Vec<Brick>) -> Result<()> {
+        let lattice = &self.program.lattice;
         let mut origins = Vec::new();
         let mut jobs = Vec::new();
         for stack in stacks {
@@ -96,6 +101,10 @@ impl GpuField {
                 bricks: stack.bricks,
                 last: stack.last,
                 first_brick: origins.len() as u32,
+                seams: stack.seams,
+                offset: lattice.offset(),
+                seam_shift: lattice.seam_shift(),
+                near: Sample::of(lattice.near()).0.into(),
             });
             origins.extend(stack.origins().map(|origin| (origin, stack)));
         }
@@ -126,7 +135,7 @@ impl GpuField {
 
 impl Evaluator for GpuField {
     fn warm_up(&self) -> Result<()> {
-        let kernels = [Kernel::Probe, Kernel::Project, Kernel::Range, Kernel::Paint].map(Stage::Each);
+        let kernels = Kernel::OF_A_BAKE.map(Stage::Each);
         let stages = kernels.into_par_iter().chain([Stage::Sample, Stage::Gather]).with_max_len(1);
         let compile = || stages.for_each(|stage| _ = self.pipeline(stage));
         rayon::join(compile, || self.gpu.channels.stock(FIRST_CHANNELS, || Channel::new(&self.gpu)));

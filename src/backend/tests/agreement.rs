@@ -37,7 +37,13 @@ fn on_random_scenes() {
 fn on_which_blocks_to_merge() {
     let Some(gpu) = gpu() else { return };
     let (last, turns) = (IVec3::new(29, 32, 27), [0.05, 0.1, 0.2]);
-    let stack = |at: i32| Stack { origin: IVec3::new(at % 8 * 8, 0, at / 8 * 8) - 32, bricks: 8, last, turns };
+    let stack = |at: i32| Stack {
+        origin: IVec3::new(at % 8 * 8, 0, at / 8 * 8) - 32,
+        bricks: 8,
+        last,
+        seams: Stack::NO_SEAMS,
+        turns,
+    };
     let stacks: Vec<Stack> = (0..64).map(stack).collect();
     // For each side of block: those that are kept and merged, and those on which the two differ.
     let mut counts = [[0; 3]; 3];

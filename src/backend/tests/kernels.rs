@@ -78,7 +78,7 @@ fn a_ray_stops_where_it_enters_the_solid() {
 }
 
 #[test]
-fn bricks_hold_the_field_where_its_sign_changes() {
+fn bricks_hold_the_field_where_it_is_near_the_surface() {
     let hills = Shape::terrain(-0.3, [Noise::new(3.0, 1.0).octaves(2)]);
     let scene = scene([
         hills.clone(),
@@ -92,9 +92,10 @@ fn bricks_hold_the_field_where_its_sign_changes() {
         let mut crossed = 0;
         for (origin, last) in stacks().iter().flat_map(|stack| stack.origins().map(|origin| (origin, stack.last))) {
             let places = (0..729).map(|at| IVec3::new(at / 9 % 9, at % 9, at / 81));
-            let points: Vec<Vec3> = places.clone().map(|place| lattice.point((origin + place).min(last))).collect();
+            let points: Vec<Vec3> =
+                places.clone().map(|place| lattice.sample((origin + place).min(last), stacks()[0].seams)).collect();
             let expected = values(&*field, &points).unwrap();
-            if expected.iter().all(|value| (*value < 0.0) == (expected[0] < 0.0)) {
+            if expected.iter().all(|value| (*value < 0.0) == (expected[0] < 0.0) && value.abs() >= lattice.near()) {
                 continue;
             }
             let brick = bricks.next().unwrap();

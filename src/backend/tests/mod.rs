@@ -83,7 +83,13 @@ fn random_points(count: usize) -> Vec<Vec3> {
 /// Stacks of several heights about the origin, some of them cut short.
 fn stacks() -> Vec<Stack> {
     let (last, turns) = (IVec3::new(13, 29, 32), [0.1, 0.2, 0.3]);
-    let stack = |(x, y, z, bricks)| Stack { origin: IVec3::new(x, y, z), bricks, last, turns };
+    let stack = |(x, y, z, bricks)| Stack {
+        origin: IVec3::new(x, y, z),
+        bricks,
+        last,
+        seams: [IVec3::new(-9, i32::MIN, -7), IVec3::new(12, 28, i32::MIN)],
+        turns,
+    };
     [(0, -32, 0, 8), (8, -8, -3, 2), (-11, 3, -8, 1), (-8, -19, 5, 3), (-32, 16, -32, 2)].map(stack).into()
 }
 

@@ -40,7 +40,7 @@ fn values_normals_and_materials_are_those_of_the_whole_fold() {
         }
         for ((a, b), point) in pruned.ask(&paints).unwrap().iter().zip(whole.ask(&paints).unwrap()).zip(&points) {
             assert!(
-                a.weights().zip(b.weights()).all(|(a, b)| (a - b).abs() < 0.01),
+                a.shares().zip(b.shares()).all(|(a, b)| (a - b).abs() < 0.01),
                 "seed {seed}: the materials at {point}"
             );
         }

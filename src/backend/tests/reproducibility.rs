@@ -8,7 +8,7 @@ use super::random_scene::random_scene;
 use super::random_shader::random_shader;
 use super::{VOXEL, cpu, devices, load, random_points, scene, stacks};
 use crate::backend::cpu::Cpu;
-use crate::backend::{Ball, Device, Evaluator, Job, Probe, Project, Trace};
+use crate::backend::{Ball, Device, Evaluator, Inspect, Job, Probe, Project, Root, Trace};
 use crate::scene::{Scene, Shape};
 
 const MATHS: &str = "
@@ -33,6 +33,8 @@ fn answers(field: &dyn Evaluator, points: &[Vec3], batch: usize) -> Vec<Vec<u8>>
     let mut all = vec![Vec::new(); points.len()];
     for (all, points) in all.chunks_mut(batch).zip(points.chunks(batch)) {
         add(all, field, points, |centre| Ball { centre, radius: centre.x.max(0.0) });
+        add(all, field, points, |start| Root { start, inside: start - 2.0, outside: start + 2.0, step: 0.005 });
+        add(all, field, points, |point| Inspect { point, step: 0.005, hairline: 1.0 });
         add(all, field, points, |start| Project { start, stride: 1.0, pinned: start.x.to_bits() % 4 });
         add(all, field, points, |origin| Trace { origin, direction: Vec3::NEG_Y, start: 0.0, end: 4.0 * VOXEL });
         add(all, field, points, |p| Probe { corners: [p, p * 0.99, p.with_x(p.x * 0.99)], tolerance: 9.0 });

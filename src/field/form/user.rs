@@ -1,5 +1,7 @@
 //! A shape that is a user's function.
 
+use std::collections::hash_map::Entry;
+
 use super::{Form, Forms, Hull, Library, STEP_COST};
 use crate::error::Result;
 use crate::field::{UNBOUNDED, code};
@@ -24,14 +26,14 @@ impl Forms<'_> {
         let lipschitz = code.lipschitz.map(|_| shape.origin.key("lipschitz"));
         shaders.push(code::Shader { place: shape.origin.table(), label: shape.label() + &file, lipschitz });
         let (number, key) = (shaders.len() as u32, code.hash());
-        if !functions.contains_key(&key) {
+        if let Entry::Vacant(entry) = functions.entry(key) {
             let name = format!("user{number}_sdf");
             let code::Translation { wgsl, expressions, reads_time, warnings: own } = code::translate(code, &name)?;
             user_code
                 .extend([wgsl, CALL.replace("USER", &name).replace("IS_SHORT", &(expressions < SHORT).to_string())]);
             files.insert(MEND);
             warnings.extend(own);
-            functions.insert(key, Function { name, cost: STEP_COST + expressions / Form::OPERATIONS, reads_time });
+            entry.insert(Function { name, cost: STEP_COST + expressions / Form::OPERATIONS, reads_time });
         }
         let Function { name, cost, reads_time } = &functions[&key];
         let time = if *reads_time { self.time.to_bits() } else { 0 };

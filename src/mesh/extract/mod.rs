@@ -1,171 +1,200 @@
-//! Surface nets over a tile's bricks, thinned and made manifold.
+//! Surface nets over the octree, made so that triangles can only cross in a leaf that has several sheets.
 //!
-//! Each crossed lattice edge gives one polygon, which joins the vertices of the four cells around
-//! it. Nearly all are plain quads. The rest, beside a tangled cell or on a side of the tile, are
-//! left to `knot`.
+//! Each crossing gives a polygon, which joins the vertices of the leaves around it. Where that could leave its own part
+//! of those leaves, the crossing gets a vertex too, and the polygon becomes a fan about it. Where even the edge between
+//! two leaves could, their face gets a chord between its crossings instead. See Ju and Udeshi, "Intersection-free
+//! Contouring on an Octree Grid" (2006).
+//!
+//! ```text
+//!    a───b      a───b      a   b       The sides of a tile always get chords. So a border
+//!    │ ╲ │      │╲ ╱│      │╲ ╱│╲      lies in its side, and both tiles find the same one.
+//!    │  ╲│      │ x │      │ x─┼─x
+//!    d───c      d─┴─c      d─┴─c
+//!    polygon     fan        chord
+//! ```
 
-mod cell;
-mod knot;
-mod patch;
-#[cfg(test)]
-mod tests;
+mod face;
+mod sheets;
 
-use glam::IVec3;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use glam::{DVec3, IVec3, Vec3};
+use smallvec::SmallVec;
 
-use self::cell::{Cell, Edge, offset};
-use self::knot::{Knot, Knots};
-use self::patch::Patch;
-pub(super) use self::patch::turns;
-use super::surface::{Surface, Triangle, Vertex};
-use super::tile::{Sides, Tile};
-use crate::backend::{BRICK, Brick, Code};
+use self::face::{End, Segment, segments};
+use self::sheets::Sheets;
+use super::context::Context;
+use super::octree::{Crossing, Octree};
+use super::tile::{FINE, Tile};
+use super::vertex::{Triangle, Vertex};
+use crate::backend::Root;
+use crate::error::Result;
 
-const BRICKS_PER_TASK: usize = 64;
-
-pub(super) struct Net {
-    pub surface: Surface,
-    /// This vertex and the next are two sheets of one cell.
-    pub crowded: Vec<u32>,
-}
-
-pub(super) fn net(tile: &Tile<'_>, bricks: &[Brick]) -> Net {
-    let grid = Grid::new(tile, bricks);
-    // With room for those of the knots, and for what fitting adds.
-    let mut vertices =
-        Vec::with_capacity(grid.patches.iter().map(|patch| patch.positions.len()).sum::<usize>() * 9 / 8);
-    for patch in &grid.patches {
-        vertices.extend(patch.positions.iter().map(|&position| Vertex::at(position, Sides::NONE)));
-    }
-    let mut surface = Surface { vertices, triangles: Vec::new() };
-
-    let tasks =
-        (0..bricks.len()).into_par_iter().fold_chunks(BRICKS_PER_TASK, Polygons::default, |mut found, brick| {
-            grid.stitch(brick, &surface, &mut found);
-            found
-        });
-    let found: Vec<Polygons> = tasks.collect();
-    surface.triangles = found.iter().map(|some| &some.triangles[..]).collect::<Vec<_>>().concat();
-    let mut knots = Knots::new(&grid, &mut surface);
-    found.iter().flat_map(|some| &some.knots).for_each(|&knot| knots.tie(knot));
-
-    let crowded = grid.patches.iter().zip(&grid.first_vertices);
-    let crowded = crowded.flat_map(|(patch, first)| patch.crowded.iter().map(move |vertex| first + vertex)).collect();
-    Net { surface, crowded }
-}
-
-#[derive(Default)]
-struct Polygons {
-    triangles: Vec<Triangle>,
-    knots: Vec<Knot>,
-}
-
-/// A tile's bricks and their vertices, by place.
-struct Grid<'a> {
+struct Net<'a> {
     tile: &'a Tile<'a>,
-    bricks: &'a [Brick],
-    patches: Vec<Patch>,
-    first_vertices: Vec<u32>,
-    by_origin: FxHashMap<IVec3, usize>,
+    octree: &'a Octree,
+    sheets: Sheets,
+    vertices: Vec<Vertex>,
+    triangles: Vec<Triangle>,
+    /// Each crossing's vertex, if it has one.
+    on_edges: Vec<u32>,
 }
 
-impl<'a> Grid<'a> {
-    fn new(tile: &'a Tile<'a>, bricks: &'a [Brick]) -> Self {
-        let patch = |net: &mut _, brick| Patch::new(tile, brick, net);
-        let patches: Vec<Patch> =
-            bricks.par_iter().with_min_len(BRICKS_PER_TASK).map_init(Default::default, patch).collect();
-        let running =
-            |next: &mut u32, patch: &Patch| Some(std::mem::replace(next, *next + patch.positions.len() as u32));
-        let first_vertices = patches.iter().scan(0, running).collect();
-        let by_origin = bricks.iter().enumerate().map(|(index, brick)| (brick.origin, index)).collect();
-        Self { tile, bricks, patches, first_vertices, by_origin }
+/// An oriented manifold, open only on the sides of the tile.
+pub(super) fn net(context: &Context<'_>, octree: &Octree) -> Result<(Vec<Vertex>, Vec<Triangle>)> {
+    let (sheets, vertices) = Sheets::new(context, octree)?;
+    let (triangles, on_edges) =
+        (Vec::with_capacity(octree.crossings.len() * 3), vec![u32::MAX; octree.crossings.len()]);
+    let mut net = Net { tile: &context.tile, octree, sheets, vertices, triangles, on_edges };
+    let (mut fanned, mut chords) = (Vec::new(), Vec::new());
+    for index in 0..octree.crossings.len() as u32 {
+        if !net.polygon(index) {
+            net.fan(index, (net.vertices.len() + fanned.len()) as u32, &mut chords);
+            fanned.push(&octree.crossings[index as usize]);
+        }
+    }
+    net.place_on_edges(context, &fanned)?;
+    segments(octree, chords.into_iter()).iter().for_each(|segment| net.chord(segment));
+    net.place_among_sheets();
+    Ok((net.vertices, net.triangles))
+}
+
+impl Net<'_> {
+    fn point(&self, vertex: u32) -> DVec3 {
+        self.vertices[vertex as usize].position.as_dvec3()
     }
 
-    /// A cell's samples, and its vertex for the sheet that crosses this edge. None outside the tile.
-    fn cell(&self, index: IVec3, edge: Edge) -> Option<(Cell, u32)> {
-        let place = (index - self.tile.region.first) & (BRICK - 1);
-        let &brick = self.by_origin.get(&(index - place)).filter(|_| index.cmplt(self.tile.region.last).all())?;
-        let (cell, slot) = (Cell::new(&self.bricks[brick], place), self.patches[brick].slot(Code::of(place)));
-        let sheet = if slot.is_tangled() { cell.sheets().of(edge) } else { 0 };
-        // Two bricks can only disagree on a sample if the device is faulty, which the seam check reports.
-        let vertex = cell.is_crossed(edge).then(|| self.first_vertices[brick] + slot.vertex() + sheet as u32)?;
-        Some((cell, vertex))
-    }
-
-    /// Makes the polygons of the edges that start at each cell's lowest corner, or lie on a high side.
-    fn stitch(&self, brick: usize, surface: &Surface, found: &mut Polygons) {
-        let origin = self.bricks[brick].origin;
-        let below: [_; 8] = std::array::from_fn(|corner| {
-            let &brick = self.by_origin.get(&(origin - offset(corner) * BRICK))?;
-            Some((&self.patches[brick], self.first_vertices[brick]))
-        });
-        let plain_vertex = |code: Code, below_by: usize| {
-            let (patch, first) = below[below_by % 8]?;
-            let slot = patch.slot(code);
-            (!slot.is_tangled()).then(|| first + slot.vertex())
+    /// The vertices on either side of a face, if an edge between them passes through it and is its only one.
+    #[inline]
+    fn bridge(&self, end: End) -> Option<[u32; 2]> {
+        let leaves = end.leaves(self.octree);
+        let ends = [self.sheets.only(leaves[0])?, self.sheets.only(leaves[1])?];
+        let [a, b] = leaves.map(|leaf| &self.octree.leaves[leaf as usize]);
+        if a.is_complex && b.is_complex && ends[0] != ends[1] && self.sheets.crowded.contains(&end.face(self.octree)) {
+            return None;
+        }
+        let passes_through = || {
+            let face = end.face(self.octree);
+            let ([low, high], axis) = (self.tile.room(face.corners()).map(|it| it.as_dvec3()), usize::from(face.axis));
+            // In one order, so that both ends of the segment round alike.
+            let [from, to] = [ends[0].min(ends[1]), ends[0].max(ends[1])].map(|vertex| self.point(vertex));
+            let point = from.lerp(to, (low[axis] - from[axis]) / (to[axis] - from[axis]));
+            let room = (point - low).min(high - point).cmpgt(DVec3::splat(f64::from(self.tile.margin) / 4.0));
+            room.bitmask() | 1 << axis == 7
         };
-        let is_at_high_side = (origin + BRICK).cmpge(self.tile.region.last).any();
-        for crossed in &self.patches[brick].cells {
-            let (code, is_inside) = (crossed.code, |corner: usize| crossed.inside >> corner & 1 != 0);
-            let knot = |Edge { corner, axis }| Knot {
-                start: origin + code.place() + offset(corner),
-                axis,
-                leaves_solid: is_inside(corner),
-            };
-            let mut axes = crossed.crossed_edges();
-            while axes != 0 {
-                let axis = axes.trailing_zeros() as usize;
-                axes &= axes - 1;
-                let [u, v] = [[1, 2], [2, 0], [0, 1]][axis];
-                let leaves = |axis| usize::from(code.starts_block(axis, BRICK as u16)) << axis;
-                match (
-                    plain_vertex(code.before(u).before(v), leaves(u) | leaves(v)),
-                    plain_vertex(code.before(v), leaves(v)),
-                    plain_vertex(code, 0),
-                    plain_vertex(code.before(u), leaves(u)),
-                ) {
-                    (Some(a), Some(b), Some(c), Some(d)) => {
-                        // Most edges lie on a face between two merged blocks.
-                        if (a != c) & ((a != b) | (c != d)) & ((b != c) | (d != a)) {
-                            let quad = if is_inside(0) { [a, b, c, d] } else { [d, c, b, a] };
-                            split_quad(quad, surface, &mut found.triangles);
-                        }
-                    }
-                    _ => found.knots.push(knot(Edge { corner: 0, axis })),
+        (a.cube.size == b.cube.size || passes_through()).then_some(ends)
+    }
+
+    /// Adds a crossing's polygon, if each of its triangles lies between the ends of the minimal edge.
+    fn polygon(&mut self, index: u32) -> bool {
+        let crossing = &self.octree.crossings[index as usize];
+        let (mut ring, mut smallest) = (SmallVec::<[(u32, i32); 4]>::new(), None::<(i32, IVec3)>);
+        for turn in 0..4 {
+            let leaf = crossing.leaves[turn];
+            let Some([a, b]) = self.bridge(End { crossing: index, turn: turn as u8 }) else { return false };
+            let cube = self.octree.leaves[leaf as usize].cube;
+            smallest = smallest.filter(|it| it.0 <= cube.size).or(Some((cube.size, cube.origin)));
+            ring.extend((a != b).then_some((if crossing.starts_inside { a } else { b }, cube.size)));
+        }
+        let Some((size, origin)) = smallest else { return false };
+        let (axis, mut ends) = (usize::from(crossing.axis), [crossing.start; 2]);
+        (ends[0][axis], ends[1][axis]) = (origin[axis], origin[axis] + size);
+        let [low, high] = self.tile.room(ends).map(|end| end.as_dvec3());
+        let lies_between = |[a, b, c]: Triangle| {
+            let normal = (self.point(b) - self.point(a)).cross(self.point(c) - self.point(a));
+            let slack = normal[axis].abs() * f64::from(self.tile.margin) / 4.0;
+            normal.dot(high - self.point(a)) > slack && normal.dot(low - self.point(a)) < -slack
+        };
+        let facing = |[a, b, c]: Triangle| if crossing.starts_inside { [a, b, c] } else { [c, b, a] };
+        match ring[..] {
+            [(a, _), (b, _), (c, _)] if lies_between([a, b, c]) => self.triangles.push(facing([a, b, c])),
+            [a, b, c, d] => {
+                let square = |from: (u32, i32), to: (u32, i32)| self.point(from.0).distance_squared(self.point(to.0));
+                let cuts = if square(a, c) <= square(b, d) {
+                    [[a, b, c, d], [b, c, d, a]]
+                } else {
+                    [[b, c, d, a], [a, b, c, d]]
+                };
+                // Two larger leaves may have several crossings between them, and only one may join them.
+                let cuts = cuts.into_iter().filter(|cut| cut[0].1.min(cut[2].1) == size);
+                let mut halves = cuts.map(|[a, b, c, d]| [[a.0, b.0, c.0], [a.0, c.0, d.0]]);
+                let Some(halves) = halves.find(|halves| halves.iter().copied().all(lies_between)) else { return false };
+                self.triangles.extend(halves.map(facing));
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Adds the triangles between a crossing's own vertex and its bridges, and lists the faces that have none.
+    fn fan(&mut self, crossing: u32, vertex: u32, chords: &mut Vec<End>) {
+        self.on_edges[crossing as usize] = vertex;
+        for end in (0..4).map(|turn| End { crossing, turn }) {
+            let leaves = end.leaves(self.octree);
+            if leaves[0] != leaves[1] && leaves.iter().any(|&leaf| self.sheets.at(leaf, crossing).is_some()) {
+                match self.bridge(end) {
+                    Some([a, b]) => self.triangles.push([vertex, a, b]),
+                    None => chords.push(end),
                 }
-            }
-            if !is_at_high_side {
-                continue;
-            }
-            let high_sides = (origin + code.place() + 1).cmpeq(self.tile.region.last).bitmask() as usize;
-            if high_sides != 0 {
-                let on_them = Edge::all().filter(|edge| edge.corner != 0 && edge.corner & !high_sides == 0);
-                let is_crossed = |edge: &Edge| is_inside(edge.corner) != is_inside(edge.corner | 1 << edge.axis);
-                found.knots.extend(on_them.filter(is_crossed).map(knot));
             }
         }
     }
-}
 
-/// Cuts along the shorter diagonal, unless that folds. Merged blocks leave one triangle or none.
-fn split_quad([a, b, c, d]: [u32; 4], surface: &Surface, triangles: &mut Vec<Triangle>) {
-    match [a == b, b == c, c == d, d == a] {
-        [false, false, false, false] => {}
-        [true, false, false, false] | [false, true, false, false] => return triangles.push([a, c, d]),
-        [false, false, true, false] | [false, false, false, true] => return triangles.push([a, b, c]),
-        _ => return,
+    fn place_on_edges(&mut self, context: &Context<'_>, crossings: &[&Crossing]) -> Result<()> {
+        let tile = self.tile;
+        let job = |crossing: &&Crossing| {
+            let [low, high] = crossing.ends().map(|end| tile.sample(end));
+            let [inside, outside] = if crossing.starts_inside { [low, high] } else { [high, low] };
+            let step = if i32::from(crossing.length) < FINE { tile.fine_step() } else { tile.lattice.gradient_step() };
+            Root { start: low + (high - low) * crossing.share, inside, outside, step }
+        };
+        let jobs = Vec::from_iter(crossings.iter().map(job));
+        self.vertices.extend(context.ask(&jobs)?.iter().zip(&jobs).zip(crossings).map(|((hit, job), crossing)| {
+            let (sides, room @ [low, high]) = (tile.sides_holding(crossing.ends()), tile.room(crossing.ends()));
+            // No edit can part two vertices of a seam, so they keep clear of the sample between them.
+            let clear =
+                (high - low).clamp_length_max(if sides.meets(tile.seams) { 2.0 * tile.least_gap() } else { 0.0 }) / 4.0;
+            Vertex::new(tile.confine(hit.position.max(low + clear).min(high - clear), room), sides, job, hit)
+        }));
+        Ok(())
     }
-    let [pa, pb, pc, pd] = [a, b, c, d].map(|index| surface.vertex(index).position);
-    let (ac, bd) = (pc - pa, pd - pb);
-    let normal = ac.cross(bd);
-    // Where the diagonals cross, as a share of each. One that is crossed near its end would leave a sliver.
-    let [along_ac, along_bd] = [bd, ac].map(|other| (pb - pa).cross(other).dot(normal) / normal.length_squared());
-    let [ac_is_sound, bd_is_sound] = [along_bd, along_ac].map(|share| (share - 0.5).abs() < 0.4);
-    let takes_ac = if ac_is_sound && bd_is_sound {
-        ac.length_squared() <= bd.length_squared()
-    } else {
-        (along_bd - 0.5).abs() <= (along_ac - 0.5).abs()
-    };
-    triangles.extend(if takes_ac { [[a, b, c], [a, c, d]] } else { [[b, c, d], [b, d, a]] });
+
+    /// Joins a segment to the vertex on either side.
+    fn chord(&mut self, segment: &Segment) {
+        let [from, to] = segment.ends.map(|end| self.on_edges[end.crossing as usize]);
+        let mut path = SmallVec::<[u32; 3]>::from_slice(&[from, to]);
+        // The next face around that side would have the same chord, so this one bends into its own face.
+        if segment.is_along_a_side {
+            let room @ [low, high] = self.tile.room(segment.face.corners());
+            let [a, b] = [from, to].map(|end| self.vertices[end as usize]);
+            let middle = a.position.midpoint(b.position);
+            let inward = (low.midpoint(high) - middle).reject_from(b.position - a.position);
+            let position =
+                self.tile.confine(middle + inward.clamp_length_max(a.position.distance(b.position)) / 8.0, room);
+            path.insert(1, self.vertices.len() as u32);
+            self.vertices.push(Vertex::loose(
+                position,
+                self.tile.sides_holding(segment.face.corners()),
+                a.normal + b.normal,
+            ));
+        }
+        let [left, right] =
+            segment.ends[0].leaves(self.octree).map(|leaf| self.sheets.at(leaf, segment.ends[0].crossing));
+        for &[from, to] in path.array_windows() {
+            self.triangles
+                .extend(left.map(|left| [from, left, to]).into_iter().chain(right.map(|right| [to, right, from])));
+        }
+    }
+
+    /// Where a leaf has several sheets, each keeps within the hull of its own loop. Those seldom meet.
+    fn place_among_sheets(&mut self) {
+        for (vertex, leaf, crossings) in &self.sheets.unplaced {
+            let ring = || {
+                crossings.iter().filter_map(|&crossing| self.vertices.get(self.on_edges[crossing as usize] as usize))
+            };
+            let mean = ring().map(|it| it.position.as_dvec3()).sum::<DVec3>() / crossings.len() as f64;
+            let position =
+                self.tile.confine(mean.as_vec3(), self.tile.room(self.octree.leaves[*leaf as usize].cube.corners()));
+            self.vertices[*vertex as usize] =
+                Vertex::loose(position, Default::default(), ring().map(|it| it.normal).sum::<Vec3>());
+        }
+    }
 }

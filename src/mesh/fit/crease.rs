@@ -1,126 +1,170 @@
-//! Puts vertices on the sharp edges and corners that the net has rounded off.
+//! Splits edges: where they cut across a crease, where the look changes along them, and where they sag.
 //!
-//! An edge whose ends face different ways may span a crease. Their tangent planes say where it
-//! would be, and the field says whether it is. Splitting every such edge joins the new vertices
-//! into a line along the crease.
+//! Splitting every edge that spans a crease joins the new vertices into a line along it.
 
-use glam::Vec3;
+use std::hash::BuildHasher;
 
+use rustc_hash::FxBuildHasher;
+
+use super::corner;
+use super::seed::{Seed, grow, may_span_crease};
 use crate::error::Result;
-use crate::mesh::context::{Context, Seed};
+use crate::mesh::context::Context;
 use crate::mesh::editor::Editor;
-use crate::mesh::geometry::{
-    centroid, corner_point, fold_point, longest_edge, segment_distance_squared, triangle_distance_squared,
-};
-use crate::mesh::surface::{Vertex, edges};
-use crate::mesh::tile::Sides;
+use crate::mesh::facets::Facets;
+use crate::mesh::geometry::segment_distance_squared;
+use crate::mesh::patch::Limits;
+use crate::mesh::verify::Verdict;
+use crate::mesh::vertex::edges;
 
-/// Turns between two normals, in radians: one that is never a crease, and one that always may be.
-const SLIGHT: f32 = 0.1;
-const SHARP: f32 = 0.5;
+/// The cosine between the ends of a long edge. A milder turn there is mostly a bump, and not worth a look.
+const SHARP: f32 = 0.7;
+/// The cosines between the ends of an edge that bends around a fillet. Its normals need a witness between those. A sharper
+/// turn has been sampled again, and a milder one is interpolated well enough.
+const FILLET: [f32; 2] = [0.5, 0.85];
+/// Halvings that bring the longest edge of a merged block within the reach of shading.
+const GRADINGS: usize = 4;
 
-enum Site {
-    Corner(u32),
-    Edge([u32; 2]),
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::mesh) enum Creases {
+    All,
+    Sharp,
 }
 
-struct Guess {
-    site: Site,
-    position: Vec3,
-    /// The length of an edge there.
-    size: f32,
-}
-
-pub(super) fn sharpen(context: &Context<'_>, editor: &mut Editor) -> Result<()> {
-    let kinked = (0..).zip(&editor.surface.vertices).filter(|(_, vertex)| vertex.is_on_crease() && !vertex.sides.any());
-    // A corner's neighbours may all be on its edges, and it follows once they have left those.
-    let (first, second): (Vec<u32>, Vec<u32>) =
-        kinked.map(|(index, _)| index).partition(|&index| smooth_neighbours(editor, index).next().is_some());
-    step_aside(context, editor, &first)?;
-    step_aside(context, editor, &second)?;
-    let guesses = guesses(editor, context.tile.lattice.gradient_step());
-    let seed = |guess: &Guess| Seed { position: guess.position, sides: Sides::NONE, stride: guess.size / 2.0 };
-    let feet = context.project(&guesses.iter().map(seed).collect::<Vec<_>>())?;
-    let tolerance = context.tile.lattice.tolerances[0];
-
-    for (guess, foot) in guesses.iter().zip(feet) {
-        let off_net = |point: Vec3| match guess.site {
-            Site::Corner(index) => editor
-                .triangle(index)
-                .map_or(0.0, |triangle| triangle_distance_squared(point, editor.surface.corners(triangle)).sqrt()),
-            Site::Edge([a, b]) => {
-                segment_distance_squared(point, editor.vertex(a).position, editor.vertex(b).position).sqrt()
-            }
+/// Each edge of these faces once, but for those on seams. An inner edge needs both of its faces among them.
+fn free_edges<'a>(
+    context: &Context<'_>,
+    editor: &'a Editor,
+    faces: impl Iterator<Item = u32> + 'a,
+) -> impl Iterator<Item = [u32; 2]> + 'a {
+    let seams = context.tile.seams;
+    faces.flat_map(move |face| {
+        let is_listed = move |&(corner, [a, b]): &(usize, [u32; 2])| match editor.beyond(face, corner) {
+            Some(_) => a < b,
+            None => !editor.vertex(a).sides.shared(editor.vertex(b).sides).meets(seams),
         };
-        // On a smooth arc, the tangents meet twice as far out as the surface lies.
-        let is_confirmed = foot.position.distance(guess.position) < 0.25 * off_net(guess.position);
-        if is_confirmed || off_net(foot.position) > 0.5 * tolerance {
-            let vertex = if is_confirmed { foot.on_crease() } else { foot };
-            editor.apply(&match guess.site {
-                Site::Corner(index) => editor.insert(index, vertex, 0, |_, _| false),
-                Site::Edge([a, b]) => editor.split(a, b, vertex),
-            });
-        }
-    }
-    Ok(())
+        edges(editor.triangle(face)).into_iter().enumerate().filter(is_listed).map(|(_, edge)| edge)
+    })
 }
 
-/// A vertex very near a crease has no tangent plane of its own, so it moves onto one of the faces.
-fn step_aside(context: &Context<'_>, editor: &mut Editor, kinked: &[u32]) -> Result<()> {
-    let seed = |&index: &u32| {
-        let (vertex, smooth) = (editor.vertex(index), smooth_neighbours(editor, index));
-        let way = smooth.max_by(|a, b| a.normal.dot(vertex.normal).total_cmp(&b.normal.dot(vertex.normal)))?.position
-            - vertex.position;
-        Some((index, Seed { position: vertex.position + way * 0.3, sides: Sides::NONE, stride: way.length() / 4.0 }))
+/// Splits in a scattered order. In the mesh's own, each would depend on the last, and one undone would undo a whole crease.
+fn plant(
+    context: &Context<'_>,
+    editor: &mut Editor,
+    facets: &mut Facets,
+    mut seeds: Vec<Seed>,
+    only_creases: bool,
+) -> Result<()> {
+    seeds.sort_by_cached_key(|seed| FxBuildHasher.hash_one(seed.edge));
+    let grown = seeds.iter().zip(grow(context, editor, &seeds)?);
+    let wanted =
+        grown.filter_map(|(seed, vertex)| Some((seed.edge, vertex.filter(|it| it.is_on_crease || !only_creases)?)));
+    let mut waiting = Vec::from_iter(wanted.map(|(edge, vertex)| (edge, editor.push(vertex))));
+    // One that would fold the mesh may fit once its neighbours are in.
+    for _ in 0..2 {
+        waiting.retain(|&(edge, vertex)| {
+            let (removed, added) = editor.splitting(edge, vertex);
+            !super::insert(editor, vertex, &removed, &added)
+        });
+    }
+    waiting.into_iter().for_each(|(_, vertex)| editor.vertices[vertex as usize].is_loose = true);
+    facets.dress(context, editor)
+}
+
+/// Puts vertices on the creases and corners that the mesh cuts off.
+pub(in crate::mesh) fn sharpen(
+    context: &Context<'_>,
+    editor: &mut Editor,
+    facets: &mut Facets,
+    creases: Creases,
+) -> Result<()> {
+    let least = if creases == Creases::All { 0.996 } else { SHARP };
+    let fold = |facets: &Facets, edge @ [a, b]: [u32; 2]| {
+        let numbers = facets.along(edge);
+        let ends = numbers.map(|number| &facets.all[number]);
+        let spans = ends[0].normal.dot(ends[1].normal) < least
+            && may_span_crease(ends, editor.position(a).distance(editor.position(b)));
+        Some((spans.then(|| Seed::fold(context, editor, edge, ends.map(|end| end.normal)))??, numbers))
     };
-    let (indices, seeds): (Vec<u32>, Vec<Seed>) = kinked.iter().filter_map(seed).unzip();
-    for (index, moved) in indices.into_iter().zip(context.project(&seeds)?) {
-        if !moved.is_on_crease() {
-            editor.surface.vertices[index as usize] = moved;
+    let spanning = Vec::from_iter(free_edges(context, editor, editor.faces()).filter_map(|edge| fold(facets, edge)));
+    // An end that is as good as on the crease stands for the new vertex.
+    for (seed, [first, second]) in &spanning {
+        let [a, b] = seed.edge;
+        for (end, other, facet) in [(a, b, second), (b, a, first)] {
+            if editor.position(end).distance(seed.position) < context.tile.least_gap() {
+                facets.lend(end, other, *facet);
+            }
         }
+    }
+    let seeds = spanning.iter().filter_map(|(seed, _)| fold(facets, seed.edge)).map(|(seed, _)| seed).collect();
+    plant(context, editor, facets, seeds, true)?;
+    corner::sharpen(context, editor, facets, 0..editor.vertices.len() as u32)
+}
+
+/// Halves the edges that are longer than the reach of shading and whose ends look different.
+pub(super) fn grade(context: &Context<'_>, editor: &mut Editor, facets: &mut Facets, limits: &Limits) -> Result<()> {
+    let mut faces = Vec::from_iter(editor.faces());
+    for _ in 0..GRADINGS {
+        let seed = |edge: [u32; 2]| {
+            let [a, b] = facets.along(edge).map(|it| &facets.all[it]);
+            let (change, normals) = ((a.coat - b.coat).abs() / limits.coat, [a.normal, b.normal]);
+            let (material, other) =
+                (change.truncate().max_element(), change.w.max(0.8 * a.normal.distance(b.normal) / limits.turn));
+            let length = || editor.position(edge[0]).distance(editor.position(edge[1])) / limits.reach;
+            let cosine = a.normal.dot(b.normal);
+            let is_fillet = (FILLET[0]..FILLET[1]).contains(&cosine) && !edge.iter().any(|&end| facets.is_crease(end));
+            // In reaches. A border between materials is a step. Normals and occlusion seldom are, so they get more room.
+            let longest = match () {
+                () if is_fillet => 0.3,
+                () if cosine <= SHARP => return None,
+                () if material > 1.3 => 0.6,
+                () if other > 2.0 => 1.5,
+                () => return None,
+            };
+            (length() > longest).then(|| Seed::middle(editor, edge, normals, 0.0))
+        };
+        let seeds = Vec::from_iter(free_edges(context, editor, faces.into_iter()).filter_map(seed));
+        let first = editor.face_count() as u32;
+        plant(context, editor, facets, seeds, false)?;
+        faces = Vec::from_iter((first..editor.face_count() as u32).filter(|&face| editor.is_alive(face)));
     }
     Ok(())
 }
 
-fn smooth_neighbours(editor: &Editor, index: u32) -> impl Iterator<Item = &Vertex> {
-    editor.around(index).map(|wedge| editor.vertex(wedge.next)).filter(|next| !next.is_on_crease())
-}
-
-/// Corners come first, so that the creases which are split afterwards lead to them.
-fn guesses(editor: &Editor, gradient_step: f32) -> Vec<Guess> {
-    let (mut corners, mut folds) = (Vec::new(), Vec::new());
-    for (index, triangle) in editor.triangles_from(0) {
-        let mut spanning = 0;
-        for edge in edges(triangle) {
-            let [a, b] = edge.map(|end| editor.vertex(end));
-            if !may_span_crease([a, b], gradient_step) {
-                continue;
-            }
-            spanning += 1;
-            if edge[0] < edge[1] && !a.sides.meets(b.sides) {
-                let (site, size) = (Site::Edge(edge), a.position.distance(b.position));
-                let fold = fold_point([a.position, b.position], [a.normal, b.normal]);
-                folds.extend(fold.map(|position| Guess { site, position, size }));
-            }
-        }
-        if spanning == 3 {
-            let points = editor.surface.corners(triangle);
-            let size = longest_edge(points).1;
-            let corner = corner_point(triangle.map(|end| editor.vertex(end)));
-            let near = corner.filter(|corner| corner.distance(centroid(points)) < 4.0 * size);
-            corners.extend(near.map(|position| Guess { site: Site::Corner(index), position, size }));
-        }
-    }
-    corners.append(&mut folds);
-    corners
-}
-
-/// Whether the normal turns by more along the edge than the curvature at its ends explains.
-fn may_span_crease([a, b]: [&Vertex; 2], gradient_step: f32) -> bool {
-    let turn = a.normal.distance_squared(b.normal);
-    let curvature = a.bend.max(b.bend) / gradient_step;
-    let is_unexplained =
-        turn > (SHARP * SHARP).min(4.0 * curvature * curvature * a.position.distance_squared(b.position));
-    // One branch, which is seldom taken.
-    is_unexplained & (turn >= SLIGHT * SLIGHT) & !a.is_on_crease() & !b.is_on_crease()
+/// Splits the edge that sags most in each of these faces, which are too far from the surface.
+pub(in crate::mesh) fn bisect(
+    context: &Context<'_>,
+    editor: &mut Editor,
+    facets: &mut Facets,
+    faces: &[(u32, Verdict)],
+) -> Result<()> {
+    let mut corners = Vec::from_iter(faces.iter().flat_map(|&(face, _)| editor.triangle(face)));
+    corners.sort_unstable();
+    corners.dedup();
+    corner::sharpen(context, editor, facets, corners.into_iter())?;
+    let seed = |&(face, Verdict { error, worst, .. }): &(u32, Verdict)| {
+        let is_free =
+            |&[a, b]: &[u32; 2]| !editor.vertex(a).sides.shared(editor.vertex(b).sides).meets(context.tile.seams);
+        let sags = edges(editor.triangle(face)).into_iter().filter(is_free).map(|[a, b]| {
+            let edge = [a.min(b), a.max(b)];
+            let (ends, length) =
+                (facets.along(edge).map(|it| &facets.all[it]), editor.position(a).distance(editor.position(b)));
+            let is_worst =
+                segment_distance_squared(worst, editor.position(a), editor.position(b)) < (0.01 * length).powi(2);
+            (length * (if is_worst { 1.0 } else { 0.2 } + ends[0].normal.distance(ends[1].normal)), edge, ends, length)
+        });
+        let (_, edge, ends, length) = sags.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let normals = ends.map(|end| end.normal);
+        let has_room =
+            |seed: &Seed| edge.iter().all(|&end| editor.position(end).distance(seed.position) > 0.1 * length);
+        let fold = may_span_crease(ends, length)
+            .then(|| Seed::fold(context, editor, edge, normals))
+            .flatten()
+            .filter(has_room);
+        Some(fold.unwrap_or_else(|| Seed::middle(editor, edge, normals, (1.5 * error).min(length))))
+    };
+    let mut seeds = Vec::from_iter(faces.iter().filter(|&&(face, _)| editor.is_alive(face)).filter_map(seed));
+    seeds.sort_by_key(|seed| (seed.edge, !seed.is_fold()));
+    seeds.dedup_by_key(|seed| seed.edge);
+    plant(context, editor, facets, seeds, false)
 }

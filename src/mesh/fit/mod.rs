@@ -1,52 +1,48 @@
-//! Moves the net onto the field's surface, decides its border, and gives it back its sharp edges.
+//! Decides the net's seams, and gives it the vertices that the lattice could not: on creases, corners and borders of colour.
 
-mod border;
+mod corner;
 mod crease;
-mod crumb;
-mod tip;
-mod witness;
+mod seam;
+mod seed;
+mod stitch;
+mod thin;
+mod untangle;
 
-use glam::Vec3;
-
-use self::border::Border;
-pub(super) use self::witness::Witness;
-use super::context::{Context, Seed};
-use super::editor::Editor;
-use super::extract::Net;
-use super::flaw::Places;
-use super::surface::{Surface, Vertex};
+pub(super) use self::crease::{Creases, bisect, sharpen};
+use super::context::Context;
+use super::crossing::crossings_nearby;
+use super::editor::{Cause, Editor};
+use super::facets::Facets;
+use super::geometry::face_normal;
+use super::patch::Limits;
+use super::speck;
+use super::vertex::Triangle;
 use crate::error::Result;
 
-/// Normals whose product is under this face each other.
-const OPPOSED: f32 = -0.5;
+/// The cosine by which triangles may turn before an edit is tested for crossings. With more, every dune's crest would pay
+/// for the test. With less, more edits would have to be undone.
+const GENTLE: f32 = 0.9;
+/// A triangle that turns further has folded over. Those that close on the edge of a knife turn by a right angle.
+const FOLDED: f32 = -0.6;
 
-pub(super) struct Fitted {
-    pub surface: Surface,
-    pub witnesses: Vec<Witness>,
-    /// Where a cell holds both sides of a gap or a wall.
-    pub crowded: Vec<Vec3>,
-    /// Those, and where the surface doubles back along one edge of the net.
-    pub hopeless: Places,
+/// The seams are final, and committed. All that follows is in the editor's journal, and has yet to be verified.
+pub(super) fn fit(context: &Context<'_>, editor: &mut Editor, limits: &Limits) -> Result<Facets> {
+    let mut facets = Facets::default();
+    speck::sweep(editor, context.voxel());
+    seam::settle(context, editor, &mut facets, limits)?;
+    sharpen(context, editor, &mut facets, Creases::All)?;
+    crease::grade(context, editor, &mut facets, limits)?;
+    Ok(facets)
 }
 
-pub(super) fn fit(context: &Context<'_>, net: Net) -> Result<Fitted> {
-    let mut editor = Editor::new(net.surface);
-    let crowded = crumb::sweep(context, &mut editor, &net.crowded)?;
-    let border = Border::of(&editor);
-    let seed = |vertex: &Vertex| Seed { position: vertex.position, sides: vertex.sides, stride: context.voxel() / 2.0 };
-    editor.surface.vertices = context.project(&editor.surface.vertices.iter().map(seed).collect::<Vec<_>>())?;
-
-    let if_opposed = |a: u32, b: u32| {
-        (editor.vertex(a).normal.dot(editor.vertex(b).normal) < OPPOSED).then(|| editor.vertex(a).position)
-    };
-    let crowded: Vec<Vec3> = crowded.into_iter().filter_map(|first| if_opposed(first, first + 1)).collect();
-    let doubling = editor.triangles_from(0).filter_map(|(_, [a, b, c])| if_opposed(a, b).or_else(|| if_opposed(b, c)));
-    let hopeless = Places::new(context.voxel(), doubling.chain(crowded.iter().copied()));
-
-    border.settle(context, &mut editor)?;
-    crease::sharpen(context, &mut editor)?;
-    let surface = editor.finish();
-    let mut tips = tip::missed_tips(context, &surface)?;
-    tips.retain(|tip| !hopeless.are_near(tip.position));
-    Ok(Fitted { witnesses: witness::witnesses(&surface, &tips), surface, crowded, hopeless })
+/// Makes an edit that adds a vertex, unless it would cross something nearby. Each removed face must have as many added.
+fn insert(editor: &mut Editor, vertex: u32, removed: &[u32], added: &[Triangle]) -> bool {
+    let normal = |triangle: Triangle| face_normal(triangle.map(|corner| editor.position(corner)));
+    let olds = removed
+        .iter()
+        .flat_map(|&face| std::iter::repeat_n(normal(editor.triangle(face)), added.len() / removed.len()));
+    let least = olds.zip(added).map(|(old, &new)| old.dot(normal(new))).fold(1.0, f32::min);
+    let fits =
+        !removed.is_empty() && (least > GENTLE || (least > FOLDED && crossings_nearby(editor, removed, added) == 0));
+    fits.then(|| editor.apply(Cause::Insert(vertex), removed, added)).is_some()
 }

@@ -9,7 +9,7 @@ use super::Atlas;
 use crate::error::{Error, Place, Result};
 use crate::mesh::geometry::centroid;
 use crate::mesh::reorder::gather;
-use crate::mesh::surface::key;
+use crate::mesh::vertex::key;
 use crate::mesh::{Mesh, Watcher};
 
 /// Texels around each chart. Two charts are twice that apart, which lasts for two levels of mipmaps.

@@ -1,44 +1,48 @@
-//! Measures triangles against the field.
+//! Measures from triangles to the surface.
 
 use glam::Vec3;
 
-use crate::backend::{Gap, Probe};
+use crate::backend::{Gap, Probe, Root};
 use crate::error::Result;
 use crate::mesh::context::Context;
-use crate::mesh::geometry::{area_vector, centroid, longest_edge};
+use crate::mesh::editor::Editor;
+use crate::mesh::facets::Facets;
+use crate::mesh::geometry::{centroid, face_normal, least_height, longest_edge};
+use crate::mesh::vertex::Triangle;
 
 /// At level 0, the longest edge of one probe, in voxels. Its samples are a quarter of that apart.
 const PROBE_VOXELS: f32 = 8.0;
-/// Leaves room for what lies between the samples.
-const MARGIN: f32 = 0.96;
 const PROBES_AT_ONCE: usize = 1 << 16;
-/// At level 0, a triangle that faces the field's way less than this is mended if it can be.
-const ASKEW: f32 = 0.25;
+/// Cosines between a triangle's normal and the field's, in the mean and at its centroid, under which it is flipped. A face
+/// that closes a hairline stands across the field's normals, so zero would fail half of those, and its mean is noise.
+const FLIPPED: [f32; 2] = [-0.15, -0.45];
+/// The weights of two corners where signs are looked at: the centroid, three points near the corners, and three just within
+/// the midpoints. On an edge that runs along a crease, the way off the triangle would run along the other face.
+const SIGNED: [[f32; 2]; 7] =
+    [[0.33, 0.33], [0.16, 0.16], [0.68, 0.16], [0.16, 0.68], [0.49, 0.02], [0.49, 0.49], [0.02, 0.49]];
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Verdict {
+pub(in crate::mesh) struct Verdict {
     pub error: f32,
     /// Where on the triangle the error is.
     pub worst: Vec3,
     /// The field's mean normal over the triangle.
     pub normal: Vec3,
-    /// The cosine between the triangle's normal and the field's.
-    facing: f32,
-    /// In square voxels.
-    area: f32,
+    pub is_flipped: bool,
 }
 
-impl Verdict {
-    pub fn is_flipped(&self) -> bool {
-        self.facing < 0.0
-    }
+/// A triangle that is in the mesh, or could be.
+#[derive(Clone, Copy)]
+pub(in crate::mesh) struct Placed {
+    pub triangle: Triangle,
+    pub corners: [Vec3; 3],
+    /// False if the level before has it too.
+    pub is_new: bool,
 }
 
 pub(super) struct Gauge<'a> {
-    pub context: &'a Context<'a>,
-    pub tolerance: f32,
-    /// The error above which a triangle is mended.
-    pub limit: f32,
+    context: &'a Context<'a>,
+    tolerance: f32,
     longest_probe: f32,
     pub is_finest: bool,
 }
@@ -49,57 +53,95 @@ impl<'a> Gauge<'a> {
         let tolerance = tolerances[level];
         // The error between samples grows with the square of their spacing.
         let longest_probe = PROBE_VOXELS * context.voxel() * (tolerance / tolerances[0]).max(1.0).sqrt();
-        Self { context, tolerance, limit: MARGIN * tolerance, longest_probe, is_finest: level == 0 }
+        Self { context, tolerance, longest_probe, is_finest: level == 0 }
     }
 
-    /// Zero for a triangle that faces the right way, and over two for one that is flipped. The area
-    /// counts, so that a fold can be undone by degrees.
-    pub fn fold(&self, verdict: &Verdict) -> f32 {
-        match verdict.facing {
-            ..0.0 => 2.0 - verdict.facing + 4.0 * verdict.area,
-            ..ASKEW if self.is_finest => 0.5 - verdict.facing,
-            _ => 0.0,
-        }
-    }
-
-    /// Whether the triangle breaks a promise.
-    pub fn fails(&self, verdict: &Verdict) -> bool {
-        verdict.error > self.tolerance || verdict.is_flipped()
-    }
-
-    /// Whether it is worth mending.
-    pub fn is_faulty(&self, verdict: &Verdict) -> bool {
-        verdict.error > self.limit || self.fold(verdict) > 0.0
-    }
-
-    pub fn measure(&self, triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Result<Vec<Verdict>> {
-        let mut triangles = triangles.into_iter().peekable();
-        let mut verdicts = Vec::with_capacity(triangles.size_hint().0);
-        let expected = verdicts.capacity().min(PROBES_AT_ONCE);
-        let mut probes = Vec::with_capacity(2 * expected);
-        let (mut starts, mut wholes) = (Vec::with_capacity(expected + 1), Vec::with_capacity(expected));
-        while let Some(corners) = triangles.next() {
+    /// By Newton's method, and where that fails and may be wrong, by signs too.
+    pub fn measure(&self, editor: &Editor, facets: &Facets, triangles: &[Placed], limit: f32) -> Result<Vec<Verdict>> {
+        let mut verdicts = Vec::with_capacity(triangles.len());
+        let (mut probes, mut starts) = (Vec::new(), vec![0]);
+        for (number, &Placed { corners, .. }) in triangles.iter().enumerate() {
+            if self.is_finest && !self.fits_a_probe(corners) {
+                probes.push(Probe { corners: [centroid(corners); 3], tolerance: self.tolerance });
+            }
+            self.cut(corners, &mut probes);
             starts.push(probes.len());
-            wholes.push(corners);
-            if self.fits_a_probe(corners) {
-                probes.push(Probe { corners, tolerance: self.tolerance });
-            } else {
-                probes.extend(
-                    self.is_finest.then(|| Probe { corners: [centroid(corners); 3], tolerance: self.tolerance }),
-                );
-                self.cut(corners, &mut probes);
-            }
-            if probes.len() >= PROBES_AT_ONCE || triangles.peek().is_none() {
+            if probes.len() >= PROBES_AT_ONCE || number + 1 == triangles.len() {
                 let gaps = self.context.ask(&probes)?;
-                starts.push(probes.len());
-                let verdict =
-                    |(whole, &[from, to]): (_, &[usize; 2])| self.verdict(whole, &probes[from..to], &gaps[from..to]);
-                verdicts.extend(wholes.drain(..).zip(starts.array_windows()).map(verdict));
+                let parts = triangles[verdicts.len()..].iter().zip(starts.array_windows());
+                verdicts.extend(
+                    parts.map(|(whole, &[from, to])| self.verdict(whole.corners, &probes[from..to], &gaps[from..to])),
+                );
                 probes.clear();
-                starts.clear();
+                starts.truncate(1);
             }
+        }
+        // Newton's method also finds the zeros between faces that touch.
+        if self.context.has_touching_faces {
+            let passed =
+                triangles.iter().zip(&mut verdicts).filter(|(it, verdict)| verdict.error <= limit && it.is_new);
+            let passed = Vec::from_iter(passed);
+            let near = passed
+                .iter()
+                .map(|(it, verdict)| (**it, 1.1 * verdict.error + 4.0 * self.context.tile.lattice.close_enough()));
+            let confirmed = self.by_signs(facets, &Vec::from_iter(near))?;
+            passed
+                .into_iter()
+                .zip(confirmed)
+                .for_each(|((_, verdict), it)| verdict.error = it.map_or(limit.next_up(), |it| verdict.error.max(it)));
+        }
+        let is_doubted = |(placed, verdict): &(&Placed, &mut Verdict)| {
+            let is_crowded = || placed.triangle.iter().any(|&it| editor.vertex(it).is_crowded);
+            // Along a steep crest, the gradient leads far down either side.
+            let is_needle = || self.is_finest && least_height(placed.corners) < f64::from(limit);
+            match self.context.program.has_users_code() {
+                true => verdict.error > limit || verdict.is_flipped,
+                false => verdict.error > limit && (self.context.has_touching_faces || is_crowded() || is_needle()),
+            }
+        };
+        let doubted = Vec::from_iter(triangles.iter().zip(&mut verdicts).filter(is_doubted));
+        let errors = self.by_signs(facets, &Vec::from_iter(doubted.iter().map(|(it, _)| (**it, limit))))?;
+        for ((_, verdict), error) in doubted.into_iter().zip(errors).filter_map(|(it, error)| Some((it, error?))) {
+            // A gradient that has nothing to go by is straight up.
+            (verdict.error, verdict.is_flipped) = (error, verdict.is_flipped && verdict.normal != Vec3::Y);
         }
         Ok(verdicts)
+    }
+
+    /// Each face's distance from a change of sign, along its normal or its corners', if that is within the reach given with it.
+    ///
+    /// The gradient leads nowhere where a field is flat or jumps, and astray between two near faces. Signs never do.
+    fn by_signs(&self, facets: &Facets, faces: &[(Placed, f32)]) -> Result<Vec<Option<f32>>> {
+        let (mut jobs, mut counts, lattice) = (Vec::new(), Vec::new(), self.context.tile.lattice);
+        for &(Placed { triangle, corners, .. }, reach) in faces {
+            let (mut parts, mut ways) = (Vec::new(), vec![face_normal(corners)]);
+            for facet in triangle.into_iter().flat_map(|corner| facets.of(corner)) {
+                ways.extend(ways.iter().all(|way| way.dot(facet.normal) < 0.9).then_some(facet.normal));
+            }
+            self.cut(corners, &mut parts);
+            for point in parts
+                .iter()
+                .flat_map(|Probe { corners: [a, b, c], .. }| SIGNED.map(|[u, v]| a + ((b - a) * u + (c - a) * v)))
+            {
+                jobs.extend(ways.iter().map(|way| {
+                    let [start, inside, outside] =
+                        [0.0, -reach, reach].map(|it| (point + way * it).max(lattice.walls[0]).min(lattice.walls[1]));
+                    Root { start, inside, outside, step: lattice.gradient_step() }
+                }));
+            }
+            counts.push((parts.len() * SIGNED.len(), ways.len(), reach));
+        }
+        let hits = self.context.ask(&jobs)?;
+        let mut distances = jobs
+            .iter()
+            .zip(hits)
+            .map(|(job, hit)| if hit.is_found != 0 { job.start.distance(hit.position) } else { f32::INFINITY });
+        let errors = counts.into_iter().map(|(points, ways, reach)| {
+            let error =
+                (0..points).map(|_| distances.by_ref().take(ways).fold(f32::INFINITY, f32::min)).fold(0.0, f32::max);
+            error.is_finite().then(|| error.min(reach))
+        });
+        Ok(errors.collect())
     }
 
     fn fits_a_probe(&self, [a, b, c]: [Vec3; 3]) -> bool {
@@ -123,17 +165,15 @@ impl<'a> Gauge<'a> {
     fn verdict(&self, corners: [Vec3; 3], probes: &[Probe], gaps: &[Gap]) -> Verdict {
         let worst =
             (1..gaps.len()).fold(0, |worst, at| if gaps[at].distance > gaps[worst].distance { at } else { worst });
-        let normal = gaps.iter().map(Gap::mean_normal).sum::<Vec3>().normalize_or_zero();
-        let (face, doubled_area) = area_vector(corners).normalize_and_length();
-        let (face, voxel) = (face.as_vec3(), f64::from(self.context.voxel()));
-        // The centroid can lie across a crease from most of the triangle, so it gets some slack.
-        let at_centre = if self.is_finest { face.dot(gaps[0].centre_normal()) + 0.4 } else { 1.0 };
+        let (normal, face) =
+            (gaps.iter().map(Gap::mean_normal).sum::<Vec3>() / gaps.len() as f32, face_normal(corners));
         Verdict {
             error: gaps[worst].distance,
             worst: gaps[worst].worst_point(probes[worst].corners),
             normal,
-            area: (doubled_area / (2.0 * voxel * voxel)) as f32,
-            facing: if doubled_area == 0.0 { -1.0 } else { face.dot(normal).min(at_centre) },
+            is_flipped: (face.dot(normal) < FLIPPED[0]
+                && least_height(corners) > f64::from(self.context.voxel()) / 4.0)
+                || (self.is_finest && face.dot(gaps[0].centre_normal()) < FLIPPED[1]),
         }
     }
 }

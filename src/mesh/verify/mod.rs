@@ -1,99 +1,185 @@
-//! Measures a level against the field, both ways, and mends it where it misses.
+//! Holds a level to all of its promises: no crossing, least height, the Hausdorff distance both ways, facing and shading.
 //!
-//! From the mesh to the surface, each triangle is probed. From the surface to the mesh, the
-//! vertices of the unsimplified net serve as witnesses: each must have a triangle nearby.
+//! After the first look, only the faces that have changed are looked at again.
 
-mod budget;
 mod gauge;
-mod proposal;
-mod repair;
-mod separate;
+mod overhangs;
 mod tree;
 mod witness;
 
 use glam::Vec3;
 
-use self::budget::COVERINGS;
-pub(super) use self::budget::allows_retreat;
-use self::gauge::{Gauge, Verdict};
-use self::repair::Repair;
-use self::witness::Witnesses;
+use self::gauge::Gauge;
+pub(super) use self::gauge::{Placed, Verdict};
+use self::overhangs::Overhangs;
+use self::tree::Tree;
+use self::witness::Miss;
+pub(super) use self::witness::Witnesses;
 use super::context::Context;
-use super::fit::Witness;
-use super::flaw::{Flaw, Places};
-use super::surface::Surface;
+use super::crossing;
+use super::editor::{Cause, Editor};
+use super::facets::Facets;
+use super::geometry::{centroid, least_height};
+use super::patch::Limits;
 use crate::error::Result;
 
-pub(super) struct Verified {
-    pub surface: Surface,
-    /// The field's mean normal over each triangle.
-    pub normals: Vec<Vec3>,
-    pub error: f32,
-    pub flaws: Vec<Flaw>,
-    has_flipped_triangle: bool,
+/// The share of the tolerance that may be measured. It leaves room for what lies between the samples.
+const MARGIN: f32 = 0.96;
+
+/// In the order in which they matter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Fault {
+    /// With this other face.
+    Crossing(u32),
+    Sliver,
+    Flipped,
+    /// The face lies this far from the surface.
+    Far(f32),
+    /// The face is the nearest to this witness, and is too far from it, so that it is lost, or else looks different.
+    Misses {
+        witness: u32,
+        is_lost: bool,
+    },
 }
 
-impl Verified {
-    /// The less flawed of two attempts at one level, or else this one.
-    pub fn or_better(self, other: Self, tolerance: f32) -> Self {
-        if other.is_better_than(&self, tolerance) { other } else { self }
-    }
-
-    pub fn is_better_than(&self, other: &Self, tolerance: f32) -> bool {
-        let rank = |this: &Self| (this.has_flipped_triangle, this.error.max(tolerance), this.flaws.len());
-        rank(self) < rank(other)
-    }
+pub(super) struct Verifier<'a> {
+    context: &'a Context<'a>,
+    gauge: Gauge<'a>,
+    limits: Limits,
+    tolerance: f32,
+    /// A witness that is this near some triangle need not find its nearest, as the error is about as large anyway.
+    harmless: f32,
+    /// For each face that has been measured.
+    pub verdicts: Vec<Option<Verdict>>,
+    /// Each holds the faces that were fresh at one look.
+    trees: Vec<Tree>,
+    overhangs: Overhangs,
+    witnesses: Witnesses,
+    /// Those that do not rest on a witness. They last as long as their faces.
+    faults: Vec<(u32, Fault)>,
 }
 
-/// At level 0, this dismisses the witnesses that turn out to be the neighbours'.
-pub(super) fn verify(
-    context: &Context<'_>,
-    surface: Surface,
-    hopeless: &Places,
-    points: &mut [Witness],
-    level: usize,
-) -> Result<Verified> {
-    let gauge = Gauge::new(context, level);
-    let mut repair = Repair::new(&gauge, surface, hopeless)?;
-    let mut witnesses = Witnesses::new(points);
-    settle(&gauge, &mut repair, &mut witnesses)?;
-    // A shake can leave a place worse than it was.
-    let mut best = outcome(&gauge, &repair, &witnesses);
-    let mut turn = 0;
-    while repair.budget.allows_shake(turn, &repair.flaws().collect::<Vec<_>>()) {
-        repair.shake(turn)?;
-        settle(&gauge, &mut repair, &mut witnesses)?;
-        best = best.or_better(outcome(&gauge, &repair, &witnesses), gauge.tolerance);
-        turn += 1;
-    }
-    separate::separate(&context.tile, &mut best.surface);
-    Ok(best)
-}
-
-fn outcome(gauge: &Gauge<'_>, repair: &Repair<'_>, witnesses: &Witnesses<'_>) -> Verified {
-    let lost = witnesses.further_than(gauge.tolerance).map(|place| Flaw { place, size: gauge.tolerance });
-    let mut triangles = Vec::with_capacity(repair.editor.surface.triangles.len());
-    triangles.extend(repair.editor.triangles_from(0).map(|(_, triangle)| triangle));
-    Verified {
-        surface: repair.editor.surface.part(triangles),
-        normals: repair.verdicts().map(|verdict| verdict.normal).collect(),
-        error: repair.error().max(witnesses.error()),
-        flaws: repair.flaws().chain(lost).collect(),
-        has_flipped_triangle: repair.verdicts().any(Verdict::is_flipped),
-    }
-}
-
-/// Mends and covers in turn, since each can undo the other.
-fn settle(gauge: &Gauge<'_>, repair: &mut Repair<'_>, witnesses: &mut Witnesses<'_>) -> Result<()> {
-    for covering in 0..=COVERINGS {
-        repair.mend()?;
-        let harmless = repair.error().max(gauge.context.tile.lattice.close_enough()).min(gauge.limit);
-        let misses = witnesses.misses(&repair.editor, harmless, gauge.limit);
-        if misses.is_empty() || covering == COVERINGS {
-            break;
+impl<'a> Verifier<'a> {
+    pub fn new(context: &'a Context<'a>, level: usize, limits: &Limits, witnesses: Witnesses) -> Self {
+        let (gauge, tolerance, limits) = (Gauge::new(context, level), limits.distance, limits.scaled([MARGIN, 1.0]));
+        Self {
+            context,
+            gauge,
+            limits,
+            tolerance,
+            harmless: context.tile.lattice.close_enough(),
+            verdicts: Vec::new(),
+            trees: Vec::new(),
+            overhangs: Overhangs::new(&context.tile),
+            witnesses,
+            faults: Vec::new(),
         }
-        let fits = repair.cover(&misses.iter().map(|miss| (miss.triangle, miss.witness)).collect::<Vec<_>>())?;
-        misses.iter().zip(fits).filter(|&(_, fits)| !fits).for_each(|(miss, _)| witnesses.dismiss(miss));
     }
-    Ok(())
+
+    /// Looks at the faces that are fresh, and returns all faults that are left.
+    pub fn look(&mut self, editor: &mut Editor, facets: &mut Facets) -> Result<Vec<(u32, Fault)>> {
+        let mut fresh = std::mem::take(&mut editor.fresh);
+        if self.trees.is_empty() {
+            fresh = editor.faces().collect();
+        } else {
+            fresh.retain(|&face| editor.is_alive(face));
+            fresh.sort_unstable();
+            fresh.dedup();
+        }
+        let lasts = |face: u32| editor.is_alive(face) && fresh.binary_search(&face).is_err();
+        self.faults.retain(|&(face, fault)| {
+            lasts(face) && if let Fault::Crossing(other) = fault { lasts(other) } else { true }
+        });
+        self.find_crossings(editor, &fresh);
+        self.verdicts.resize(editor.face_count(), None);
+        let mut unknown = Vec::from_iter(fresh.iter().copied().filter(|&face| self.verdicts[face as usize].is_none()));
+        self.measure(editor, facets, &unknown)?;
+        self.find_faults(editor, &fresh);
+        unknown.retain(|&face| matches!(editor.origin(face), Some((_, Cause::Collapse(_)))));
+        witness::summon(self.context, editor, facets, &self.limits, &unknown)?;
+        let errors = fresh.iter().filter_map(|&face| self.verdicts[face as usize]).map(|verdict| verdict.error);
+        self.harmless = errors.fold(self.harmless, f32::max).min(self.limits.distance);
+        self.witnesses.update(editor, facets, &self.trees, &self.limits, self.harmless);
+        self.witnesses.dismiss_hairlines(self.context, editor)?;
+        let misses = self.witnesses.misses.iter().map(|&Miss { witness, nearest, .. }| {
+            (nearest.face, Fault::Misses { witness, is_lost: nearest.distance > self.limits.distance })
+        });
+        Ok(self.faults.iter().copied().chain(misses).collect())
+    }
+
+    fn find_crossings(&mut self, editor: &Editor, fresh: &[u32]) {
+        self.overhangs.add(editor, fresh);
+        let tree = Tree::new(editor, fresh, &self.overhangs);
+        let mut test = |[a, b]: [u32; 2]| {
+            if a != b
+                && editor.is_alive(b)
+                && crossing::cross([editor.triangle(a), editor.triangle(b)], [editor.corners(a), editor.corners(b)])
+            {
+                self.faults.push((a, Fault::Crossing(b)));
+            }
+        };
+        tree.pairs_within(0, &mut test);
+        self.trees.iter().for_each(|older| tree.pairs_between(older, [0, 0], &mut test));
+        self.trees.push(tree);
+    }
+
+    fn measure(&mut self, editor: &Editor, facets: &Facets, faces: &[u32]) -> Result<()> {
+        let placed = |&face: &u32| Placed {
+            triangle: editor.triangle(face),
+            corners: editor.corners(face),
+            is_new: editor.origin(face).is_some(),
+        };
+        let verdicts =
+            self.gauge.measure(editor, facets, &Vec::from_iter(faces.iter().map(placed)), self.limits.distance)?;
+        faces.iter().zip(verdicts).for_each(|(&face, verdict)| self.verdicts[face as usize] = Some(verdict));
+        Ok(())
+    }
+
+    fn find_faults(&mut self, editor: &Editor, fresh: &[u32]) {
+        let least = f64::from(self.context.tile.lattice.least_height()) * 1.001;
+        self.faults.extend(fresh.iter().filter_map(|&face| match self.verdicts[face as usize]? {
+            _ if least_height(editor.corners(face)) < least => Some((face, Fault::Sliver)),
+            Verdict { is_flipped: true, .. } => Some((face, Fault::Flipped)),
+            Verdict { error, .. } => (error > self.limits.distance).then_some((face, Fault::Far(error))),
+        }));
+    }
+
+    /// One if a triangle is flipped, and its error in limits if that is over one.
+    fn wrong(&self, verdict: Verdict) -> f32 {
+        let error = verdict.error / self.limits.distance;
+        f32::from(verdict.is_flipped) + if error > 1.0 { error } else { 0.0 }
+    }
+
+    /// None if the face is newer than the last look.
+    pub fn wrong_with(&self, face: u32) -> Option<f32> {
+        Some(self.wrong((*self.verdicts.get(face as usize)?)?))
+    }
+
+    pub fn wrong_with_these(
+        &self,
+        editor: &Editor,
+        facets: &Facets,
+        triangles: &[Placed],
+    ) -> Result<impl Iterator<Item = f32> + use<'_, 'a>> {
+        Ok(self.gauge.measure(editor, facets, triangles, self.limits.distance)?.into_iter().map(|it| self.wrong(it)))
+    }
+
+    fn error_to_surface(&self, editor: &Editor) -> f32 {
+        editor.faces().filter_map(|face| self.verdicts[face as usize]).map(|verdict| verdict.error).fold(0.0, f32::max)
+    }
+
+    /// As of the last look: the largest distance either way, and where a promise is broken.
+    pub fn outcome(&self, editor: &Editor) -> (f32, Vec<Vec3>) {
+        let faults = self.faults.iter().filter_map(|&(face, fault)| match fault {
+            Fault::Far(error) => {
+                self.verdicts[face as usize].filter(|_| error > self.tolerance).map(|verdict| verdict.worst)
+            }
+            // The level before has reported it.
+            Fault::Flipped if editor.origin(face).is_none() && !self.gauge.is_finest => None,
+            _ => Some(centroid(editor.corners(face))),
+        });
+        let lost = self.witnesses.misses.iter().filter(|miss| miss.nearest.distance > self.tolerance);
+        let places = faults.chain(lost.map(|miss| editor.position(miss.witness))).collect();
+        (self.error_to_surface(editor).max(self.witnesses.error()), places)
+    }
 }

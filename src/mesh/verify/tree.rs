@@ -1,13 +1,14 @@
-//! A tree of boxes that finds a triangle near a point.
+//! A bounding volume hierarchy over triangles, which finds the nearest to a point and the pairs that may cross.
+//!
+//! It is cut along a Morton curve, as in Lauterbach et al., "Fast BVH Construction on GPUs" (2009).
 
-use glam::{Vec3, Vec3A};
+use glam::{UVec3, Vec3A};
 
+use super::overhangs::Overhangs;
 use crate::mesh::editor::Editor;
-use crate::mesh::geometry::{centroid, triangle_distance_squared};
+use crate::mesh::geometry::triangle_distance_squared;
 
-const LEAF: usize = 4;
-/// Smaller subtrees are not worth a task of their own.
-const TASK: usize = 1 << 14;
+const LEAF: usize = 6;
 
 #[derive(Clone, Copy)]
 struct Bounds([Vec3A; 2]);
@@ -15,113 +16,174 @@ struct Bounds([Vec3A; 2]);
 impl Bounds {
     const EMPTY: Self = Self([Vec3A::INFINITY, Vec3A::NEG_INFINITY]);
 
-    fn around(points: impl Iterator<Item = Vec3>) -> Self {
-        points.fold(Self::EMPTY, |bounds, point| bounds.with(Self([point.into(); 2])))
-    }
-
+    #[inline]
     fn with(self, other: Self) -> Self {
         Self([self.0[0].min(other.0[0]), self.0[1].max(other.0[1])])
     }
 
-    fn distance_squared(&self, point: Vec3A) -> f32 {
-        (point - point.max(self.0[0]).min(self.0[1])).length_squared()
+    #[inline]
+    fn meets(&self, other: &Self) -> bool {
+        (self.0[0].cmple(other.0[1]) & other.0[0].cmple(self.0[1])).all()
     }
+
+    #[inline]
+    fn distance(&self, point: Vec3A) -> f32 {
+        point.distance(point.max(self.0[0]).min(self.0[1]))
+    }
+}
+
+struct Node {
+    bounds: Bounds,
+    /// Of `Tree::faces`.
+    first: u32,
+    count: u32,
+    /// The first child follows its parent. Zero for a leaf.
+    second: u32,
+    /// False if none of its faces can cross any that there is so far.
+    may_cross: bool,
 }
 
 /// The nearest triangle so far.
 #[derive(Clone, Copy)]
 pub(super) struct Nearest {
-    pub triangle: u32,
-    pub distance_squared: f32,
+    pub face: u32,
+    pub distance: f32,
 }
 
 impl Nearest {
-    pub const NONE: Self = Self { triangle: u32::MAX, distance_squared: f32::INFINITY };
-
-    pub fn consider(&mut self, editor: &Editor, point: Vec3, index: u32) {
-        if let Some(triangle) = editor.triangle(index) {
-            let distance_squared = triangle_distance_squared(point, editor.surface.corners(triangle));
-            if distance_squared < self.distance_squared {
-                *self = Self { triangle: index, distance_squared };
-            }
-        }
-    }
+    pub const NONE: Self = Self { face: u32::MAX, distance: f32::INFINITY };
 }
 
-/// Each node is followed by its first child's subtree, and then by its second's.
+/// Its faces may since have been removed.
 pub(super) struct Tree {
-    nodes: Vec<Bounds>,
-    /// Centroids and numbers, in the order of the leaves.
-    triangles: Vec<(Vec3, u32)>,
+    nodes: Vec<Node>,
+    faces: Vec<u32>,
+    bounds: Vec<Bounds>,
+}
+
+/// With two zeros between its ten bits.
+fn spread(bits: UVec3) -> UVec3 {
+    [(16_u32, 0x0300_00ff_u32), (8, 0x0300_f00f), (4, 0x030c_30c3), (2, 0x0924_9249)]
+        .into_iter()
+        .fold(bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
 }
 
 impl Tree {
-    /// Over the editor's triangles from this number on.
-    pub fn new(editor: &Editor, first: u32) -> Self {
-        let placed =
-            editor.triangles_from(first).map(|(index, triangle)| (centroid(editor.surface.corners(triangle)), index));
-        let mut triangles: Vec<(Vec3, u32)> = placed.collect();
-        let mut nodes = vec![Bounds::EMPTY; node_count(triangles.len())];
-        let room = Bounds::around(triangles.iter().map(|&(centroid, _)| centroid));
-        build(editor, &mut nodes, &mut triangles, room);
-        Self { nodes, triangles }
+    pub fn new(editor: &Editor, faces: &[u32], overhangs: &Overhangs) -> Self {
+        let around = |face: u32| {
+            editor.corners(face).into_iter().fold(Bounds::EMPTY, |all, it| all.with(Bounds([it.into(); 2])))
+        };
+        let bounds = Vec::from_iter(faces.iter().map(|&face| around(face)));
+        let Bounds([low, high]) = bounds.iter().copied().fold(Bounds::EMPTY, Bounds::with);
+        let scale = 1023.0 / (high - low).max_element();
+        let code = |Bounds([min, max]): &Bounds| {
+            spread(((min.midpoint(*max) - low) * scale).as_uvec3()).dot(UVec3::new(2, 1, 4))
+        };
+        let mut order =
+            Vec::from_iter(bounds.iter().zip(0_u64..).map(|(bounds, at)| u64::from(code(bounds)) << 32 | at));
+        order.sort_unstable();
+        let sorted = || order.iter().map(|&key| key as u32 as usize);
+        let (faces, bounds) = (sorted().map(|at| faces[at]).collect(), sorted().map(|at| bounds[at]).collect());
+        let mut tree = Self { nodes: Vec::with_capacity(order.len() / 2), faces, bounds };
+        tree.build(&order, 0);
+        tree.mark(0, overhangs);
+        tree
     }
 
-    /// Improves on `nearest`, but stops at the first triangle whose squared distance is `enough`.
-    pub fn search(&self, editor: &Editor, point: Vec3, enough: f32, nearest: &mut Nearest) {
-        descend(editor, &self.nodes, &self.triangles, (point, enough), nearest);
+    fn build(&mut self, keys: &[u64], first: usize) -> Bounds {
+        let index = self.nodes.len();
+        self.nodes.push(Node {
+            bounds: Bounds::EMPTY,
+            first: first as u32,
+            count: keys.len() as u32,
+            second: 0,
+            may_cross: false,
+        });
+        let bounds = if keys.len() <= LEAF {
+            self.bounds[first..][..keys.len()].iter().copied().fold(Bounds::EMPTY, Bounds::with)
+        } else {
+            let bit = 1 << (keys[0] ^ keys[keys.len() - 1]).ilog2();
+            let (low, high) = keys.split_at(keys.partition_point(|key| key & bit == 0));
+            let bounds = self.build(low, first);
+            self.nodes[index].second = self.nodes.len() as u32;
+            bounds.with(self.build(high, first + low.len()))
+        };
+        self.nodes[index].bounds = bounds;
+        bounds
     }
-}
 
-fn node_count(triangles: usize) -> usize {
-    2 * triangles.div_ceil(LEAF).max(1) - 1
-}
-
-/// How many of a node's triangles go to its first child.
-fn first_half(triangles: usize) -> usize {
-    triangles.div_ceil(LEAF) / 2 * LEAF
-}
-
-fn build(editor: &Editor, nodes: &mut [Bounds], triangles: &mut [(Vec3, u32)], room: Bounds) {
-    let (count, half) = (triangles.len(), first_half(triangles.len()));
-    if half == 0 {
-        let members = triangles.iter().filter_map(|&(_, index)| editor.triangle(index));
-        nodes[0] = Bounds::around(members.flat_map(|triangle| editor.surface.corners(triangle)));
-        return;
+    fn mark(&mut self, node: usize, overhangs: &Overhangs) {
+        if self.nodes[node].count > 0 && overhangs.meet(self.nodes[node].bounds.0.map(Into::into)) {
+            self.nodes[node].may_cross = true;
+            self.children(node).into_iter().flatten().for_each(|child| self.mark(child, overhangs));
+        }
     }
-    let room = if count > 64 { Bounds::around(triangles.iter().step_by(count / 32).map(|item| item.0)) } else { room };
-    let axis = (room.0[1] - room.0[0]).max_position();
-    let cut = triangles.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis])).1.0[axis];
-    let (mut low_room, mut high_room) = (room, room);
-    (low_room.0[1][axis], high_room.0[0][axis]) = (cut, cut);
 
-    let ((low_nodes, high_nodes), (low, high)) =
-        (nodes[1..].split_at_mut(node_count(half)), triangles.split_at_mut(half));
-    let (mut first, mut second) =
-        (|| build(editor, low_nodes, low, low_room), || build(editor, high_nodes, high, high_room));
-    if count > TASK {
-        rayon::join(first, second);
-    } else {
-        first();
-        second();
+    fn members(&self, node: usize) -> std::ops::Range<usize> {
+        let Node { first, count, .. } = self.nodes[node];
+        first as usize..(first + count) as usize
     }
-    nodes[0] = low_nodes[0].with(high_nodes[0]);
-}
 
-fn descend(editor: &Editor, nodes: &[Bounds], triangles: &[(Vec3, u32)], query: (Vec3, f32), nearest: &mut Nearest) {
-    let ((point, enough), half) = (query, first_half(triangles.len()));
-    if half == 0 {
-        return triangles.iter().for_each(|&(_, index)| nearest.consider(editor, point, index));
+    fn children(&self, node: usize) -> Option<[usize; 2]> {
+        (self.nodes[node].second != 0).then(|| [node + 1, self.nodes[node].second as usize])
     }
-    let ((low_nodes, high_nodes), (low, high)) = (nodes[1..].split_at(node_count(half)), triangles.split_at(half));
-    let mut children = [(low_nodes, low), (high_nodes, high)]
-        .map(|(nodes, triangles)| (nodes[0].distance_squared(point.into()), nodes, triangles));
-    if children[1].0 < children[0].0 {
-        children.swap(0, 1);
+
+    /// Improves on `nearest`, among the faces that are alive.
+    pub fn search(&self, editor: &Editor, point: Vec3A, node: usize, nearest: &mut Nearest) {
+        let Some(children) = self.children(node) else {
+            for at in self.members(node).filter(|&at| editor.is_alive(self.faces[at])) {
+                if self.bounds[at].distance(point) < nearest.distance {
+                    let distance = triangle_distance_squared(point.into(), editor.corners(self.faces[at])).sqrt();
+                    *nearest =
+                        if distance < nearest.distance { Nearest { face: self.faces[at], distance } } else { *nearest };
+                }
+            }
+            return;
+        };
+        let [a, b] = children.map(|child| (self.nodes[child].bounds.distance(point), child));
+        for (distance, child) in if b.0 < a.0 { [b, a] } else { [a, b] } {
+            if distance < nearest.distance {
+                self.search(editor, point, child, nearest);
+            }
+        }
     }
-    for (distance_squared, nodes, triangles) in children {
-        if nearest.distance_squared > enough && distance_squared < nearest.distance_squared {
-            descend(editor, nodes, triangles, query, nearest);
+
+    /// Visits each two faces under a node that may cross, and whose boxes meet.
+    pub fn pairs_within(&self, node: usize, visit: &mut impl FnMut([u32; 2])) {
+        if !self.nodes[node].may_cross {
+            return;
+        } else if let Some([a, b]) = self.children(node) {
+            self.pairs_within(a, visit);
+            self.pairs_within(b, visit);
+            return self.pairs_between(self, [a, b], visit);
+        }
+        let members = self.members(node);
+        for a in members.clone() {
+            (a + 1..members.end)
+                .filter(|&b| self.bounds[a].meets(&self.bounds[b]))
+                .for_each(|b| visit([self.faces[a], self.faces[b]]));
+        }
+    }
+
+    /// The same, for one face under our node and one under the other tree's.
+    pub fn pairs_between(&self, other: &Self, [ours, theirs]: [usize; 2], visit: &mut impl FnMut([u32; 2])) {
+        let (a, b) = (&self.nodes[ours], &other.nodes[theirs]);
+        if !a.may_cross || !a.bounds.meets(&b.bounds) {
+            return;
+        }
+        match (self.children(ours).filter(|_| a.count >= b.count), other.children(theirs)) {
+            (Some(children), _) => {
+                children.into_iter().for_each(|ours| self.pairs_between(other, [ours, theirs], visit))
+            }
+            (None, Some(children)) => {
+                children.into_iter().for_each(|theirs| self.pairs_between(other, [ours, theirs], visit))
+            }
+            (None, None) => {
+                for at in self.members(ours).filter(|&at| self.bounds[at].meets(&b.bounds)) {
+                    let met = other.members(theirs).filter(|&it| self.bounds[at].meets(&other.bounds[it]));
+                    met.for_each(|it| visit([self.faces[at], other.faces[it]]));
+                }
+            }
         }
     }
 }

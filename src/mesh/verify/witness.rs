@@ -1,109 +1,175 @@
 //! Measures from points of the surface to the mesh, which finds what a simplification has lost.
+//!
+//! Every vertex that ever lay on the surface is a witness, of its position and of its look.
 
-use glam::{Vec3, Vec3A};
-use rayon::prelude::*;
+use glam::Vec3A;
 
 use super::tree::{Nearest, Tree};
+use crate::backend::{Ball, Root};
+use crate::error::Result;
+use crate::mesh::context::Context;
 use crate::mesh::editor::Editor;
-use crate::mesh::fit::Witness;
-use crate::mesh::surface::Vertex;
+use crate::mesh::facets::Facets;
+use crate::mesh::patch::{Limits, Patch};
+use crate::mesh::tile::Sides;
+use crate::mesh::vertex::Vertex;
 
-const WITNESSES_PER_TASK: usize = 8192;
+/// In voxels, the thinnest gap or wall that is promised.
+const THINNEST: f32 = 0.25;
+/// The depth of the field at that distance from a witness, as a share of it. Under this, the witness is on a thread, or on
+/// a wedge of less than 35°. A box's corner has twice as much.
+const POINTED: f32 = 0.3;
+/// A face may smear a material if that changes by this many limits, and it is this many reaches long. With less, most of
+/// a rocky level's faces would be looked under.
+const STEP: f32 = 3.0;
+const LONG: f32 = 1.0;
 /// A longer walk costs more than a search.
-const MOST_STEPS: usize = 12;
+const MOST_STEPS: usize = 24;
 
-pub(super) struct Witnesses<'a> {
-    points: &'a mut [Witness],
-    /// A triangle near each point. It is looked for again only if that triangle goes.
-    near: Vec<Nearest>,
-    /// Each holds the triangles that were made since the one before.
-    trees: Vec<Tree>,
-    triangles_seen: u32,
-}
-
+#[derive(Clone, Copy)]
 pub(super) struct Miss {
-    pub witness: Vertex,
-    /// The nearest.
-    pub triangle: u32,
+    pub witness: u32,
+    pub nearest: Nearest,
     number: usize,
 }
 
-impl<'a> Witnesses<'a> {
-    pub fn new(points: &'a mut [Witness]) -> Self {
-        Self { near: vec![Nearest::NONE; points.len()], points, trees: Vec::new(), triangles_seen: 0 }
+pub(in crate::mesh) struct Witnesses {
+    /// Each with a face near it, which is looked for again only if that face goes.
+    all: Vec<(u32, Nearest)>,
+    /// The vertices from here on have been added since, and are yet to be listed.
+    known: u32,
+    pub(super) misses: Vec<Miss>,
+}
+
+impl Witnesses {
+    /// These vertices, and all that are added later.
+    pub fn new(editor: &Editor, vertices: &[u32]) -> Self {
+        Self {
+            all: vertices.iter().map(|&it| (it, Nearest::NONE)).collect(),
+            known: editor.vertices.len() as u32,
+            misses: Vec::new(),
+        }
     }
 
-    /// For each triangle that is nearest to a witness beyond the limit, the furthest such witness.
     /// Distances up to `harmless` are not worth finding exactly.
-    pub fn misses(&mut self, editor: &Editor, harmless: f32, limit: f32) -> Vec<Miss> {
-        self.trees.push(Tree::new(editor, self.triangles_seen));
-        self.triangles_seen = editor.surface.triangles.len() as u32;
-        let (enough, too_far) = (harmless * harmless, limit * limit);
-
-        let tasks = self.points.par_chunks(WITNESSES_PER_TASK).zip(self.near.par_chunks_mut(WITNESSES_PER_TASK));
-        tasks.for_each(|(points, near)| {
-            for (number, witness) in points.iter().enumerate() {
-                let Nearest { triangle, distance_squared } = near[number];
-                if witness.is_dismissed || (distance_squared <= too_far && editor.triangle(triangle).is_some()) {
+    pub(super) fn update(&mut self, editor: &Editor, facets: &Facets, trees: &[Tree], limits: &Limits, harmless: f32) {
+        let known = std::mem::replace(&mut self.known, editor.vertices.len() as u32);
+        self.all.extend((known..self.known).map(|vertex| (vertex, Nearest::NONE)));
+        self.misses.drain(..).for_each(|miss| self.all[miss.number].1 = Nearest::NONE);
+        // Witnesses that follow each other are mostly neighbours.
+        let (mut face, mut patch) = (u32::MAX, Patch::default());
+        for (number, (witness, near)) in self.all.iter_mut().enumerate() {
+            if editor.is_alive(near.face) {
+                continue;
+            } else if let Some(own) = editor.face_at(*witness) {
+                *near = Nearest { face: own, distance: 0.0 };
+                continue;
+            } else if editor.vertex(*witness).is_loose {
+                *near = Nearest::NONE;
+                continue;
+            }
+            let point = facets.point(*witness);
+            let looks_right = |patch: &Patch, weights| patch.mismatch(facets, limits, point, weights) <= 1.0;
+            if face != u32::MAX
+                && let Some(weights) = walk(editor, facets, &mut face, &mut patch, point.position)
+            {
+                *near = Nearest { face, distance: patch.distance(point.position, weights) };
+                if near.distance <= harmless && looks_right(&patch, weights) {
                     continue;
                 }
-                // Without a guide, the one before may well be near.
-                let guide = number.checked_sub(witness.guide.max(1) as usize).map(|guide| near[guide].triangle);
-                let point = witness.vertex.position;
-                near[number] = guide.and_then(|start| walk(editor, start, point.into(), enough)).unwrap_or_else(|| {
-                    let mut nearest = Nearest::NONE;
-                    self.trees.iter().for_each(|tree| tree.search(editor, point, enough, &mut nearest));
-                    nearest
-                });
+            } else {
+                *near = Nearest::NONE;
             }
-        });
-
-        let mut misses: Vec<(usize, &Nearest)> =
-            self.counted().filter(|(_, near)| near.distance_squared > too_far).collect();
-        misses.sort_by_key(|(_, near)| (near.triangle, !near.distance_squared.to_bits()));
-        misses.dedup_by_key(|(_, near)| near.triangle);
-        misses.sort_by_key(|(_, near)| !near.distance_squared.to_bits());
-        misses
-            .into_iter()
-            .map(|(number, near)| Miss { witness: self.points[number].vertex, triangle: near.triangle, number })
-            .collect()
+            trees.iter().for_each(|tree| tree.search(editor, point.position, 0, near));
+            if editor.is_alive(near.face) {
+                (face, patch) = (near.face, Patch::new(facets, editor.triangle(near.face)));
+                if near.distance > limits.distance || !looks_right(&patch, patch.weights(point.position)) {
+                    self.misses.push(Miss { witness: *witness, nearest: *near, number });
+                }
+            }
+        }
     }
 
-    /// Leaves a witness out from now on.
-    pub fn dismiss(&mut self, miss: &Miss) {
-        self.points[miss.number].is_dismissed = true;
+    /// Forgets the witnesses that were missed and that bound a gap or a wall which need not be meshed.
+    pub(super) fn dismiss_hairlines(&mut self, context: &Context<'_>, editor: &mut Editor) -> Result<()> {
+        let doubted = Vec::from_iter(self.misses.iter().filter(|miss| editor.vertex(miss.witness).is_crowded).copied());
+        let ([low, high], reach) = (context.tile.lattice.walls, THINNEST * context.voxel());
+        let beside = |&Vertex { position, normal, .. }: &Vertex| {
+            [reach, -reach].map(|it| Ball { centre: (position + normal * it).max(low).min(high), radius: 0.0 })
+        };
+        let values =
+            context.ask(&Vec::from_iter(doubted.iter().flat_map(|miss| beside(editor.vertex(miss.witness)))))?;
+        for (miss, [above, below]) in doubted.iter().zip(values.as_chunks().0) {
+            if above.least.min(-below.least) < POINTED * reach {
+                (editor.vertices[miss.witness as usize].is_loose, self.all[miss.number].1) = (true, Nearest::NONE);
+            }
+        }
+        self.misses.retain(|miss| !editor.vertex(miss.witness).is_loose);
+        Ok(())
     }
 
     pub fn error(&self) -> f32 {
-        self.counted().map(|(_, near)| near.distance_squared).fold(0.0, f32::max).sqrt()
-    }
-
-    pub fn further_than(&self, distance: f32) -> impl Iterator<Item = Vec3> {
-        let far = self.counted().filter(move |(_, near)| near.distance_squared > distance * distance);
-        far.map(|(number, _)| self.points[number].vertex.position)
-    }
-
-    fn counted(&self) -> impl Iterator<Item = (usize, &Nearest)> {
-        self.near.iter().enumerate().filter(|&(number, _)| !self.points[number].is_dismissed)
+        self.all.iter().map(|(_, near)| near.distance).filter(|distance| distance.is_finite()).fold(0.0, f32::max)
     }
 }
 
-/// Steps from triangle to triangle toward the point, until one is within a squared distance of `enough`.
-fn walk(editor: &Editor, mut index: u32, point: Vec3A, enough: f32) -> Option<Nearest> {
-    for _ in 0..MOST_STEPS {
-        let triangle = editor.triangle(index)?;
-        let [a, b, c] = editor.surface.corners(triangle);
-        let (a, b, c) = (Vec3A::from(a) - point, Vec3A::from(b) - point, Vec3A::from(c) - point);
-        // The corners' weights in the point's shadow on the triangle's plane.
-        let normal = (b - a).cross(c - a);
-        let weights = Vec3A::new(normal.dot(b.cross(c)), normal.dot(c.cross(a)), normal.dot(a.cross(b)));
-        let within = weights.max(Vec3A::ZERO);
-        let distance_squared = ((a * within.x + b * within.y + c * within.z) / within.element_sum()).length_squared();
-        if distance_squared <= enough {
-            return Some(Nearest { triangle: index, distance_squared });
+/// Adds witnesses under each of these faces whose corners differ in material and are far apart. Flat ground has so few that
+/// a road's colour could run out between them.
+pub(super) fn summon(
+    context: &Context<'_>,
+    editor: &mut Editor,
+    facets: &mut Facets,
+    limits: &Limits,
+    faces: &[u32],
+) -> Result<()> {
+    let (mut jobs, mut crowded, tile) = (Vec::new(), Vec::new(), &context.tile);
+    for &face in faces {
+        let patch @ Patch { corners, looks: [a, b, c], normal, triangle, .. } =
+            Patch::new(facets, editor.triangle(face));
+        let change = a.coat.max(b.coat).max(c.coat) - a.coat.min(b.coat).min(c.coat);
+        if change.truncate().max_element() > STEP * limits.coat && patch.longest_edge() > LONG * limits.reach {
+            let middle = corners.iter().sum::<Vec3A>() / 3.0;
+            jobs.extend(corners.map(|corner| {
+                let [start, inside, outside] = [0.0, -1.0, 1.0].map(|side| {
+                    tile.settle((corner.midpoint(middle) + normal * (side * limits.distance)).into(), Sides::NONE)
+                });
+                Root { start, inside, outside, step: tile.lattice.gradient_step() }
+            }));
+            crowded.extend([triangle.iter().any(|&corner| editor.vertex(corner).is_crowded); 3]);
         }
-        let furthest = Some(weights.min_position()).filter(|&corner| weights[corner] < 0.0)?;
-        index = editor.left_of(triangle[(furthest + 2) % 3], triangle[(furthest + 1) % 3])?.triangle;
+    }
+    for ((job, hit), is_crowded) in jobs.iter().zip(context.ask(&jobs)?).zip(crowded) {
+        let vertex = Vertex { is_crowded, ..Vertex::new(hit.position, Sides::NONE, job, &hit) };
+        if !vertex.is_loose && !vertex.is_on_crease {
+            editor.push(vertex);
+        }
+    }
+    facets.dress(context, editor)
+}
+
+/// Steps from face to face until the point is over one, and gives its weights there.
+#[inline]
+fn walk(editor: &Editor, facets: &Facets, face: &mut u32, patch: &mut Patch, point: Vec3A) -> Option<Vec3A> {
+    let mut weights = patch.weights(point);
+    if weights.cmpge(Vec3A::ZERO).all() {
+        return Some(weights);
+    }
+    let (mut before, mut at) = (u32::MAX, *face);
+    for _ in 0..MOST_STEPS {
+        let furthest = weights.min_position();
+        // Over a ridge or a border, the point is over no face.
+        let Some(next) =
+            editor.beyond(at, (furthest + 1) % 3).filter(|&next| weights[furthest] < 0.0 && next != before)
+        else {
+            (*face, *patch) = (at, Patch::new(facets, editor.triangle(at)));
+            return Some(patch.weights(point));
+        };
+        let [a, b, c] = editor.triangle(next);
+        let [a, b, c] =
+            [facets.point(a).position - point, facets.point(b).position - point, facets.point(c).position - point];
+        let normal = (b - a).cross(c - a);
+        (before, at, weights) =
+            (at, next, Vec3A::new(normal.dot(b.cross(c)), normal.dot(c.cross(a)), normal.dot(a.cross(b))));
     }
     None
 }

@@ -102,7 +102,19 @@ fn syntax_error(error: &toml::de::Error, text: &str, file: Option<&Path>, lines:
 
 fn settings(table: &Table<'_>) -> Result<Settings> {
     table.allow(
-        &["voxel", "tolerance", "triangles", "lods", "tile", "bounds", "edges", "time", "occlusion"],
+        &[
+            "voxel",
+            "tolerance",
+            "triangles",
+            "lods",
+            "tile",
+            "bounds",
+            "edges",
+            "time",
+            "occlusion",
+            "normal_tolerance",
+            "weight_tolerance",
+        ],
         "[bake]",
     )?;
     let tile = |size: Value<'_>| match size.is_list() {
@@ -121,6 +133,8 @@ fn settings(table: &Table<'_>) -> Result<Settings> {
         edges: table.optional("edges", edges)?.unwrap_or_default(),
         time: number_or_zero(table, "time")?,
         occlusion: table.optional("occlusion", Value::number)?,
+        normal_tolerance: table.optional("normal_tolerance", Value::number)?,
+        weight_tolerance: table.optional("weight_tolerance", Value::number)?,
         origin: table.origin(),
     })
 }

@@ -103,6 +103,8 @@ fn settings(settings: &Settings) -> Result<()> {
     check.numbers("voxel", Rule::Positive, settings.voxel)?;
     check.numbers("time", Rule::Any, [settings.time])?;
     check.numbers("occlusion", Rule::NotNegative, settings.occlusion)?;
+    check.within("normal_tolerance", [1.0, 180.0], settings.normal_tolerance)?;
+    check.within("weight_tolerance", [0.02, 1.0], settings.weight_tolerance)?;
     if let Some(list) = &settings.tolerances {
         check.numbers("tolerance", Rule::Positive, list.iter().copied())?;
         let counted = (1..=MAX_LODS as usize).contains(&list.len());

@@ -34,11 +34,12 @@ impl Solid {
         self.triangles.iter().map(|triangle| triangle.map(|index| self.points[index]))
     }
 
-    /// Panics unless this is an oriented manifold with no flat triangle, open only on the sides of
+    /// Panics unless this is an oriented manifold with no flat triangle and no crossing, open only on the sides of
     /// the box. Returns its Euler characteristic.
     #[track_caller]
     pub fn check(&self, walls: Option<[[f32; 3]; 2]>) -> i64 {
         assert!(self.corners().all(|[a, b, c]| (b - a).cross(c - a) != DVec3::ZERO), "a triangle has no area");
+        assert_eq!(self.crossing(), None, "two triangles cross");
         // For each vertex, which neighbour follows which.
         let mut fans = vec![BTreeMap::new(); self.points.len()];
         for &[a, b, c] in &self.triangles {
@@ -62,6 +63,43 @@ impl Solid {
         }
         let edges = (3 * self.triangles.len() + open_edges) / 2;
         (self.points.len() + self.triangles.len()) as i64 - edges as i64
+    }
+
+    /// Where an edge passes through a triangle that has neither of its ends, or a triangle lies folded on its neighbour.
+    fn crossing(&self) -> Option<DVec3> {
+        let boxed = |(triangle, [a, b, c]): (&[usize; 3], [DVec3; 3])| (a.min(b).min(c), a.max(b).max(c), *triangle);
+        let mut all = Vec::from_iter(self.triangles.iter().zip(self.corners()).map(boxed));
+        all.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
+        let volume = |[a, b, c, d]: [DVec3; 4]| (b - a).cross(c - a).dot(d - a);
+        let meets = |ours: [usize; 3], theirs: [usize; 3]| {
+            let [a, b, c] = theirs.map(|index| self.points[index]);
+            (0..3).map(|at| [ours[at], ours[(at + 1) % 3], ours[(at + 2) % 3]]).find_map(|corners| {
+                let [p, q, r] = corners.map(|index| self.points[index]);
+                let is_met = match corners.map(|index| theirs.contains(&index)) {
+                    [true, true, _] => {
+                        volume([a, b, c, r]) == 0.0 && (q - p).cross(r - p).dot((b - a).cross(c - a)) < 0.0
+                    }
+                    [false, false, _] => {
+                        let turns = [[a, b], [b, c], [c, a]].map(|[from, to]| volume([p, q, from, to]));
+                        let ends = volume([a, b, c, p]) * volume([a, b, c, q]);
+                        ends < -1e-30 && (turns.iter().all(|&it| it > 1e-15) || turns.iter().all(|&it| it < -1e-15))
+                    }
+                    _ => false,
+                };
+                is_met.then_some(p)
+            })
+        };
+        all.iter().enumerate().find_map(|(at, &(low, high, ours))| {
+            let near = all[at + 1..].iter().take_while(|other| other.0.x <= high.x);
+            near.filter(|other| other.0.cmple(high).all() && low.cmple(other.1).all())
+                .find_map(|other| meets(ours, other.2).or_else(|| meets(other.2, ours)))
+        })
+    }
+
+    pub fn least_height(&self) -> f64 {
+        let height =
+            |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a));
+        self.corners().map(height).fold(f64::MAX, f64::min)
     }
 
     pub fn volume(&self) -> f64 {

@@ -1,0 +1,162 @@
+//! Chooses the vertices that two tiles share, at every level.
+//!
+//! Each seam is cut into chains, which the neighbour has too. Both tiles take them in the same direction, and look at
+//! nothing but that side's chains and the field, so both keep the same vertices to the bit.
+
+use glam::Vec3;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::seed::{Seed, grow, may_span_crease};
+use super::stitch;
+use super::thin::Thinner;
+use super::untangle::untangle;
+use crate::error::Result;
+use crate::field::Region;
+use crate::mesh::context::Context;
+use crate::mesh::crossing::links_cross;
+use crate::mesh::editor::Editor;
+use crate::mesh::facets::{Facet, Facets};
+use crate::mesh::patch::Limits;
+use crate::mesh::tile::Sides;
+use crate::mesh::vertex::{Vertex, key};
+
+/// The share of level 0's tolerance by which a refined chain may miss the surface. With more, too little would be left for
+/// thinning it. With less, most of its new vertices would only be dropped again.
+const REFINED: f32 = 0.15;
+/// In voxels. It is about how far a seam is thinned by default. Faces at round numbers lie further from a seam.
+const HUGGING: f32 = 0.12;
+const REFINEMENTS: usize = 8;
+
+pub(super) struct Chain {
+    pub side: Sides,
+    /// From corner to corner, or around a loop and back to the first.
+    pub vertices: Vec<u32>,
+}
+
+pub(super) fn settle(context: &Context<'_>, editor: &mut Editor, facets: &mut Facets, limits: &Limits) -> Result<()> {
+    refine(context, editor)?;
+    facets.dress(context, editor)?;
+    let (chains, mut dropped) = (chains(context, editor), Vec::new());
+    for chains in chains.chunk_by(|a, b| a.side == b.side) {
+        let thinner = Thinner::new(context, editor, facets, limits, chains);
+        for chain in chains {
+            let is_kept = thinner.kept(chain);
+            let numbered = (0_u32..).zip(&chain.vertices).zip(is_kept).filter(|&(_, is_kept)| !is_kept);
+            dropped.extend(numbered.map(|((at, &vertex), _)| (at.trailing_zeros(), vertex)));
+        }
+    }
+
+    let first = editor.face_count() as u32;
+    // Every other one first, so that no vertex gathers the triangles of all the rest.
+    dropped.sort_unstable();
+    for (_, vertex) in dropped {
+        stitch::remove(&context.tile, editor, vertex);
+        // No edit could bring a level nearer to it.
+        editor.vertices[vertex as usize].is_loose = true;
+    }
+    chains.iter().flat_map(|chain| &chain.vertices).for_each(|&vertex| loosen_neighbours(context, editor, vertex));
+    facets.dress(context, editor)?;
+    let is_doubted = |&face: &u32| face >= first || editor.triangle(face).iter().any(|&it| editor.vertex(it).is_loose);
+    let doubted = editor.faces().filter(is_doubted).collect();
+    untangle(context, editor, facets, limits, doubted);
+    editor.commit();
+    Ok(())
+}
+
+/// A vertex that hugs a thinned seam makes a fin of its triangle there, so nothing may hold on to it.
+fn loosen_neighbours(context: &Context<'_>, editor: &mut Editor, vertex: u32) {
+    let Vertex { position, sides, .. } = *editor.vertex(vertex);
+    for other in editor.fan(vertex).ring {
+        let other = &mut editor.vertices[other as usize];
+        let is_near = (other.position - position).abs().cmplt(Vec3::splat(HUGGING * context.voxel()));
+        other.is_loose |= !other.sides.any() && (is_near & sides.flatten(Vec3::ONE).cmpeq(Vec3::ZERO)).any();
+    }
+}
+
+/// Side by side. Those on a high side are reversed, and so run as the neighbour's do.
+fn chains(context: &Context<'_>, editor: &Editor) -> Vec<Chain> {
+    let is_corner = |vertex: u32| editor.vertex(vertex).sides.count() > 1;
+    let mut starts = Vec::from_iter((0..editor.vertices.len() as u32).filter(|&it| editor.vertex(it).sides.any()));
+    starts.sort_unstable_by_key(|&vertex| (!is_corner(vertex), key(editor.position(vertex))));
+    let (mut chains, mut seen) = (Vec::new(), FxHashSet::default());
+    for start in starts {
+        let mut vertices = vec![start];
+        while let Some(&next) = editor.fan(vertices[vertices.len() - 1]).ring.first()
+            && seen.insert(vertices[vertices.len() - 1])
+        {
+            vertices.push(next);
+            if is_corner(next) {
+                break;
+            }
+        }
+        let side = vertices.get(1).map(|&second| editor.vertex(start).sides.shared(editor.vertex(second).sides));
+        if let Some(side) = side.filter(|side| side.meets(context.tile.seams)) {
+            side.any_high().then(|| vertices.reverse());
+            chains.push(Chain { side, vertices });
+        }
+    }
+    chains.sort_by_key(|chain| chain.side);
+    chains
+}
+
+/// Splits the links that span a crease or sag.
+fn refine(context: &Context<'_>, editor: &mut Editor) -> Result<()> {
+    let slack = REFINED * context.tile.lattice.tolerances[0];
+    let chains = chains(context, editor);
+    let mut links = Vec::from_iter(chains.iter().flat_map(|chain| chain.vertices.array_windows().copied()));
+    for _ in 0..REFINEMENTS {
+        let seed = |&edge: &[u32; 2]| {
+            let ends @ [a, b] = edge.map(|end| editor.vertex(end));
+            let [from, to] = ends.map(|end| Facet { normal: end.normal, curvature: end.curvature, ..Facet::default() });
+            let (normals, along) = ([a.normal, b.normal], b.position - a.position);
+            // The edge of a knife is left blunt, as its fold could reach another chain.
+            let flat = normals.map(|normal| a.sides.shared(b.sides).flatten(normal).normalize_or_zero());
+            let is_blunt = flat[0].dot(flat[1]) < -0.6;
+            let spans =
+                !a.is_on_crease && !b.is_on_crease && !is_blunt && may_span_crease([&from, &to], along.length());
+            let smooth = ends.into_iter().filter(|end| !end.is_on_crease);
+            let sag = smooth.map(|end| end.normal.dot(along).abs() / 4.0).fold(0.0, f32::max);
+            let sags = sag > slack && !is_blunt && !a.is_loose && !b.is_loose;
+            let fold = spans.then(|| Seed::fold(context, editor, edge, normals)).flatten();
+            fold.or_else(|| sags.then(|| Seed::middle(editor, edge, normals, 0.0)))
+        };
+        let seeds = Vec::from_iter(links.iter().filter_map(seed));
+        let grown = seeds.iter().zip(grow(context, editor, &seeds)?);
+        let detours = Vec::from_iter(grown.filter_map(|(seed, vertex)| Some((seed.edge, vertex?))));
+        links.clear();
+        for (edge, vertex) in untangled(context, editor, detours) {
+            let middle = editor.split(edge, vertex);
+            links.extend([[edge[0], middle], [middle, edge[1]]]);
+        }
+    }
+    Ok(())
+}
+
+/// Those new vertices whose two links would cross no link that is there, and none of another's.
+fn untangled(context: &Context<'_>, editor: &Editor, mut detours: Vec<([u32; 2], Vertex)>) -> Vec<([u32; 2], Vertex)> {
+    if detours.is_empty() {
+        return detours;
+    }
+    let halves = |&([a, b], Vertex { position, sides, .. }): &([u32; 2], Vertex)| {
+        [a, b].map(|end| (sides, [editor.position(end), position]))
+    };
+    let chains = chains(context, editor);
+    let links = chains.iter().flat_map(|chain| {
+        chain.vertices.array_windows().map(|ends: &[u32; 2]| (chain.side, ends.map(|end| editor.position(end))))
+    });
+    // Each link is listed in the cells that its box meets.
+    let cells = |(side, [a, b]): (Sides, [Vec3; 2])| {
+        let [first, last] = [a.min(b), a.max(b)].map(|it| (it / (2.0 * context.voxel())).floor().as_ivec3());
+        Region { first, last: last + 1 }.blocks(1).map(move |cell| (side, cell.first))
+    };
+    let mut near = FxHashMap::<_, SmallVec<[[Vec3; 2]; 4]>>::default();
+    for link in links.chain(detours.iter().flat_map(halves)) {
+        cells(link).for_each(|cell| near.entry(cell).or_default().push(link.1));
+    }
+    let is_clear = |link: (Sides, [Vec3; 2])| {
+        cells(link).flat_map(|cell| &near[&cell]).all(|&other| !links_cross(link.1, other, link.0))
+    };
+    detours.retain(|detour| halves(detour).into_iter().all(is_clear));
+    detours
+}

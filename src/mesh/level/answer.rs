@@ -1,0 +1,143 @@
+//! What is done about each fault.
+//!
+//! | fault | if an edit made it | if the net had it |
+//! |---|---|---|
+//! | crossing | undo | collapse |
+//! | sliver | | collapse, flip or nudge |
+//! | flipped | undo | collapse, flip or nudge |
+//! | too far | undo | split |
+//! | a witness is missed | undo | |
+
+use super::Maker;
+use crate::error::Result;
+use crate::mesh::editor::Cause;
+use crate::mesh::fit::bisect;
+use crate::mesh::geometry::least_height;
+use crate::mesh::remedy::Remedy;
+use crate::mesh::simplify::Need;
+use crate::mesh::speck;
+use crate::mesh::verify::{Fault, Verifier};
+
+/// The first rounds cure most faults by estimate, which is far cheaper than a trial.
+const GUESSING_ROUNDS: usize = 4;
+/// The rounds after which these end: edits for the tolerance's sake, trials, and all but undoing. Few places need half of
+/// the first. The last only makes sure of an end, as nothing has been seen to reach it.
+const IMPROVING_ROUNDS: usize = 45;
+const TRYING_ROUNDS: usize = 60;
+const MENDING_ROUNDS: usize = 300;
+
+impl Maker<'_> {
+    pub(super) fn answer(&mut self, faults: &[(u32, Fault)], verifier: &Verifier<'_>, round: usize) -> Result<()> {
+        // A coarser level's input has been verified, so it never needs more than undoing.
+        let (may_improve, may_mend) = (self.level == 0 && round < IMPROVING_ROUNDS, round < MENDING_ROUNDS);
+        let (mut sagging, mut flipped) = (Vec::new(), Vec::new());
+        for &(face, fault) in faults {
+            match (fault, self.editor.origin(face).map(|(_, cause)| cause)) {
+                _ if !self.editor.is_alive(face) => {}
+                (Fault::Crossing(other), _) if self.editor.is_alive(other) => {
+                    self.part(if round.is_multiple_of(2) { [face, other] } else { [other, face] }, may_mend)
+                }
+                (Fault::Sliver, _) if may_mend => self.thicken(face),
+                // At the tip of a wedge the net is ragged, so the way back is the worse one.
+                (Fault::Flipped, _) if self.level == 0 && self.is_crowded(face) => flipped.push(face),
+                (Fault::Flipped | Fault::Far(_), Some(Cause::Collapse(_))) => _ = self.undo(face, Need::Improve),
+                (Fault::Far(_), Some(Cause::Insert(vertex))) if self.late.contains(&vertex) => {
+                    _ = self.undo(face, Need::Improve)
+                }
+                (Fault::Flipped, _) => flipped.push(face),
+                (Fault::Far(_), _) if may_improve && sagging.len() < self.splits_left => {
+                    sagging.extend(verifier.verdicts[face as usize].map(|verdict| (face, verdict)))
+                }
+                (Fault::Misses { witness, is_lost }, _) => self.recover(face, witness, is_lost),
+                _ => {}
+            }
+        }
+        for &(face, _) in faults.iter().filter(|&&(_, fault)| fault == Fault::Sliver && may_mend) {
+            _ = !self.editor.is_alive(face) || self.remove_speck(face) || self.widen(face);
+        }
+        self.facets.dress(self.context, self.editor)?;
+        self.splits_left -= sagging.len();
+        bisect(self.context, self.editor, self.facets, &sagging)?;
+        if self.level > 0 || round >= TRYING_ROUNDS {
+            return Ok(());
+        }
+
+        flipped.retain(|&face| self.editor.is_alive(face) && !self.remove_speck(face));
+        let stuck = Vec::from_iter(flipped.iter().copied().chain(sagging.iter().map(|&(face, _)| face)));
+        if round >= GUESSING_ROUNDS || self.editor.fresh.is_empty() {
+            self.try_out(verifier, &stuck, faults.len())?;
+        }
+        // Where a trial has failed, any change gives the next one something new to try.
+        for (number, face) in stuck.into_iter().enumerate().filter(|_| may_improve) {
+            let is_due = self.editor.is_alive(face) && (round < GUESSING_ROUNDS || self.has_failed_trial(face));
+            _ = is_due && (self.mend(face, Need::Improve) || (number < flipped.len() && self.give_up(face)));
+        }
+        Ok(())
+    }
+
+    fn remove_speck(&mut self, face: u32) -> bool {
+        self.level == 0 && speck::remove(self.editor, face, self.context.voxel())
+    }
+
+    /// Undoes the later of the edits that made two faces which cross, or else collapses one of them.
+    fn part(&mut self, faces @ [first, second]: [u32; 2], may_mend: bool) {
+        let edit = |face: u32| self.editor.origin(face).filter(|&(_, cause)| cause != Cause::Untangle);
+        match faces.into_iter().filter_map(|face| Some((edit(face)?.0, face))).max() {
+            Some((_, later)) => _ = self.undo(later, Need::Thicken),
+            None => _ = may_mend && (self.mend(first, Need::Untangle) || self.mend(second, Need::Untangle)),
+        }
+    }
+
+    /// Goes on with the slivers that this leaves, since finding them needs no trip.
+    fn thicken(&mut self, face: u32) {
+        let (mut faces, least) = (vec![face], f64::from(self.context.tile.lattice.least_height()));
+        while let Some(face) = faces.pop() {
+            let first = self.editor.face_count() as u32;
+            if self.editor.is_alive(face)
+                && least_height(self.editor.corners(face)) < 1.001 * least
+                && self.mend(face, Need::Thicken)
+            {
+                faces.extend(first..self.editor.face_count() as u32);
+            }
+        }
+    }
+
+    /// Makes any nudge that crosses nothing.
+    fn widen(&mut self, face: u32) -> bool {
+        let mut nudges = Remedy::nudges(&self.context.tile, self.editor, face).into_iter();
+        nudges.any(|it| self.simplifier.allows(it.pair, Need::Thicken) && it.make(self.editor, Cause::Thicken(it.pair)))
+    }
+
+    fn give_up(&mut self, face: u32) -> bool {
+        let is_optional = match self.editor.origin(face) {
+            Some((_, Cause::Collapse(_) | Cause::Insert(_))) => !self.is_crowded(face),
+            origin => matches!(origin, Some((_, Cause::Trial(_)))),
+        };
+        is_optional && self.undo(face, Need::Improve)
+    }
+
+    /// Undoes a collapse at or beside the face that is nearest to a witness. A trial is worth more than the shading.
+    fn recover(&mut self, face: u32, witness: u32, is_lost: bool) {
+        let around = self.editor.triangle(face).into_iter().flat_map(|corner| self.editor.fan(corner).faces);
+        let may_undo = |&face: &u32| match self.editor.origin(face) {
+            Some((_, Cause::Trial(_))) => is_lost,
+            origin => matches!(origin, Some((_, Cause::Collapse(_)))),
+        };
+        let (culprit, first) = (std::iter::once(face).chain(around).find(may_undo), self.editor.fresh.len());
+        if culprit.is_some_and(|face| self.undo(face, Need::Improve)) {
+            self.simplifier.remind(self.editor, &self.editor.fresh[first..], witness);
+        }
+    }
+
+    /// Says whether an edit had made the face. Only a greater need than this will make it again.
+    fn undo(&mut self, face: u32, need: Need) -> bool {
+        let Some((_, cause)) = self.editor.origin(face) else { return false };
+        match cause {
+            Cause::Collapse(pair) | Cause::Thicken(pair) => self.simplifier.forbid(pair, need),
+            Cause::Trial(pair) => self.simplifier.forbid(pair, need.max(Need::Cure)),
+            Cause::Untangle | Cause::Insert(_) => {}
+        }
+        self.editor.undo(face);
+        true
+    }
+}

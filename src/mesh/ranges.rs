@@ -1,0 +1,43 @@
+//! The least and the greatest look that the surface has near each point.
+//!
+//! What an engine interpolates need not be the field's look at that very point, only somewhere within a reach of it.
+
+use glam::{IVec3, Vec3A};
+use rustc_hash::FxHashMap;
+
+use super::facets::Look;
+
+/// A cell's side, in reaches. The eight cells around a point cover 0.3 to 0.9 of the reach along each axis. With more, looks
+/// from beyond the reach would count. With less, a border of colour would need vertices ever closer to it.
+const SIDE: f32 = 0.6;
+
+#[derive(Default)]
+pub(super) struct Ranges {
+    cells_per_metre: f32,
+    cells: FxHashMap<IVec3, [Look; 2]>,
+}
+
+fn widened([low, high]: [Look; 2], [least, greatest]: [Look; 2]) -> [Look; 2] {
+    [
+        Look { normal: low.normal.min(least.normal), coat: low.coat.min(least.coat) },
+        Look { normal: high.normal.max(greatest.normal), coat: high.coat.max(greatest.coat) },
+    ]
+}
+
+impl Ranges {
+    pub fn new(reach: f32, looks: impl Iterator<Item = (Vec3A, Look)>) -> Self {
+        let mut it = Self { cells_per_metre: 1.0 / (SIDE * reach), cells: FxHashMap::default() };
+        for (position, look) in looks {
+            let range = it.cells.entry((position * it.cells_per_metre).floor().as_ivec3()).or_insert([look; 2]);
+            *range = widened(*range, [look; 2]);
+        }
+        it
+    }
+
+    /// `own` is the look at the point itself.
+    pub fn around(&self, position: Vec3A, own: Look) -> [Look; 2] {
+        let last = (position * self.cells_per_metre + 0.5).floor().as_ivec3();
+        let cells = (0..8).filter_map(|at| self.cells.get(&(last - IVec3::new(at & 1, at >> 1 & 1, at >> 2))));
+        cells.copied().fold([own; 2], widened)
+    }
+}
