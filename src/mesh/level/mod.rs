@@ -24,9 +24,9 @@ use crate::error::Result;
 const RETRIES: usize = 8;
 /// After the first round, it is only simplified again if more faces than this came back for each fault.
 const RETRIED: usize = 6;
-/// A tile that still has this many faces flipped or too far by this round, and one more for so many of all, holds noise or
-/// a fractal. Only its crossings and slivers are then mended. Ordinary scenes have a tenth as many at worst, and going on
-/// would take twenty times as long to cure few.
+/// A tile that still has this many flipped faces by this round, and one more for so many of all, holds noise or a fractal.
+/// Only its crossings and slivers are then mended. With fewer, a ragged wedge would be given up. With more, a fractal
+/// would take several times as long, and few faults be cured.
 const NOISE_ROUND: usize = 4;
 const NOISE_FOR_ANY: usize = 150;
 const NOISE_FACES: usize = 200;
@@ -85,12 +85,12 @@ pub(super) fn next(
     let is_witness = |&vertex: &u32| !is_coarse || vertex % 4 == 0 || is_finest.get(vertex as usize) == Some(&true);
     let witnesses = Vec::from_iter((0..it.editor.vertices.len() as u32).filter(is_witness));
     let mut verifier = Verifier::new(context, level, &limits, Witnesses::new(it.editor, &witnesses));
-    let (mut is_noise, most_misfits) = (false, NOISE_FOR_ANY + it.editor.faces().count() / NOISE_FACES);
+    let (mut is_noise, most_flipped) = (false, NOISE_FOR_ANY + it.editor.faces().count() / NOISE_FACES);
     for round in 0.. {
         context.enter(Stage::Verify);
         let mut faults = verifier.look(it.editor, it.facets)?;
-        let misfits = faults.iter().filter(|(_, fault)| matches!(fault, Fault::Flipped | Fault::Far(_))).count();
-        is_noise |= round >= NOISE_ROUND && misfits > most_misfits;
+        let flipped = faults.iter().filter(|&&(_, fault)| fault == Fault::Flipped).count();
+        is_noise |= round >= NOISE_ROUND && flipped > most_flipped;
         faults.retain(|(_, fault)| !is_noise || matches!(fault, Fault::Crossing(_) | Fault::Sliver));
         it.answer(&faults, &verifier, round)?;
         if it.editor.fresh.is_empty() {
