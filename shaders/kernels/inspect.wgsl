@@ -10,7 +10,7 @@ const MIXED: f32 = 0.1;
 // `step` is that of the gradient.
 struct Job { point: array<f32, 3>, step: f32, hairline: f32 }
 
-struct Answer { normal: array<f32, 3>, distance: f32, slope: f32, is_in_hairline: u32, level: f32 }
+struct Answer { normal: array<f32, 3>, distance: f32, slope: f32, thickness: f32, facing: f32, level: f32 }
 
 fn answer(job: Job) -> Answer {
     let start = vector(job.point);
@@ -18,12 +18,15 @@ fn answer(job: Job) -> Answer {
     var own = Tangent();
     var side = 0.0;
     var is_across = false;
-    var is_in_hairline = false;
+    var thickness = 0.0;
+    var facing = 0.0;
     // One call in a loop, because drivers inline each call of the whole field.
     for (var turn = 0u; turn < 5u; turn++) {
         let here = tangent_over(job.step, p, true);
         if is_across {
-            is_in_hairline = here.distance * side < 0.0 && dot(here.normal, own.normal) < FACING;
+            facing = dot(here.normal, own.normal);
+            let is_thin = here.distance * side < 0.0 && facing < FACING;
+            thickness = select(0.0, max(job.hairline - abs(here.distance), 1e-30), is_thin);
             break;
         }
         side = select(side, select(1.0, -1.0, here.distance <= 0.0), turn == 0u);
@@ -40,5 +43,5 @@ fn answer(job: Job) -> Answer {
         }
         p = clamp(p, lattice_low(), lattice_high());
     }
-    return Answer(triple(own.normal), own.distance, own.slope, u32(is_in_hairline), greatest_met);
+    return Answer(triple(own.normal), own.distance, own.slope, thickness, facing, greatest_met);
 }

@@ -108,7 +108,10 @@ pub(crate) struct Inspection {
     pub distance: f32,
     /// The gradient's length.
     pub slope: f32,
-    pub is_in_hairline: u32,
+    /// Of the hairline that the point is in, or zero if there is none.
+    pub thickness: f32,
+    /// The cosine between the normals of that hairline's faces.
+    pub facing: f32,
     /// The greatest size of a value of the field that it met.
     pub level: f32,
 }

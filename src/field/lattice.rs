@@ -14,9 +14,9 @@ const MAX_VOXEL_PER_TOLERANCE: f32 = 1000.0;
 /// Of quantized positions. With fewer, rounding would use up the tolerance, or leave no room within the finest cells.
 const STEPS_PER_TOLERANCE: f32 = 16.0;
 const STEPS_PER_VOXEL: f32 = 32.0;
-/// In voxels, how far below its lattice plane a seam lies. At zero, the faces of round boxes would lie in seams. More
-/// would stretch the cell beside it, whose samples could then miss a wall of a quarter voxel.
-const SEAM_SHIFT: f32 = 0.22;
+/// In voxels, how far below its lattice plane a seam lies. With less, the faces of round boxes would lie in seams, or on the
+/// first eighth of the cell beside one. More would stretch that cell, whose samples could then miss a wall of a quarter voxel.
+const SEAM_SHIFT: f32 = 0.23;
 /// In voxels. A narrower cell at a wall joins its neighbour, so that a seam beside it still has room.
 const NARROWEST_CELL: f64 = 0.4;
 /// In voxels. Every point of a cell is nearly this close to a corner, so a greater value there hides no wall.
@@ -266,9 +266,13 @@ impl Lattice {
     fn tile(&self, index: IVec3) -> Region {
         let (cut, Region { first, last }) = (self.tile_size.is_finite_mask(), self.region);
         // Each start is rounded on its own, so that tiles do not drift from their nominal places.
-        let start =
-            |tile: IVec3, uncut| IVec3::select(cut, (tile.as_dvec3() * self.tile_size).round().as_ivec3(), uncut);
-        Region { first: start(index, first).max(first), last: start(index + 1, last).min(last) }
+        let start = |tile: IVec3, uncut| {
+            let start = IVec3::select(cut, (tile.as_dvec3() * self.tile_size).round().as_ivec3(), uncut);
+            // The cell beyond the bounds is no tile of its own, which would hold nothing but a cap.
+            let padding = i32::from(self.walls != self.bounds);
+            IVec3::select(start.cmpge(last - padding), last, IVec3::select(start.cmple(first + padding), first, start))
+        };
+        Region { first: start(index, first), last: start(index + 1, last) }
     }
 
     /// Ends the advice for a bake that is too large.

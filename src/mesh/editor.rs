@@ -187,6 +187,11 @@ impl Editor {
         [self.position(a), self.position(b), self.position(c)]
     }
 
+    /// Whether another sheet may be near a corner.
+    pub fn is_crowded(&self, triangle: Triangle) -> bool {
+        triangle.iter().any(|&corner| self.vertex(corner).is_crowded)
+    }
+
     /// The face across the edge that leaves this corner.
     #[inline]
     pub fn beyond(&self, face: u32, corner: usize) -> Option<u32> {
@@ -331,6 +336,19 @@ impl Editor {
             }
         }
         (removed, added)
+    }
+
+    /// The faces around a vertex, and those that put an unused one in its place.
+    pub fn replacing(&self, old: u32, new: u32) -> (List<u32>, List<Triangle>) {
+        let removed = List::from_vec(self.fan(old).faces);
+        let renamed = |&face: &u32| self.triangle(face).map(|corner| if corner == old { new } else { corner });
+        let added = removed.iter().map(renamed).collect();
+        (removed, added)
+    }
+
+    /// A face, and those that put an unused vertex into it.
+    pub fn starring(&self, face: u32, new: u32) -> (List<u32>, List<Triangle>) {
+        (List::from_slice(&[face]), List::from_iter(edges(self.triangle(face)).map(|[a, b]| [a, b, new])))
     }
 
     /// Puts a vertex into an edge, on the border or not.

@@ -128,6 +128,13 @@ impl Facets {
         self.point(vertex).is_crease()
     }
 
+    /// Whether two of its faces make a sharper wedge than a box has.
+    #[inline]
+    pub fn is_knife_edge(&self, vertex: u32) -> bool {
+        let own = || self.of(vertex).iter();
+        self.is_crease(vertex) && own().any(|a| own().any(|b| a.normal.dot(b.normal) < -0.1))
+    }
+
     /// The number of the vertex's facet that faces most like this.
     pub fn facing(&self, vertex: u32, normal: Vec3) -> usize {
         let Range { start, end } = self.numbers(vertex);

@@ -43,7 +43,7 @@ pub(super) fn segment_distance_squared(point: Vec3, a: Vec3, b: Vec3) -> f32 {
 }
 
 /// The corners' weights in a point's shadow on a triangle's plane. They add up to the square of twice the area.
-pub(super) fn shadow(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
+fn shadow(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
     let normal = (b - a).cross(c - a);
     let sideways = normal.cross(point - a);
     let (u, v) = (sideways.dot(c - a), sideways.dot(a - b));

@@ -121,17 +121,18 @@ pub(crate) fn tile(
     context.enter(Stage::Fit);
     let mut facets = fit::fit(&context, &mut editor, &Limits::new(&context, 0))?;
     // Each step takes about as long as all that follow it.
-    let (mut share, mut is_finest) = (0.5, Vec::new());
+    let (mut share, mut is_finest, mut verdicts) = (0.5, Vec::new(), Vec::new());
     watcher.advance(share);
 
     for level in 0..lattice.tolerances.len() {
-        let made = level::next(&context, &mut editor, &mut facets, &is_finest, level)?;
+        let made = level::next(&context, &mut editor, &mut facets, &is_finest, verdicts, level)?;
         context.enter(Stage::Shade);
         meshed.levels.push(Mesh {
             error: made.error,
             unresolved: one_for_each_brick(lattice, made.flaws.into_iter().chain(unsampled.drain(..))),
             ..shade::shade(&editor, &facets, &made.verdicts, level, program.look.materials.len())
         });
+        verdicts = editor.faces().map(|face| made.verdicts[face as usize]).collect();
         editor.commit();
         is_finest.extend((is_finest.len()..editor.vertices.len()).map(|vertex| editor.uses(vertex as u32)));
         meshed.seam_sum += seam_sum(&context.tile, &editor, level);

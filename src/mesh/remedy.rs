@@ -7,10 +7,12 @@ use super::editor::{Cause, Editor, List};
 use super::geometry::{centroid, least_height};
 use super::tile::{Sides, Tile};
 use super::verify::Placed;
-use super::vertex::{Triangle, Vertex, edges};
+use super::vertex::{Triangle, Vertex};
 
 /// Stands for the vertex that a remedy adds.
 const NEW: u32 = u32::MAX;
+/// For one corner. Measuring all takes time in the square of its neighbours.
+const MOST_SLIDES: usize = 16;
 
 pub(super) struct Remedy {
     /// An estimate, where 1 is as much as a level allows.
@@ -26,14 +28,12 @@ pub(super) struct Remedy {
 impl Remedy {
     /// Moves a vertex, which must be on no side of the tile.
     fn moving(editor: &Editor, vertex: u32, position: Vec3, cost: f32) -> Self {
-        let removed = List::from_vec(editor.fan(vertex).faces);
-        let added =
-            removed.iter().map(|&face| editor.triangle(face).map(|it| if it == vertex { NEW } else { it })).collect();
+        let (removed, added) = editor.replacing(vertex, NEW);
         Self { cost, pair: [vertex; 2], removed, added, position: Some(position) }
     }
 
-    /// Those that put a vertex a little way off the surface, and make no sliver: in the place of a corner, or into the
-    /// triangle. The nearest come first.
+    /// Those that put a vertex a little way off the surface: in the place of a corner, or into the triangle. The nearest
+    /// come first.
     pub fn nudges(tile: &Tile<'_>, editor: &Editor, face: u32) -> Vec<Self> {
         let (triangle, tolerance, mut nudges) = (editor.triangle(face), tile.lattice.tolerances[0], Vec::new());
         // Toward the faces and the corners of a cube.
@@ -47,17 +47,25 @@ impl Remedy {
                 );
                 let inner = triangle.into_iter().filter(|&corner| !editor.vertex(corner).sides.any());
                 nudges.extend(inner.map(|corner| Self::moving(editor, corner, to(editor.position(corner)), cost)));
-                nudges.push(Self {
-                    cost,
-                    pair: [triangle[0], NEW],
-                    removed: List::from_slice(&[face]),
-                    added: List::from_iter(edges(triangle).map(|[a, b]| [a, b, NEW])),
-                    position: Some(to(centroid(editor.corners(face)))),
-                });
+                let ((removed, added), position) =
+                    (editor.starring(face, NEW), Some(to(centroid(editor.corners(face)))));
+                nudges.push(Self { cost, pair: [triangle[0], NEW], removed, added, position });
             }
         }
-        nudges.retain(|it| it.is_plump(tile, editor));
         nudges
+    }
+
+    /// Those that move a corner halfway to a neighbour, or into the middle of them all. They help where no collapse is allowed.
+    pub fn slides(tile: &Tile<'_>, editor: &Editor, face: u32) -> Vec<Self> {
+        let mut slides = Vec::new();
+        for corner in editor.triangle(face).into_iter().filter(|&corner| !editor.vertex(corner).sides.any()) {
+            let ring = List::from_iter(editor.fan(corner).ring.into_iter().map(|other| editor.position(other)));
+            let middle = ring.iter().sum::<Vec3>() / ring.len() as f32;
+            let places =
+                ring.iter().take(MOST_SLIDES).map(|other| other.midpoint(editor.position(corner))).chain([middle]);
+            slides.extend(places.map(|to| Self::moving(editor, corner, tile.settle(to, Sides::NONE), 1.0)));
+        }
+        slides
     }
 
     /// The triangles that it would make.

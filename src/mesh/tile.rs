@@ -4,6 +4,7 @@
 
 use glam::{BVec3, IVec3, Vec3};
 
+use super::geometry::least_height;
 use crate::field::{Lattice, Region};
 
 /// The mesher counts in eighths of a voxel. A wall of a quarter voxel is thicker than the diagonal of such a cell, and
@@ -132,6 +133,11 @@ impl<'a> Tile<'a> {
     /// The gradient's step among cells that are finer than a voxel.
     pub fn fine_step(&self) -> f32 {
         (self.lattice.gradient_step() / 4.0).max(8.0 * self.lattice.grain).min(self.lattice.gradient_step())
+    }
+
+    /// With a thousandth to spare, for whoever measures it another way.
+    pub fn is_sliver(&self, corners: [Vec3; 3]) -> bool {
+        least_height(corners) < 1.001 * f64::from(self.lattice.least_height())
     }
 
     /// The least height of a triangle that an edit makes. Rounding must not bring it under the one that is promised.

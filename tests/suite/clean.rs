@@ -1,7 +1,7 @@
 //! Round numbers, thin things and shading: what a designer's level has and a benchmark does not.
 
-use dunebake::{Baked, Edges, Material, Mesh, Op, Scene, Shape};
-use glam::{Vec3, Vec4};
+use dunebake::{Baked, Edges, Material, Mesh, Noise, Op, Scene, Shape};
+use glam::{DVec3, Vec3, Vec4};
 
 use crate::support::{Solid, assert_mentions, bake, bakers, cpu};
 
@@ -37,6 +37,35 @@ fn faces_that_touch_join_and_flush_cuts_leave_no_skin() {
             assert_is_clean(&baker.bake(&scene).unwrap(), euler, area);
             assert_is_clean(&baker.bake(&scene.voxel(0.3).tile_boxes([3.0; 3]).lods(2)).unwrap(), euler, area);
         }
+    }
+}
+
+#[test]
+fn a_box_on_the_ground_has_its_edges_and_corners_to_the_millimetre() {
+    for (tile, floor) in [(2.0, -4.0), (4.0, -4.0), (4.0, -2.5)] {
+        let shapes = [Shape::plane(), Shape::cuboid([3.0, 2.0, 2.0]).position([-0.5, 1.0, 1.0])];
+        let baked = bake(&scene(shapes).tolerance(0.03).tile(tile).bounds([-4.0, floor, -4.0], BOUNDS[1]));
+        for corners @ [first, ..] in Solid::level(&baked, 0).corners() {
+            let off = corners.iter().fold(DVec3::ZERO, |off, corner| off.max((corner - first.round()).abs()));
+            assert!(off.min_element() < 1e-3, "{corners:?} lies in no face, with tiles of {tile}");
+        }
+    }
+}
+
+#[test]
+fn a_cap_on_the_line_between_tiles_gets_no_tile_of_its_own() {
+    assert_eq!(bake(&scene([Shape::plane()]).edges(Edges::Capped).tile(4.0)).tiles().len(), 4);
+    assert_eq!(bake(&Scene::new().voxel(0.125).tile(1.0).shape(block([0.0; 3]))).tiles().len(), 4);
+}
+
+#[test]
+fn a_slit_under_a_level_box_closes_as_a_whole() {
+    for floor in [-2.0, -2.5] {
+        let ground = Shape::terrain(0.0, [Noise::new(6.729, 0.896).seed(10478)]);
+        let house = Shape::cuboid([3.31, 2.767, 2.535]).position([2.25, 1.389, -1.448]).rotation([0.0, 85.37, 0.0]);
+        let baked = bake(&scene([ground, house]).bounds([0.0, floor, -4.0], [4.0, 2.0, 0.0]));
+        assert_eq!(baked.report().warnings, []);
+        assert!(baked.report().levels[0].triangles < 300, "{:?}", baked.report().levels);
     }
 }
 

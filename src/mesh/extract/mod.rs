@@ -53,6 +53,7 @@ pub(super) fn net(context: &Context<'_>, octree: &Octree) -> Result<(Vec<Vertex>
     }
     net.place_on_edges(context, &fanned)?;
     segments(octree, chords.into_iter()).iter().for_each(|segment| net.chord(segment));
+    net.look_closer(context)?;
     net.place_among_sheets();
     Ok((net.vertices, net.triangles))
 }
@@ -154,6 +155,17 @@ impl Net<'_> {
                 (high - low).clamp_length_max(if sides.meets(tile.seams) { 2.0 * tile.least_gap() } else { 0.0 }) / 4.0;
             Vertex::new(tile.confine(hit.position.max(low + clear).min(high - clear), room), sides, job, hit)
         }));
+        Ok(())
+    }
+
+    /// A vertex that only lies near a crease would stand for it, and leave it off by a gradient's step. At round numbers most do.
+    fn look_closer(&mut self, context: &Context<'_>) -> Result<()> {
+        let doubted = Vec::from_iter(self.vertices.iter_mut().filter(|vertex| vertex.is_on_crease));
+        let jobs = Vec::from_iter(doubted.iter().map(|vertex| Root::in_place(vertex.position, self.tile.fine_step())));
+        for ((vertex, job), hit) in doubted.into_iter().zip(&jobs).zip(context.ask(&jobs)?) {
+            let Vertex { normal, curvature, is_on_crease, .. } = Vertex::new(vertex.position, vertex.sides, job, &hit);
+            *vertex = Vertex { normal, curvature, is_on_crease, ..*vertex };
+        }
         Ok(())
     }
 

@@ -10,9 +10,9 @@ use crate::error::Result;
 use crate::mesh::context::Context;
 use crate::mesh::editor::Editor;
 use crate::mesh::facets::Facets;
-use crate::mesh::geometry::shadow;
+use crate::mesh::geometry::area_vector;
 use crate::mesh::tile::Sides;
-use crate::mesh::vertex::{Vertex, edges};
+use crate::mesh::vertex::{Triangle, Vertex};
 
 /// The determinant of three normals. With less they nearly share a line, and where they meet is mostly noise.
 const INDEPENDENT: f32 = 0.15;
@@ -21,28 +21,41 @@ const SAME_FACE: f32 = 0.95;
 /// In voxels. A corner that is further off has a nearer vertex, or is only where curved faces' tangents meet.
 const FURTHEST: f32 = 0.75;
 
+/// A vertex, and the number of one of its facets.
+type Source = (u32, usize);
+
+/// Where three planes around a vertex meet.
+struct Guess {
+    vertex: u32,
+    point: Vec3,
+    /// From the vertex.
+    distance: f32,
+    /// A direction that leaves all three faces.
+    outward: Vec3,
+    sources: [Source; 3],
+}
+
 /// Looks around these vertices. The nearest that can move to a corner takes it.
-pub(super) fn sharpen(
+pub(in crate::mesh) fn sharpen(
     context: &Context<'_>,
     editor: &mut Editor,
     facets: &mut Facets,
     vertices: impl Iterator<Item = u32>,
 ) -> Result<()> {
     let (tile, close) = (&context.tile, context.tile.lattice.close_enough());
-    let guesses = vertices.filter(|&vertex| facets.is_crease(vertex) && editor.uses(vertex)).filter_map(|vertex| {
-        let (point, outward, sources) = corner(editor, facets, vertex)?;
-        let distance = point.distance(editor.position(vertex));
-        (distance < FURTHEST * context.voxel()).then_some((distance, vertex, point, outward, sources))
-    });
-    let mut guesses = Vec::from_iter(guesses);
-    guesses.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let jobs = Vec::from_iter(guesses.iter().map(|&(distance, _, point, outward, _)| {
+    let on_creases = vertices.filter(|&vertex| facets.is_crease(vertex) && editor.uses(vertex));
+    let mut guesses = Vec::from_iter(on_creases.filter_map(|vertex| guess(editor, facets, vertex)));
+    guesses.retain(|guess| guess.distance < FURTHEST * context.voxel());
+    guesses.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+    let jobs = Vec::from_iter(guesses.iter().map(|&Guess { distance, point, outward, .. }| {
         let reach = outward * distance.max(4.0 * close);
         let [start, inside, outside] = [point, point - reach, point + reach].map(|it| tile.settle(it, Sides::NONE));
         Root { start, inside, outside, step: tile.fine_step() }
     }));
     let (mut taken, mut corners) = (FxHashSet::default(), Vec::new());
-    for ((&(distance, old, point, _, sources), job), hit) in guesses.iter().zip(&jobs).zip(context.ask(&jobs)?) {
+    for ((&Guess { distance, vertex: old, point, sources, .. }, job), hit) in
+        guesses.iter().zip(&jobs).zip(context.ask(&jobs)?)
+    {
         let vertex = Vertex {
             is_on_crease: true,
             ..Vertex::new(tile.settle(hit.position, Sides::NONE), Sides::NONE, job, &hit)
@@ -50,7 +63,9 @@ pub(super) fn sharpen(
         let place = point / (context.voxel() / 8.0);
         let is_there = distance <= (close / 8.0).max(2.0 * tile.margin);
         let is_true = !vertex.is_loose && vertex.position.distance(point) < 0.25 * distance + close;
-        if !taken.contains(&place.round().as_ivec3()) && (is_there || (is_true && put(editor, old, vertex))) {
+        if !taken.contains(&place.round().as_ivec3())
+            && (is_there || (is_true && put(editor, old, vertex, sources.map(|(_, facet)| facets.all[facet].normal))))
+        {
             corners.push((if is_there { old } else { editor.vertices.len() as u32 - 1 }, sources));
             taken.extend((0..8).map(|at| place.floor().as_ivec3() + IVec3::new(at & 1, at >> 1 & 1, at >> 2)));
         }
@@ -63,25 +78,29 @@ pub(super) fn sharpen(
     Ok(())
 }
 
-/// Puts a vertex in the place of another, or else into one of that one's triangles.
-fn put(editor: &mut Editor, old: u32, vertex: Vertex) -> bool {
-    let (new, faces) = (editor.push(vertex), editor.fan(old).faces);
-    let renamed = |&face: &u32| editor.triangle(face).map(|corner| if corner == old { new } else { corner });
-    let added = Vec::from_iter(faces.iter().map(renamed));
-    let is_put = (!editor.vertex(old).sides.any() && insert(editor, new, &faces, &added))
-        || faces.iter().any(|&face| {
-            shadow(vertex.position, editor.corners(face)).min_element() > 0.0
-                && insert(editor, new, &[face], &edges(editor.triangle(face)).map(|[a, b]| [a, b, new]))
-        });
+/// Puts a vertex in the place of another, or into one of that one's edges or triangles: wherever the triangles then lie best
+/// in the corner's faces.
+fn put(editor: &mut Editor, old: u32, vertex: Vertex, normals: [Vec3; 3]) -> bool {
+    let (new, fan, sides) = (editor.push(vertex), editor.fan(old), editor.vertex(old).sides);
+    let moves = (!sides.any()).then(|| editor.replacing(old, new));
+    let spokes = fan.ring.iter().filter(|&&other| !editor.vertex(other).sides.meets(sides));
+    let splits = spokes.map(|&other| editor.splitting([old, other], new));
+    let stars = fan.faces.iter().map(|&face| editor.starring(face, new));
+    let tilt = |triangle: Triangle| {
+        let area = area_vector(triangle.map(|corner| editor.position(corner))).as_vec3();
+        normals.map(|normal| area.distance(normal * area.length())).into_iter().fold(f32::MAX, f32::min)
+    };
+    let mut edits = Vec::from_iter(moves.into_iter().chain(splits).chain(stars).map(|(removed, added)| {
+        let before: f32 = removed.iter().map(|&face| tilt(editor.triangle(face))).sum();
+        (added.iter().copied().map(tilt).sum::<f32>() - before, removed, added)
+    }));
+    edits.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let is_put = edits.iter().any(|(_, removed, added)| insert(editor, new, removed, added));
     editor.vertices[new as usize].is_loose = !is_put;
     is_put
 }
 
-/// A vertex, and the number of one of its facets.
-type Source = (u32, usize);
-
-/// The point, a direction that leaves all three faces, and where those were seen.
-fn corner(editor: &Editor, facets: &Facets, vertex: u32) -> Option<(Vec3, Vec3, [Source; 3])> {
+fn guess(editor: &Editor, facets: &Facets, vertex: u32) -> Option<Guess> {
     let origin = editor.position(vertex);
     let mut ring = editor.fan(vertex).ring;
     ring.retain(|&other| !editor.vertex(other).is_loose);
@@ -102,5 +121,5 @@ fn corner(editor: &Editor, facets: &Facets, vertex: u32) -> Option<(Vec3, Vec3, 
         Some((inverse * Vec3::new(a.1, b.1, c.1), (inverse * Vec3::ONE).normalize_or_zero(), [a.2, b.2, c.2]))
     });
     let (offset, outward, sources) = points.min_by(|a, b| a.0.length_squared().total_cmp(&b.0.length_squared()))?;
-    Some((origin + offset, outward, sources))
+    Some(Guess { vertex, point: origin + offset, distance: offset.length(), outward, sources })
 }

@@ -78,6 +78,19 @@ pub(in crate::mesh) fn sharpen(
     facets: &mut Facets,
     creases: Creases,
 ) -> Result<()> {
+    let edges = Vec::from_iter(free_edges(context, editor, editor.faces()));
+    split_on_creases(context, editor, facets, creases, edges)?;
+    corner::sharpen(context, editor, facets, 0..editor.vertices.len() as u32)
+}
+
+/// Splits those of these edges that cut across a crease.
+pub(super) fn split_on_creases(
+    context: &Context<'_>,
+    editor: &mut Editor,
+    facets: &mut Facets,
+    creases: Creases,
+    edges: Vec<[u32; 2]>,
+) -> Result<()> {
     let least = if creases == Creases::All { 0.996 } else { SHARP };
     let fold = |facets: &Facets, edge @ [a, b]: [u32; 2]| {
         let numbers = facets.along(edge);
@@ -86,7 +99,7 @@ pub(in crate::mesh) fn sharpen(
             && may_span_crease(ends, editor.position(a).distance(editor.position(b)));
         Some((spans.then(|| Seed::fold(context, editor, edge, ends.map(|end| end.normal)))??, numbers))
     };
-    let spanning = Vec::from_iter(free_edges(context, editor, editor.faces()).filter_map(|edge| fold(facets, edge)));
+    let spanning = Vec::from_iter(edges.into_iter().filter_map(|edge| fold(facets, edge)));
     // An end that is as good as on the crease stands for the new vertex.
     for (seed, [first, second]) in &spanning {
         let [a, b] = seed.edge;
@@ -97,8 +110,7 @@ pub(in crate::mesh) fn sharpen(
         }
     }
     let seeds = spanning.iter().filter_map(|(seed, _)| fold(facets, seed.edge)).map(|(seed, _)| seed).collect();
-    plant(context, editor, facets, seeds, true)?;
-    corner::sharpen(context, editor, facets, 0..editor.vertices.len() as u32)
+    plant(context, editor, facets, seeds, true)
 }
 
 /// Halves the edges that are longer than the reach of shading and whose ends look different.

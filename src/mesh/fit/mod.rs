@@ -8,6 +8,7 @@ mod stitch;
 mod thin;
 mod untangle;
 
+pub(super) use self::corner::sharpen as sharpen_corners;
 pub(super) use self::crease::{Creases, bisect, sharpen};
 use super::context::Context;
 use super::crossing::crossings_nearby;

@@ -7,6 +7,7 @@ use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::crease::{Creases, split_on_creases};
 use super::seed::{Seed, grow, may_span_crease};
 use super::stitch;
 use super::thin::Thinner;
@@ -17,6 +18,7 @@ use crate::mesh::context::Context;
 use crate::mesh::crossing::links_cross;
 use crate::mesh::editor::Editor;
 use crate::mesh::facets::{Facet, Facets};
+use crate::mesh::geometry::segment_distance_squared;
 use crate::mesh::patch::Limits;
 use crate::mesh::tile::Sides;
 use crate::mesh::vertex::{Vertex, key};
@@ -26,6 +28,9 @@ use crate::mesh::vertex::{Vertex, key};
 const REFINED: f32 = 0.15;
 /// In voxels. It is about how far a seam is thinned by default. Faces at round numbers lie further from a seam.
 const HUGGING: f32 = 0.12;
+/// A vertex's distance from a link, over its distance from the seam's plane. It is 1 on a flat face that stands square to
+/// the seam. With less, a box's edge at a round number would not be sharpened. With more, fins would stay.
+const UPRIGHT: f32 = 1.1;
 const REFINEMENTS: usize = 8;
 
 pub(super) struct Chain {
@@ -48,6 +53,13 @@ pub(super) fn settle(context: &Context<'_>, editor: &mut Editor, facets: &mut Fa
     }
 
     let first = editor.face_count() as u32;
+    // The triangles of a thinned seam are needles, in which a crease would only make pleats.
+    let spokes = dropped.iter().flat_map(|&(_, vertex)| {
+        let inner = editor.fan(vertex).ring.into_iter().filter(|&other| !editor.vertex(other).sides.any());
+        inner.map(move |other| [vertex, other])
+    });
+    let spokes = Vec::from_iter(spokes);
+    split_on_creases(context, editor, facets, Creases::Sharp, spokes)?;
     // Every other one first, so that no vertex gathers the triangles of all the rest.
     dropped.sort_unstable();
     for (_, vertex) in dropped {
@@ -64,13 +76,18 @@ pub(super) fn settle(context: &Context<'_>, editor: &mut Editor, facets: &mut Fa
     Ok(())
 }
 
-/// A vertex that hugs a thinned seam makes a fin of its triangle there, so nothing may hold on to it.
+/// A vertex that hugs a seam, and that a link passes by, makes a fin of its triangle there. So nothing may hold on to it.
 fn loosen_neighbours(context: &Context<'_>, editor: &mut Editor, vertex: u32) {
-    let Vertex { position, sides, .. } = *editor.vertex(vertex);
-    for other in editor.fan(vertex).ring {
+    let (Vertex { position, sides, .. }, ring) = (*editor.vertex(vertex), editor.fan(vertex).ring);
+    let (&[first, ref inner @ .., last], across) = (&ring[..], Vec3::ONE - sides.flatten(Vec3::ONE)) else { return };
+    let ends = [first, last].map(|end| editor.position(end));
+    for &other in inner {
         let other = &mut editor.vertices[other as usize];
-        let is_near = (other.position - position).abs().cmplt(Vec3::splat(HUGGING * context.voxel()));
-        other.is_loose |= !other.sides.any() && (is_near & sides.flatten(Vec3::ONE).cmpeq(Vec3::ZERO)).any();
+        let offset = (other.position - position).abs();
+        let depth = Vec3::select(across.cmpeq(Vec3::ONE), offset, Vec3::INFINITY).min_element();
+        let to_links = ends.map(|end| segment_distance_squared(other.position, position, end).sqrt());
+        let is_fin = to_links[0].min(to_links[1]) > UPRIGHT * depth;
+        other.is_loose |= !other.sides.any() && depth < HUGGING * context.voxel() && is_fin;
     }
 }
 

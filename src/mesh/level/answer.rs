@@ -39,7 +39,7 @@ impl Maker<'_> {
                 }
                 (Fault::Sliver, _) if may_mend => self.thicken(face),
                 // At the tip of a wedge the net is ragged, so the way back is the worse one.
-                (Fault::Flipped, _) if self.level == 0 && self.is_crowded(face) => flipped.push(face),
+                (Fault::Flipped, _) if self.level == 0 && self.is_ragged(face) => flipped.push(face),
                 (Fault::Flipped | Fault::Far(_), Some(Cause::Collapse(_))) => _ = self.undo(face, Need::Improve),
                 (Fault::Far(_), Some(Cause::Insert(vertex))) if self.late.contains(&vertex) => {
                     _ = self.undo(face, Need::Improve)
@@ -67,12 +67,17 @@ impl Maker<'_> {
         if round >= GUESSING_ROUNDS || self.editor.fresh.is_empty() {
             self.try_out(verifier, &stuck, faults.len())?;
         }
-        // Where a trial has failed, any change gives the next one something new to try.
-        for (number, face) in stuck.into_iter().enumerate().filter(|_| may_improve) {
-            let is_due = self.editor.is_alive(face) && (round < GUESSING_ROUNDS || self.has_failed_trial(face));
-            _ = is_due && (self.mend(face, Need::Improve) || (number < flipped.len() && self.give_up(face)));
+        for (number, face) in stuck.into_iter().enumerate().filter(|_| round < GUESSING_ROUNDS) {
+            _ = self.editor.is_alive(face)
+                && (self.mend(face, Need::Improve) || (number < flipped.len() && self.give_up(face)));
         }
         Ok(())
+    }
+
+    /// Whether a face is narrow enough to lie at the tip of a wedge.
+    fn is_ragged(&self, face: u32) -> bool {
+        self.editor.is_crowded(self.editor.triangle(face))
+            && least_height(self.editor.corners(face)) < f64::from(self.context.voxel())
     }
 
     fn remove_speck(&mut self, face: u32) -> bool {
@@ -90,11 +95,11 @@ impl Maker<'_> {
 
     /// Goes on with the slivers that this leaves, since finding them needs no trip.
     fn thicken(&mut self, face: u32) {
-        let (mut faces, least) = (vec![face], f64::from(self.context.tile.lattice.least_height()));
+        let mut faces = vec![face];
         while let Some(face) = faces.pop() {
             let first = self.editor.face_count() as u32;
             if self.editor.is_alive(face)
-                && least_height(self.editor.corners(face)) < 1.001 * least
+                && self.context.tile.is_sliver(self.editor.corners(face))
                 && self.mend(face, Need::Thicken)
             {
                 faces.extend(first..self.editor.face_count() as u32);
@@ -102,28 +107,34 @@ impl Maker<'_> {
         }
     }
 
-    /// Makes any nudge that crosses nothing.
+    /// Makes any nudge that leaves no sliver and crosses nothing.
     fn widen(&mut self, face: u32) -> bool {
-        let mut nudges = Remedy::nudges(&self.context.tile, self.editor, face).into_iter();
-        nudges.any(|it| self.simplifier.allows(it.pair, Need::Thicken) && it.make(self.editor, Cause::Thicken(it.pair)))
+        let mut nudges = Remedy::nudges(&self.context.tile, self.editor, face);
+        nudges.retain(|it| {
+            it.is_plump(&self.context.tile, self.editor) && self.simplifier.allows(it.pair, Need::Thicken)
+        });
+        nudges.into_iter().any(|it| it.make(self.editor, Cause::Thicken(it.pair)))
     }
 
     fn give_up(&mut self, face: u32) -> bool {
         let is_optional = match self.editor.origin(face) {
-            Some((_, Cause::Collapse(_) | Cause::Insert(_))) => !self.is_crowded(face),
+            Some((_, Cause::Collapse(_) | Cause::Insert(_))) => !self.is_ragged(face),
             origin => matches!(origin, Some((_, Cause::Trial(_)))),
         };
         is_optional && self.undo(face, Need::Improve)
     }
 
-    /// Undoes a collapse at or beside the face that is nearest to a witness. A trial is worth more than the shading.
+    /// Undoes a collapse at or beside the face that is nearest to a witness. Other edits are worth more than the shading.
     fn recover(&mut self, face: u32, witness: u32, is_lost: bool) {
         let around = self.editor.triangle(face).into_iter().flat_map(|corner| self.editor.fan(corner).faces);
-        let may_undo = |&face: &u32| match self.editor.origin(face) {
-            Some((_, Cause::Trial(_))) => is_lost,
-            origin => matches!(origin, Some((_, Cause::Collapse(_)))),
+        let cause = |face: u32| self.editor.origin(face).map(|(_, cause)| cause);
+        let may_undo = |&face: &u32| match cause(face) {
+            Some(Cause::Trial(_)) => is_lost,
+            cause => matches!(cause, Some(Cause::Collapse(_))),
         };
-        let (culprit, first) = (std::iter::once(face).chain(around).find(may_undo), self.editor.fresh.len());
+        let is_inserted = |&face: &u32| is_lost && matches!(cause(face), Some(Cause::Insert(_)));
+        let culprit = std::iter::once(face).chain(around).find(may_undo).or(Some(face).filter(is_inserted));
+        let first = self.editor.fresh.len();
         if culprit.is_some_and(|face| self.undo(face, Need::Improve)) {
             self.simplifier.remind(self.editor, &self.editor.fresh[first..], witness);
         }

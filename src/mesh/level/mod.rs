@@ -13,7 +13,7 @@ use self::trial::Trials;
 use super::context::{Context, Stage};
 use super::editor::Editor;
 use super::facets::Facets;
-use super::fit::{Creases, sharpen};
+use super::fit::{Creases, sharpen, sharpen_corners};
 use super::geometry::face_normal;
 use super::patch::Limits;
 use super::simplify::{Need, Simplifier};
@@ -30,7 +30,8 @@ const RETRIED: usize = 6;
 const NOISE_ROUND: usize = 4;
 const NOISE_FOR_ANY: usize = 150;
 const NOISE_FACES: usize = 200;
-/// In level 0's tolerances. From here on its vertices stand for all witnesses, as it lies within the margin of measuring.
+/// In level 0's tolerances. From here on, level 0's vertices and a quarter of the others are witnesses enough: what lies between
+/// them is within the margin of measuring.
 const COARSE: f32 = 15.9;
 /// The share of its reach in which a coarser level looks for an excuse. With more, a pebble's colour would stain the ground
 /// for metres. With less, the level would keep most of level 0's borders of colour.
@@ -61,12 +62,13 @@ struct Maker<'a> {
     late: Range<u32>,
 }
 
-/// `is_finest` says of each vertex whether level 0 has it.
+/// `is_finest` says of each vertex whether level 0 has it. `verdicts` are those of the level before.
 pub(super) fn next(
     context: &Context<'_>,
     editor: &mut Editor,
     facets: &mut Facets,
     is_finest: &[bool],
+    verdicts: Vec<Option<Verdict>>,
     level: usize,
 ) -> Result<Level> {
     let limits = Limits::new(context, level);
@@ -84,20 +86,34 @@ pub(super) fn next(
     // Flat ground has few vertices at level 0, but has a look all over.
     let is_witness = |&vertex: &u32| !is_coarse || vertex % 4 == 0 || is_finest.get(vertex as usize) == Some(&true);
     let witnesses = Vec::from_iter((0..it.editor.vertices.len() as u32).filter(is_witness));
-    let mut verifier = Verifier::new(context, level, &limits, Witnesses::new(it.editor, &witnesses));
+    let mut verifier = Verifier::new(context, level, &limits, verdicts, Witnesses::new(it.editor, &witnesses));
     let (mut is_noise, most_flipped) = (false, NOISE_FOR_ANY + it.editor.faces().count() / NOISE_FACES);
+
+    let mut may_be_chipped = level == 0;
     for round in 0.. {
         context.enter(Stage::Verify);
         let mut faults = verifier.look(it.editor, it.facets)?;
         let flipped = faults.iter().filter(|&&(_, fault)| fault == Fault::Flipped).count();
         is_noise |= round >= NOISE_ROUND && flipped > most_flipped;
-        faults.retain(|(_, fault)| !is_noise || matches!(fault, Fault::Crossing(_) | Fault::Sliver));
+        if is_noise {
+            faults.retain(|(_, fault)| matches!(fault, Fault::Crossing(_) | Fault::Sliver));
+        } else {
+            faults.extend(verifier.misses(it.editor, it.facets)?);
+        }
         it.answer(&faults, &verifier, round)?;
-        if it.editor.fresh.is_empty() {
+
+        if it.editor.fresh.is_empty() && !is_noise && std::mem::take(&mut may_be_chipped) {
+            it.restore_corners()?;
+        }
+        // Removing a crumb leaves nothing fresh.
+        if it.editor.fresh.is_empty() && faults.iter().all(|&(face, _)| it.editor.is_alive(face)) {
             break;
         } else if round == 0 || (!is_noise && round < RETRIES && it.editor.fresh.len() > RETRIED * faults.len()) {
             it.simplify_fresh();
         }
+    }
+    if is_noise {
+        verifier.misses(it.editor, it.facets)?;
     }
     let (error, flaws) = verifier.outcome(it.editor);
     Ok(Level { verdicts: verifier.verdicts, error, flaws })
@@ -107,6 +123,7 @@ impl Maker<'_> {
     /// What was ragged is now a few straight strips, whose creases are easy to find.
     fn sharpen(&mut self) -> Result<()> {
         self.context.enter(Stage::Fit);
+
         self.editor.fresh.clear();
         let first = self.editor.vertices.len() as u32;
         sharpen(self.context, self.editor, self.facets, Creases::Sharp)?;
@@ -121,6 +138,16 @@ impl Maker<'_> {
             _ = self.editor.is_alive(face) && self.mend(face, Need::Tidy);
         }
         self.simplify_fresh();
+
+        Ok(())
+    }
+
+    /// Undoing a collapse takes the later edits at that place with it, and so some corners.
+    fn restore_corners(&mut self) -> Result<()> {
+        let first = self.editor.vertices.len() as u32;
+        sharpen_corners(self.context, self.editor, self.facets, 0..first)?;
+        self.late = first..self.editor.vertices.len() as u32;
+        self.simplify_fresh();
         Ok(())
     }
 
@@ -134,13 +161,11 @@ impl Maker<'_> {
         self.simplifier.mend(self.editor, self.facets, face, need)
     }
 
-    fn is_crowded(&self, face: u32) -> bool {
-        self.editor.triangle(face).iter().any(|&corner| self.editor.vertex(corner).is_crowded)
-    }
-
     fn is_askew(&self, face: u32) -> bool {
         let triangle = self.editor.triangle(face);
         let is_off = |&corner: &u32| self.facets.agreement(corner, face_normal(self.editor.corners(face))) < ASKEW;
-        triangle.iter().any(|&it| self.facets.is_crease(it)) && !self.is_crowded(face) && triangle.iter().any(is_off)
+        triangle.iter().any(|&it| self.facets.is_crease(it))
+            && !self.editor.is_crowded(triangle)
+            && triangle.iter().any(is_off)
     }
 }

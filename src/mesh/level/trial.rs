@@ -47,10 +47,6 @@ impl Maker<'_> {
         self.facets.dress(self.context, self.editor)
     }
 
-    pub(super) fn has_failed_trial(&self, face: u32) -> bool {
-        self.trials.failed.contains(&self.key(face))
-    }
-
     fn key(&self, face: u32) -> [u32; 2] {
         [face, self.editor.triangle(face).iter().flat_map(|&corner| self.editor.fan(corner).faces).fold(face, u32::max)]
     }
@@ -60,7 +56,8 @@ impl Maker<'_> {
         let (tile, editor) = (&self.context.tile, &*self.editor);
         let remedies = faces
             .flat_map(|face| {
-                self.simplifier.remedies(editor, self.facets, face).chain(Remedy::nudges(tile, editor, face))
+                let moves = [Remedy::slides, Remedy::nudges].into_iter().flat_map(move |list| list(tile, editor, face));
+                self.simplifier.remedies(editor, self.facets, face).chain(moves)
             })
             .filter(|remedy| remedy.is_plump(tile, editor) && self.simplifier.allows(remedy.pair, Need::Cure));
         let before =
@@ -70,7 +67,8 @@ impl Maker<'_> {
         let mut after = verifier.wrong_with_these(editor, self.facets, &triangles)?;
         gains.retain_mut(|(gain, remedy)| {
             *gain -= after.by_ref().take(remedy.added.len()).sum::<f32>();
-            *gain > COST
+            // A collapse that only passes the fault on comes to an end too, as at the last of a row of fins.
+            *gain > COST || (*gain >= 0.0 && remedy.added.len() < remedy.removed.len())
         });
         let merit = |(gain, remedy): &(f32, Remedy)| gain - COST * remedy.cost;
         gains.sort_by(|a, b| merit(b).total_cmp(&merit(a)));

@@ -4,6 +4,7 @@
 
 use glam::{IVec3, Vec3};
 
+use super::leaves::Bricks;
 use super::{Cube, offset};
 use crate::backend::{BRICK, Brick, Inspection, Sample};
 use crate::mesh::tile::{FINE, Tile};
@@ -13,6 +14,8 @@ use crate::mesh::tile::{FINE, Tile};
 const KINK: f32 = 0.23;
 /// A wall of a quarter voxel between two samples leaves a slope of at most 0.75, where an open face has 1.
 const SLACK_SLOPE: f32 = 0.8;
+/// In voxels. A face at a round number is nearer than this to a sample. With more, most cells of a seam would be suspects.
+const FAINT: f32 = 0.06;
 /// The cosine between two normals of a cube. A milder crease is inserted safely into a coarse net.
 const CREASE: f32 = 0.6;
 /// Normals that face each other more than this belong to a gap, a wall or a knife edge. Less would take in right angles.
@@ -48,7 +51,8 @@ impl Corner {
 }
 
 /// Lists the cells that are worth a closer look.
-pub(super) fn suspects(tile: &Tile<'_>, brick: &Brick, found: &mut Vec<Cube>) {
+pub(super) fn suspects(tile: &Tile<'_>, bricks: &Bricks<'_>, brick: &Brick, found: &mut Vec<Cube>) {
+let beside = IVec3::AXES.map(|way| [-BRICK, BRICK].map(|step| bricks.holding(brick.origin + way * step).map(|(it, _)| &bricks.all[it])));
     let size = (tile.sampled.last - brick.origin).min(IVec3::splat(BRICK));
     let near = Sample::of(tile.lattice.near()).size();
     let is_at_seam = tile.touches_seam([brick.origin * FINE, (brick.origin + size) * FINE]);
@@ -63,7 +67,7 @@ pub(super) fn suspects(tile: &Tile<'_>, brick: &Brick, found: &mut Vec<Cube>) {
             while bits != 0 {
                 let y = bits.trailing_zeros();
                 bits &= bits - 1;
-                kinked[z][x] |= u16::from(is_kinked(brick, IVec3::new(x as i32, y as i32, z as i32), size)) << y;
+                kinked[z][x] |= u16::from(is_kinked(brick, &beside, IVec3::new(x as i32, y as i32, z as i32), size)) << y;
             }
         }
     }
@@ -91,17 +95,22 @@ pub(super) fn suspects(tile: &Tile<'_>, brick: &Brick, found: &mut Vec<Cube>) {
     }
 }
 
-/// Whether the field bends sharply at a sample, or at the next one if that is the brick's outermost.
+/// Whether the field bends sharply at a sample. Where no brick is beside its own, the next sample inward stands for it.
 #[inline]
-fn is_kinked(brick: &Brick, place: IVec3, size: IVec3) -> bool {
+fn is_kinked(brick: &Brick, beside: &[[Option<&Brick>; 2]; 3], place: IVec3, size: IVec3) -> bool {
     let (mut slope, mut bend) = (0.0, 0.0_f32);
     for (axis, way) in IVec3::AXES.into_iter().enumerate() {
-        let mut middle = place;
-        middle[axis] = place[axis].min(size[axis] - 1).max(1);
-        let value = |place| f32::from(brick.sample(place));
-        let [before, after] = [value(middle) - value(middle - way), value(middle + way) - value(middle)];
+        let [below, above] = beside[axis];
+        let value = |step: i32| match place[axis] + step {
+            -1 => below.map(|it| it.sample(place + way * (BRICK + step))),
+            at if at > size[axis] => above.map(|it| it.sample(place + way * (step - BRICK))),
+            _ => Some(brick.sample(place + way * step)),
+        };
+        let rise = |from: i32| Some(f32::from(value(from + 1)?) - f32::from(value(from)?));
+        let [before, after] = [rise(-1).or_else(|| rise(1)), rise(0).or_else(|| rise(-2))];
+        let [before, after] = [before.or(after), after.or(before)].map(Option::unwrap_or_default);
         slope += (before * before).max(after * after);
-        bend = bend.max(if size[axis] > 1 { (after - before).abs() } else { 0.0 });
+        bend = bend.max((after - before).abs());
     }
     bend * bend > KINK * KINK * slope
 }
@@ -113,7 +122,10 @@ fn is_warped(tile: &Tile<'_>, brick: &Brick, place: IVec3) -> bool {
     let slopes =
         |corner: usize| Vec3::from([1, 2, 4].map(|bit| values[corner | bit] - values[corner & !bit])) / (high - low);
     let mean = (slopes(0) + slopes(3) + slopes(5) + slopes(6)) / 4.0;
-    mean.length() < SLACK_SLOPE
+    // Where a box stands on the ground, only the sign of a sample that is all but zero tells it from the ground alone.
+    let is_faint = |sign: f32| values.iter().any(|it| (0.0..FAINT * tile.lattice.voxel).contains(&(sign * it)));
+    (is_faint(1.0) && is_faint(-1.0))
+        || mean.length() < SLACK_SLOPE
         || [0, 3, 5, 6].into_iter().any(|corner| slopes(corner).distance(mean) > KINK * mean.length())
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::doubt::{Corner, Doubt, doubt, suspects};
 use super::leaves::Bricks;
 use super::{Cube, offset};
-use crate::backend::Inspect;
+use crate::backend::{Inspect, Inspection};
 use crate::error::Result;
 use crate::mesh::context::Context;
 use crate::mesh::tile::{FINE, Tile};
@@ -16,6 +16,8 @@ use crate::mesh::tile::{FINE, Tile};
 /// In voxels. Thinner gaps and walls are closed. It is just over the finest cell's diagonal: with less, their samples would
 /// fray into specks and pinholes. With more, a wall of a quarter voxel would be lost.
 const HAIRLINE: f32 = 0.225;
+/// The cosine between faces that are parallel but for the gradient's rounding.
+const PARALLEL: f32 = 0.99999;
 /// Three halvings, and some more rounds to follow what they find into the cubes beside them.
 const MOST_ROUNDS: usize = 8;
 /// The budget of samples: for any tile, and for each of its bricks. A thin wall takes about 20,000 for each. A fractal
@@ -51,7 +53,7 @@ pub(super) fn refine(context: &Context<'_>, bricks: &Bricks<'_>) -> Result<Refin
         |cube: &Cube| cube.size > 1 && cube.size as f32 * context.voxel() >= 8.0 * FINE as f32 * tile.margin;
 
     let mut cubes = Vec::new();
-    bricks.all.iter().for_each(|brick| suspects(tile, brick, &mut cubes));
+    bricks.all.iter().for_each(|brick| suspects(tile, bricks, brick, &mut cubes));
     let sampled = |cube: Cube| (cube, std::array::from_fn(|corner| it.number(cube.origin + offset(corner) * FINE)));
     let mut pending: Vec<Sampled> = cubes.into_iter().map(sampled).collect();
     let (mut parents, mut surprises) = (Vec::new(), Vec::new());
@@ -116,6 +118,14 @@ fn may_follow(tile: &Tile<'_>, bricks: &Bricks<'_>, cube: Cube) -> bool {
     tile.region.holds(cube.cell()) && !tile.touches_seam(cube.corners()) && bricks.holding(cube.cell()).is_some()
 }
 
+/// Such a hairline is kept, since it cannot fray and the bricks have found all of it. All of its samples must agree on that.
+fn holds_a_lattice_plane(tile: &Tile<'_>, point: IVec3, plane: &Inspection) -> bool {
+    let axis = plane.normal.abs().max_position();
+    let nearest = tile.sample((point + FINE / 2) & -FINE) - tile.sample(point);
+    let depth = (plane.distance + plane.normal[axis] * nearest[axis]) * plane.distance.signum();
+    plane.normal[axis].abs().min(-plane.facing) > PARALLEL && (0.0..=plane.thickness).contains(&depth)
+}
+
 impl Refinement {
     fn number(&mut self, point: IVec3) -> u32 {
         *self.numbers.entry(point).or_insert_with(|| {
@@ -129,10 +139,8 @@ impl Refinement {
         let jobs = self.waiting.iter().map(|&point| Inspect { point: context.tile.sample(point), step, hairline });
         let planes = context.ask(&Vec::from_iter(jobs))?;
         self.corners.extend(self.waiting.drain(..).zip(planes).map(|(point, plane)| {
-            // A sheet that holds a whole plane of the lattice cannot fray, and the bricks have found all of it.
-            let axis = plane.normal.abs().max_position();
-            let is_on_lattice = plane.normal[axis].abs() > 0.9999 && point[axis] % FINE == 0;
-            Corner { plane, is_inside: (plane.distance <= 0.0) != (plane.is_in_hairline != 0 && !is_on_lattice) }
+            let is_closed = plane.thickness > 0.0 && !holds_a_lattice_plane(&context.tile, point, &plane);
+            Corner { plane, is_inside: (plane.distance <= 0.0) != is_closed }
         }));
         Ok(())
     }

@@ -191,18 +191,19 @@ impl<'a> Collapse<'a> {
         }
     }
 
-    /// Whether the vertex is a corner, and its heir is none. However small a chip is, its shading shows.
+    /// Whether the vertex is a corner, and its heir is none or only lies near one. However small a chip is, its shading shows.
     #[inline]
     pub fn would_chip(&self, target: u32) -> bool {
-        let is_corner = |vertex: u32| match self.facets.of(vertex) {
-            [a, b, c, ..] => a.normal.cross(b.normal).dot(c.normal).abs() > SQUARE,
-            _ => false,
-        };
+        let from_corner =
+            |vertex: u32| match (self.facets.of(vertex), &self.facets.heights[self.facets.numbers(vertex)]) {
+                ([a, b, c, ..], &[x, y, z, ..]) if a.normal.cross(b.normal).dot(c.normal).abs() > SQUARE => {
+                    Vec3A::new(x, y, z).length()
+                }
+                _ => f32::INFINITY,
+            };
         self.rules.keeps_corners
             && self.point.is_crease()
-            && !self.vertex.is_crowded
-            && is_corner(self.point.vertex)
-            && !is_corner(target)
+            && from_corner(self.point.vertex) + self.rules.least_gap < from_corner(target)
     }
 
     #[inline]

@@ -1,6 +1,6 @@
-//! Removes a triangle that may not stay: a sliver, or one that crosses another, and that no edit made.
+//! Removes one faulty triangle, by the cheapest collapse or flip.
 //!
-//! Least height and no crossing come before the tolerance, so the cheapest edit is made whatever it costs.
+//! Least height and no crossing come before the tolerance, so for those the edit is made whatever it costs.
 
 use super::Simplifier;
 use super::collapse::{Collapse, Scratch};
@@ -103,27 +103,27 @@ impl Simplifier {
     /// Joins the two far corners instead, if that leaves the thinner triangle thicker, or both plump.
     fn flip(&self, editor: &Editor, facets: &Facets, [a, b]: [u32; 2]) -> Option<Remedy> {
         let ((left, c), (right, d)) = (editor.left_of(a, b)?, editor.left_of(b, a)?);
-        let [old, after] =
+        let [old, new] =
             [[[a, b, c], [b, a, d]], [[c, a, d], [d, b, c]]].map(|pair| pair.map(|it| Patch::new(facets, it)));
-        let least = |pair: &[Patch; 2], of: &dyn Fn(&Patch) -> f32| of(&pair[0]).min(of(&pair[1]));
-        let height = |patch: &Patch| (patch.span / patch.longest_edge()).min(self.rules.least_height);
-        let facing = |patch: &Patch| {
-            patch.triangle.iter().map(|&it| facets.agreement(it, patch.normal.into())).sum::<f32>() / 3.0
-        };
-        let [thinnest, before] = [&after, &old].map(|pair| least(pair, &height));
+        let plump = self.rules.least_height;
+        let height = |patch: Patch| (patch.span / patch.longest_edge()).min(plump);
+        let facing =
+            |patch: Patch| patch.triangle.iter().map(|&it| facets.agreement(it, patch.normal.into())).sum::<f32>();
+        let [old_height, new_height] = [old, new].map(|[a, b]| height(a).min(height(b)));
+        // By more than rounding, or two flips could take turns for ever.
+        if new_height < (old_height + plump / 16.0).min(plump) || !editor.may_join(c, d) {
+            return None;
+        }
+        let [old_facing, new_facing] = [old, new].map(|[a, b]| facing(a).min(facing(b)));
         // How far apart the two diagonals are.
         let [p, q, r, s] = [a, b, c, d].map(|it| editor.position(it));
         let gap = (q - p).cross(s - r).normalize_or_zero().dot(r - p).abs() / self.rules.limits.distance;
-        let cost = gap + if least(&after, &facing) > 0.0 { 0.0 } else { ILL_SHAPED } + SLIVER * self.slivers(&after);
-        let cost =
-            if least(&after, &facing) > least(&old, &facing) || before < thinnest { cost } else { cost.max(DEAREST) };
-        // By more than rounding, or two flips could take turns for ever.
-        let is_better = thinnest >= (before + self.rules.least_height / 16.0).min(self.rules.least_height);
-        (is_better && editor.may_join(c, d)).then(|| Remedy {
-            cost,
+        let cost = gap + if new_facing > 0.0 { 0.0 } else { ILL_SHAPED } + SLIVER * self.slivers(&new);
+        Some(Remedy {
+            cost: if new_facing > old_facing || new_height > old_height { cost } else { cost.max(DEAREST) },
             pair: [c, d],
             removed: List::from_slice(&[left, right]),
-            added: after.iter().map(|patch| patch.triangle).collect(),
+            added: new.iter().map(|patch| patch.triangle).collect(),
             position: None,
         })
     }

@@ -12,6 +12,9 @@ use crate::mesh::vertex::Triangle;
 
 /// At level 0, the longest edge of one probe, in voxels. Its samples are a quarter of that apart.
 const PROBE_VOXELS: f32 = 8.0;
+/// Beyond the edge of a wedge of 40°, the field is only a third of the distance. So a probe there settles for that much less.
+/// With less, its steps would be too short to reach the surface from a coarse level.
+const IN_WEDGE: f32 = 0.33;
 const PROBES_AT_ONCE: usize = 1 << 16;
 /// Cosines between a triangle's normal and the field's, in the mean and at its centroid, under which it is flipped. A face
 /// that closes a hairline stands across the field's normals, so zero would fail half of those, and its mean is noise.
@@ -60,11 +63,13 @@ impl<'a> Gauge<'a> {
     pub fn measure(&self, editor: &Editor, facets: &Facets, triangles: &[Placed], limit: f32) -> Result<Vec<Verdict>> {
         let mut verdicts = Vec::with_capacity(triangles.len());
         let (mut probes, mut starts) = (Vec::new(), vec![0]);
-        for (number, &Placed { corners, .. }) in triangles.iter().enumerate() {
+        for (number, &Placed { corners, triangle, .. }) in triangles.iter().enumerate() {
+            let is_in_wedge = triangle.iter().any(|&corner| facets.is_knife_edge(corner));
+            let tolerance = if is_in_wedge { self.tolerance * IN_WEDGE } else { self.tolerance };
             if self.is_finest && !self.fits_a_probe(corners) {
-                probes.push(Probe { corners: [centroid(corners); 3], tolerance: self.tolerance });
+                probes.push(Probe { corners: [centroid(corners); 3], tolerance });
             }
-            self.cut(corners, &mut probes);
+            self.cut(corners, &mut |corners| probes.push(Probe { corners, tolerance }));
             starts.push(probes.len());
             if probes.len() >= PROBES_AT_ONCE || number + 1 == triangles.len() {
                 let gaps = self.context.ask(&probes)?;
@@ -91,7 +96,7 @@ impl<'a> Gauge<'a> {
                 .for_each(|((_, verdict), it)| verdict.error = it.map_or(limit.next_up(), |it| verdict.error.max(it)));
         }
         let is_doubted = |(placed, verdict): &(&Placed, &mut Verdict)| {
-            let is_crowded = || placed.triangle.iter().any(|&it| editor.vertex(it).is_crowded);
+            let is_crowded = || editor.is_crowded(placed.triangle);
             // Along a steep crest, the gradient leads far down either side.
             let is_needle = || self.is_finest && least_height(placed.corners) < f64::from(limit);
             match self.context.program.has_users_code() {
@@ -104,6 +109,12 @@ impl<'a> Gauge<'a> {
         for ((_, verdict), error) in doubted.into_iter().zip(errors).filter_map(|(it, error)| Some((it, error?))) {
             // A gradient that has nothing to go by is straight up.
             (verdict.error, verdict.is_flipped) = (error, verdict.is_flipped && verdict.normal != Vec3::Y);
+        }
+        for (Placed { triangle, corners, .. }, verdict) in triangles.iter().zip(&mut verdicts) {
+            // Beyond a knife's edge no way may lead to the surface, but no point is further than this from a corner.
+            if verdict.error > limit && triangle.iter().all(|&corner| !editor.vertex(corner).is_loose) {
+                verdict.error = verdict.error.min(longest_edge(*corners).1 / 3.0_f32.sqrt());
+            }
         }
         Ok(verdicts)
     }
@@ -118,11 +129,8 @@ impl<'a> Gauge<'a> {
             for facet in triangle.into_iter().flat_map(|corner| facets.of(corner)) {
                 ways.extend(ways.iter().all(|way| way.dot(facet.normal) < 0.9).then_some(facet.normal));
             }
-            self.cut(corners, &mut parts);
-            for point in parts
-                .iter()
-                .flat_map(|Probe { corners: [a, b, c], .. }| SIGNED.map(|[u, v]| a + ((b - a) * u + (c - a) * v)))
-            {
+            self.cut(corners, &mut |part| parts.push(part));
+            for point in parts.iter().flat_map(|[a, b, c]| SIGNED.map(|[u, v]| a + ((b - a) * u + (c - a) * v))) {
                 jobs.extend(ways.iter().map(|way| {
                     let [start, inside, outside] =
                         [0.0, -reach, reach].map(|it| (point + way * it).max(lattice.walls[0]).min(lattice.walls[1]));
@@ -150,14 +158,14 @@ impl<'a> Gauge<'a> {
     }
 
     /// Halves a triangle until its parts are small enough for a probe.
-    fn cut(&self, corners: [Vec3; 3], probes: &mut Vec<Probe>) {
+    fn cut(&self, corners: [Vec3; 3], visit: &mut impl FnMut([Vec3; 3])) {
         if !self.fits_a_probe(corners) {
             let start = longest_edge(corners).0;
             let (a, b, c) = (corners[start], corners[(start + 1) % 3], corners[(start + 2) % 3]);
-            self.cut([a, a.midpoint(b), c], probes);
-            self.cut([a.midpoint(b), b, c], probes);
+            self.cut([a, a.midpoint(b), c], visit);
+            self.cut([a.midpoint(b), b, c], visit);
         } else {
-            probes.push(Probe { corners, tolerance: self.tolerance });
+            visit(corners);
         }
     }
 

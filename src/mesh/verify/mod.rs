@@ -19,7 +19,7 @@ use super::context::Context;
 use super::crossing;
 use super::editor::{Cause, Editor};
 use super::facets::Facets;
-use super::geometry::{centroid, least_height};
+use super::geometry::centroid;
 use super::patch::Limits;
 use crate::error::Result;
 
@@ -60,7 +60,13 @@ pub(super) struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    pub fn new(context: &'a Context<'a>, level: usize, limits: &Limits, witnesses: Witnesses) -> Self {
+    pub fn new(
+        context: &'a Context<'a>,
+        level: usize,
+        limits: &Limits,
+        verdicts: Vec<Option<Verdict>>,
+        witnesses: Witnesses,
+    ) -> Self {
         let (gauge, tolerance, limits) = (Gauge::new(context, level), limits.distance, limits.scaled([MARGIN, 1.0]));
         Self {
             context,
@@ -68,7 +74,7 @@ impl<'a> Verifier<'a> {
             limits,
             tolerance,
             harmless: context.tile.lattice.close_enough(),
-            verdicts: Vec::new(),
+            verdicts,
             trees: Vec::new(),
             overhangs: Overhangs::new(&context.tile),
             witnesses,
@@ -76,7 +82,7 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    /// Looks at the faces that are fresh, and returns all faults that are left.
+    /// Looks at the faces that are fresh, and returns all faults that are left but for the misses.
     pub fn look(&mut self, editor: &mut Editor, facets: &mut Facets) -> Result<Vec<(u32, Fault)>> {
         let mut fresh = std::mem::take(&mut editor.fresh);
         if self.trees.is_empty() {
@@ -99,12 +105,17 @@ impl<'a> Verifier<'a> {
         witness::summon(self.context, editor, facets, &self.limits, &unknown)?;
         let errors = fresh.iter().filter_map(|&face| self.verdicts[face as usize]).map(|verdict| verdict.error);
         self.harmless = errors.fold(self.harmless, f32::max).min(self.limits.distance);
+        Ok(self.faults.clone())
+    }
+
+    /// Holds the witnesses against the faces that have been looked at.
+    pub fn misses(&mut self, editor: &mut Editor, facets: &Facets) -> Result<Vec<(u32, Fault)>> {
         self.witnesses.update(editor, facets, &self.trees, &self.limits, self.harmless);
-        self.witnesses.dismiss_hairlines(self.context, editor)?;
+        self.witnesses.dismiss_hairlines(self.context, editor, &self.limits)?;
         let misses = self.witnesses.misses.iter().map(|&Miss { witness, nearest, .. }| {
             (nearest.face, Fault::Misses { witness, is_lost: nearest.distance > self.limits.distance })
         });
-        Ok(self.faults.iter().copied().chain(misses).collect())
+        Ok(misses.collect())
     }
 
     fn find_crossings(&mut self, editor: &Editor, fresh: &[u32]) {
@@ -136,9 +147,8 @@ impl<'a> Verifier<'a> {
     }
 
     fn find_faults(&mut self, editor: &Editor, fresh: &[u32]) {
-        let least = f64::from(self.context.tile.lattice.least_height()) * 1.001;
         self.faults.extend(fresh.iter().filter_map(|&face| match self.verdicts[face as usize]? {
-            _ if least_height(editor.corners(face)) < least => Some((face, Fault::Sliver)),
+            _ if self.context.tile.is_sliver(editor.corners(face)) => Some((face, Fault::Sliver)),
             Verdict { is_flipped: true, .. } => Some((face, Fault::Flipped)),
             Verdict { error, .. } => (error > self.limits.distance).then_some((face, Fault::Far(error))),
         }));

@@ -19,10 +19,10 @@ const THINNEST: f32 = 0.25;
 /// The depth of the field at that distance from a witness, as a share of it. Under this, the witness is on a thread, or on
 /// a wedge of less than 35°. A box's corner has twice as much.
 const POINTED: f32 = 0.3;
-/// A face may smear a material if that changes by this many limits, and it is this many reaches long. With less, most of
-/// a rocky level's faces would be looked under.
+/// A face may smear a material if that changes by this many limits, and it is this many reaches long: at level 0, and at the
+/// others. With less, most of a rocky level's faces would be looked under. With more, a pebble would stain flat ground.
 const STEP: f32 = 3.0;
-const LONG: f32 = 1.0;
+const LONG: [f32; 2] = [1.0, 0.25];
 /// A longer walk costs more than a search.
 const MOST_STEPS: usize = 24;
 
@@ -39,6 +39,10 @@ pub(in crate::mesh) struct Witnesses {
     /// The vertices from here on have been added since, and are yet to be listed.
     known: u32,
     pub(super) misses: Vec<Miss>,
+    /// So many of those are from before the last update.
+    standing: usize,
+    /// So many trees were there at the last update.
+    searched: usize,
 }
 
 impl Witnesses {
@@ -48,6 +52,8 @@ impl Witnesses {
             all: vertices.iter().map(|&it| (it, Nearest::NONE)).collect(),
             known: editor.vertices.len() as u32,
             misses: Vec::new(),
+            standing: 0,
+            searched: 0,
         }
     }
 
@@ -55,7 +61,16 @@ impl Witnesses {
     pub(super) fn update(&mut self, editor: &Editor, facets: &Facets, trees: &[Tree], limits: &Limits, harmless: f32) {
         let known = std::mem::replace(&mut self.known, editor.vertices.len() as u32);
         self.all.extend((known..self.known).map(|vertex| (vertex, Nearest::NONE)));
-        self.misses.drain(..).for_each(|miss| self.all[miss.number].1 = Nearest::NONE);
+        let fresh = &trees[std::mem::replace(&mut self.searched, trees.len())..];
+        // A miss stands until its face goes, or a fresh one is nearer.
+        self.misses.retain(|&Miss { witness, nearest, number }| {
+            let mut near = nearest;
+            fresh.iter().for_each(|tree| tree.search(editor, facets.point(witness).position, 0, &mut near));
+            let stands = editor.is_alive(nearest.face) && near.face == nearest.face && !editor.vertex(witness).is_loose;
+            self.all[number].1 = if stands { nearest } else { Nearest::NONE };
+            stands
+        });
+        self.standing = self.misses.len();
         // Witnesses that follow each other are mostly neighbours.
         let (mut face, mut patch) = (u32::MAX, Patch::default());
         for (number, (witness, near)) in self.all.iter_mut().enumerate() {
@@ -90,9 +105,16 @@ impl Witnesses {
         }
     }
 
-    /// Forgets the witnesses that were missed and that bound a gap or a wall which need not be meshed.
-    pub(super) fn dismiss_hairlines(&mut self, context: &Context<'_>, editor: &mut Editor) -> Result<()> {
-        let doubted = Vec::from_iter(self.misses.iter().filter(|miss| editor.vertex(miss.witness).is_crowded).copied());
+    /// Forgets the witnesses that were newly missed and that bound a gap or a wall which need not be meshed.
+    pub(super) fn dismiss_hairlines(
+        &mut self,
+        context: &Context<'_>,
+        editor: &mut Editor,
+        limits: &Limits,
+    ) -> Result<()> {
+        let is_doubted =
+            |miss: &&Miss| editor.vertex(miss.witness).is_crowded || miss.nearest.distance > limits.distance;
+        let doubted = Vec::from_iter(self.misses[self.standing..].iter().filter(is_doubted).copied());
         let ([low, high], reach) = (context.tile.lattice.walls, THINNEST * context.voxel());
         let beside = |&Vertex { position, normal, .. }: &Vertex| {
             [reach, -reach].map(|it| Ball { centre: (position + normal * it).max(low).min(high), radius: 0.0 })
@@ -127,7 +149,9 @@ pub(super) fn summon(
         let patch @ Patch { corners, looks: [a, b, c], normal, triangle, .. } =
             Patch::new(facets, editor.triangle(face));
         let change = a.coat.max(b.coat).max(c.coat) - a.coat.min(b.coat).min(c.coat);
-        if change.truncate().max_element() > STEP * limits.coat && patch.longest_edge() > LONG * limits.reach {
+        if change.truncate().max_element() > STEP * limits.coat
+            && patch.longest_edge() > LONG[usize::from(limits.turn.is_infinite())] * limits.reach
+        {
             let middle = corners.iter().sum::<Vec3A>() / 3.0;
             jobs.extend(corners.map(|corner| {
                 let [start, inside, outside] = [0.0, -1.0, 1.0].map(|side| {
@@ -135,7 +159,7 @@ pub(super) fn summon(
                 });
                 Root { start, inside, outside, step: tile.lattice.gradient_step() }
             }));
-            crowded.extend([triangle.iter().any(|&corner| editor.vertex(corner).is_crowded); 3]);
+            crowded.extend([editor.is_crowded(triangle); 3]);
         }
     }
     for ((job, hit), is_crowded) in jobs.iter().zip(context.ask(&jobs)?).zip(crowded) {
