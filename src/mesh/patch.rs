@@ -9,6 +9,9 @@ use super::vertex::Triangle;
 
 /// At level 0, in voxels: an interpolated value must be the field's somewhere within this.
 const REACH: f32 = 2.0;
+/// The share of its reach over which a material may fade out, from level 2 on. With more, a stone stains the ground for
+/// metres. With less, those levels keep most stones' outlines.
+const SMEAR: f32 = 0.3;
 /// The cosine between a point's normal and a triangle's, under which the point belongs to another face.
 const OTHER_FACE: f32 = 0.5;
 
@@ -22,6 +25,8 @@ pub(super) struct Limits {
     pub coat: f32,
     /// How far off, in metres, the field may have the value that is interpolated.
     pub reach: f32,
+    /// The widest, in metres, that a border between materials may be drawn.
+    pub smear: f32,
 }
 
 impl Limits {
@@ -32,7 +37,9 @@ impl Limits {
         let looser =
             if lattice.triangles.is_some() { (4.0 * lattice.tolerances[0] / lattice.voxel).max(1.0) } else { 1.0 };
         let turn = if level == 0 { degrees.to_radians() } else { f32::INFINITY };
-        Self { distance, turn, coat, reach: REACH * looser * lattice.voxel * (1_u32 << (2 * level)) as f32 }
+        let reach = |level: usize| REACH * looser * lattice.voxel * (1_u32 << (2 * level)) as f32;
+
+        Self { distance, turn, coat, reach: reach(level), smear: reach(1).max(SMEAR * reach(level)) }
     }
 
     pub fn scaled(self, [distance, shading]: [f32; 2]) -> Self {
@@ -117,6 +124,14 @@ impl Patch {
         if worst <= 0.95 { worst } else { self.excused_mismatch(facets, limits, witness, weights) }
     }
 
+    /// Whether a material fades out across it, too slowly to pass for a border.
+    fn smears(&self, limits: &Limits) -> bool {
+        let [a, b, c] = self.looks.map(|look| look.coat);
+        let change = a.max(b).max(c) - a.min(b).min(c);
+        let slope = |at: usize| (self.gradients[0] * (b - a)[at] + self.gradients[1] * (c - a)[at]).length();
+        (0..3).any(|at| change[at] > 2.0 * limits.coat && change[at] > slope(at) * limits.smear)
+    }
+
     /// The same, but from the nearest look within the reach.
     fn excused_mismatch(&self, facets: &Facets, limits: &Limits, witness: &Point, weights: Vec3A) -> f32 {
         let own = facets.look(witness, self.normal);
@@ -129,7 +144,10 @@ impl Patch {
         let [a, b, c] =
             [a, b, c].map(|it| if it.normal.dot(self.normal) < OTHER_FACE { self.normal } else { it.normal });
         let normal = (a * weights.x + b * weights.y + c * weights.z).normalize_or_zero();
-        let [low, high] = facets.ranges.around(witness.position, own);
+        let [mut low, mut high] = facets.ranges.around(witness.position, own);
+        if self.smears(limits) {
+            (low.coat, high.coat) = (own.coat.with_w(low.coat.w), own.coat.with_w(high.coat.w));
+        }
         let (coat, turn) = (
             (low.coat - coat).max(coat - high.coat).max_element(),
             normal.distance(normal.max(low.normal).min(high.normal)),

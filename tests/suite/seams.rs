@@ -30,21 +30,32 @@ fn assert_is_true_to_the_field(baked: &Baked, scene: &Scene) {
     let ways = Vec::from_iter((0..600).map(|_| random_point(rng, 1.0).normalize()));
     for (level, report) in baked.report().levels.iter().enumerate() {
         let (solid, reach) = (Solid::level(baked, level), 1.25 * report.error + field.voxel() / 100.0);
-        let is_inner = |point: &Vec3| (point - Vec3::from(BOUNDS[0])).min(Vec3::from(BOUNDS[1]) - point).min_element() > reach;
-        let middles = solid.corners().flat_map(|[a, b, c]| [(a + b + c) / 3.0, a.midpoint(b), b.midpoint(c), c.midpoint(a)]);
+        let is_inner =
+            |point: &Vec3| (point - Vec3::from(BOUNDS[0])).min(Vec3::from(BOUNDS[1]) - point).min_element() > reach;
+        let middles =
+            solid.corners().flat_map(|[a, b, c]| [(a + b + c) / 3.0, a.midpoint(b), b.midpoint(c), c.midpoint(a)]);
         let points = Vec::from_iter(middles.map(|it| it.as_vec3()).filter(is_inner).map(<[f32; 3]>::from));
         let (values, normals) = (field.distances(&points).unwrap(), field.normals(&points).unwrap());
-        let onward = (0..points.len()).map(|at| Vec3::from(points[at]) - Vec3::from(normals[at]) * reach.copysign(values[at]));
+        let onward =
+            (0..points.len()).map(|at| Vec3::from(points[at]) - Vec3::from(normals[at]) * reach.copysign(values[at]));
         let beyond = field.distances(&Vec::from_iter(onward.map(Into::into))).unwrap();
         for at in (0..points.len()).filter(|&at| values[at] * beyond[at] > 0.0 && values[at].abs() > reach / 8.0) {
-            let ball = ways.iter().flat_map(|way| [0.3, 0.6, 1.0].map(|share| Vec3::from(points[at]) + way * reach * share));
+            let ball =
+                ways.iter().flat_map(|way| [0.3, 0.6, 1.0].map(|share| Vec3::from(points[at]) + way * reach * share));
             let around = field.distances(&Vec::from_iter(ball.map(Into::into))).unwrap();
-            assert!(around.iter().any(|it| it * values[at] <= 0.0), "level {level} is further off than it says at {:?}", points[at]);
+            assert!(
+                around.iter().any(|it| it * values[at] <= 0.0),
+                "level {level} is further off than it says at {:?}",
+                points[at]
+            );
         }
         if level == 0 && report.unresolved == 0 {
-            let faces = solid.corners().map(|[a, b, c]| (((a + b + c) / 3.0).as_vec3(), (b - a).cross(c - a).normalize()));
-            let (centres, faces): (Vec<[f32; 3]>, Vec<_>) =
-                faces.filter(|(centre, _)| is_inner(centre)).map(|(centre, face)| (centre.to_array(), face.as_vec3())).unzip();
+            let faces =
+                solid.corners().map(|[a, b, c]| (((a + b + c) / 3.0).as_vec3(), (b - a).cross(c - a).normalize()));
+            let (centres, faces): (Vec<[f32; 3]>, Vec<_>) = faces
+                .filter(|(centre, _)| is_inner(centre))
+                .map(|(centre, face)| (centre.to_array(), face.as_vec3()))
+                .unzip();
             for ((centre, face), normal) in centres.iter().zip(faces).zip(field.normals(&centres).unwrap()) {
                 assert!(face.dot(normal.into()) > -0.5, "a triangle faces inward at {centre:?}");
             }
@@ -94,8 +105,8 @@ fn random_scenes() {
         let scene = scene.shape(ball).shape(hollow.op(Op::Subtract));
         let baked = bake(&scene);
         assert_every_mix_is_sound(&baked, walls);
- assert_is_true_to_the_field(&baked, &scene);
- assert!(baked.report().levels.iter().all(|level| level.error <= level.tolerance || level.unresolved > 0));
+        assert_is_true_to_the_field(&baked, &scene);
+        assert!(baked.report().levels.iter().all(|level| level.error <= level.tolerance || level.unresolved > 0));
         warned += u64::from(baked.report().levels[0].unresolved > 0);
         assert_every_mix_is_sound(&bake_for(&scene.lods(2), Export::new().engine(Engine::Web)), walls);
     }

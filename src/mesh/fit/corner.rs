@@ -11,7 +11,7 @@ use crate::mesh::context::Context;
 use crate::mesh::editor::Editor;
 use crate::mesh::facets::Facets;
 use crate::mesh::geometry::area_vector;
-use crate::mesh::tile::Sides;
+use crate::mesh::tile::{Sides, Tile};
 use crate::mesh::vertex::{Triangle, Vertex};
 
 /// The determinant of three normals. With less they nearly share a line, and where they meet is mostly noise.
@@ -64,7 +64,8 @@ pub(in crate::mesh) fn sharpen(
         let is_there = distance <= (close / 8.0).max(2.0 * tile.margin);
         let is_true = !vertex.is_loose && vertex.position.distance(point) < 0.25 * distance + close;
         if !taken.contains(&place.round().as_ivec3())
-            && (is_there || (is_true && put(editor, old, vertex, sources.map(|(_, facet)| facets.all[facet].normal))))
+            && (is_there
+                || (is_true && put(tile, editor, old, vertex, sources.map(|(_, facet)| facets.all[facet].normal))))
         {
             corners.push((if is_there { old } else { editor.vertices.len() as u32 - 1 }, sources));
             taken.extend((0..8).map(|at| place.floor().as_ivec3() + IVec3::new(at & 1, at >> 1 & 1, at >> 2)));
@@ -80,17 +81,19 @@ pub(in crate::mesh) fn sharpen(
 
 /// Puts a vertex in the place of another, or into one of that one's edges or triangles: wherever the triangles then lie best
 /// in the corner's faces.
-fn put(editor: &mut Editor, old: u32, vertex: Vertex, normals: [Vec3; 3]) -> bool {
+fn put(tile: &Tile<'_>, editor: &mut Editor, old: u32, vertex: Vertex, normals: [Vec3; 3]) -> bool {
     let (new, fan, sides) = (editor.push(vertex), editor.fan(old), editor.vertex(old).sides);
     let moves = (!sides.any()).then(|| editor.replacing(old, new));
     let spokes = fan.ring.iter().filter(|&&other| !editor.vertex(other).sides.meets(sides));
     let splits = spokes.map(|&other| editor.splitting([old, other], new));
     let stars = fan.faces.iter().map(|&face| editor.starring(face, new));
+    let corners = |triangle: Triangle| triangle.map(|corner| editor.position(corner));
+    let with_room = splits.chain(stars).filter(|(_, added)| !added.iter().any(|&it| tile.is_sliver(corners(it))));
     let tilt = |triangle: Triangle| {
-        let area = area_vector(triangle.map(|corner| editor.position(corner))).as_vec3();
+        let area = area_vector(corners(triangle)).as_vec3();
         normals.map(|normal| area.distance(normal * area.length())).into_iter().fold(f32::MAX, f32::min)
     };
-    let mut edits = Vec::from_iter(moves.into_iter().chain(splits).chain(stars).map(|(removed, added)| {
+    let mut edits = Vec::from_iter(moves.into_iter().chain(with_room).map(|(removed, added)| {
         let before: f32 = removed.iter().map(|&face| tilt(editor.triangle(face))).sum();
         (added.iter().copied().map(tilt).sum::<f32>() - before, removed, added)
     }));

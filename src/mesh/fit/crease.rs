@@ -153,7 +153,6 @@ pub(in crate::mesh) fn bisect(
     let mut corners = Vec::from_iter(faces.iter().flat_map(|&(face, _)| editor.triangle(face)));
     corners.sort_unstable();
     corners.dedup();
-    corner::sharpen(context, editor, facets, corners.into_iter())?;
     let seed = |&(face, Verdict { error, worst, .. }): &(u32, Verdict)| {
         let is_free =
             |&[a, b]: &[u32; 2]| !editor.vertex(a).sides.shared(editor.vertex(b).sides).meets(context.tile.seams);
@@ -178,5 +177,6 @@ pub(in crate::mesh) fn bisect(
     let mut seeds = Vec::from_iter(faces.iter().filter(|&&(face, _)| editor.is_alive(face)).filter_map(seed));
     seeds.sort_by_key(|seed| (seed.edge, !seed.is_fold()));
     seeds.dedup_by_key(|seed| seed.edge);
-    plant(context, editor, facets, seeds, false)
+    plant(context, editor, facets, seeds, false)?;
+    corner::sharpen(context, editor, facets, corners.into_iter())
 }

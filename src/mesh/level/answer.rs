@@ -30,14 +30,14 @@ impl Maker<'_> {
     pub(super) fn answer(&mut self, faults: &[(u32, Fault)], verifier: &Verifier<'_>, round: usize) -> Result<()> {
         // A coarser level's input has been verified, so it never needs more than undoing.
         let (may_improve, may_mend) = (self.level == 0 && round < IMPROVING_ROUNDS, round < MENDING_ROUNDS);
-        let (mut sagging, mut flipped) = (Vec::new(), Vec::new());
+        let (mut slivers, mut sagging, mut flipped) = (Vec::new(), Vec::new(), Vec::new());
         for &(face, fault) in faults {
             match (fault, self.editor.origin(face).map(|(_, cause)| cause)) {
                 _ if !self.editor.is_alive(face) => {}
                 (Fault::Crossing(other), _) if self.editor.is_alive(other) => {
                     self.part(if round.is_multiple_of(2) { [face, other] } else { [other, face] }, may_mend)
                 }
-                (Fault::Sliver, _) if may_mend => self.thicken(face),
+                (Fault::Sliver, _) if may_mend => slivers.push(face),
                 // At the tip of a wedge the net is ragged, so the way back is the worse one.
                 (Fault::Flipped, _) if self.level == 0 && self.is_ragged(face) => flipped.push(face),
                 (Fault::Flipped | Fault::Far(_), Some(Cause::Collapse(_))) => _ = self.undo(face, Need::Improve),
@@ -52,7 +52,9 @@ impl Maker<'_> {
                 _ => {}
             }
         }
-        for &(face, _) in faults.iter().filter(|&&(_, fault)| fault == Fault::Sliver && may_mend) {
+        // These edits stay, so they come after all undoing. Else they would bury a collapse that is wrong.
+        self.thicken(slivers.clone());
+        for face in slivers {
             _ = !self.editor.is_alive(face) || self.remove_speck(face) || self.widen(face);
         }
         self.facets.dress(self.context, self.editor)?;
@@ -94,8 +96,7 @@ impl Maker<'_> {
     }
 
     /// Goes on with the slivers that this leaves, since finding them needs no trip.
-    fn thicken(&mut self, face: u32) {
-        let mut faces = vec![face];
+    fn thicken(&mut self, mut faces: Vec<u32>) {
         while let Some(face) = faces.pop() {
             let first = self.editor.face_count() as u32;
             if self.editor.is_alive(face)
@@ -132,7 +133,8 @@ impl Maker<'_> {
             Some(Cause::Trial(_)) => is_lost,
             cause => matches!(cause, Some(Cause::Collapse(_))),
         };
-        let is_inserted = |&face: &u32| is_lost && matches!(cause(face), Some(Cause::Insert(_)));
+        // The splits that came after sharpening are on their way to the witness.
+        let is_inserted = |&face: &u32| is_lost && matches!(cause(face), Some(Cause::Insert(it)) if it < self.late.end);
         let culprit = std::iter::once(face).chain(around).find(may_undo).or(Some(face).filter(is_inserted));
         let first = self.editor.fresh.len();
         if culprit.is_some_and(|face| self.undo(face, Need::Improve)) {

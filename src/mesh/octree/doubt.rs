@@ -52,7 +52,9 @@ impl Corner {
 
 /// Lists the cells that are worth a closer look.
 pub(super) fn suspects(tile: &Tile<'_>, bricks: &Bricks<'_>, brick: &Brick, found: &mut Vec<Cube>) {
-let beside = IVec3::AXES.map(|way| [-BRICK, BRICK].map(|step| bricks.holding(brick.origin + way * step).map(|(it, _)| &bricks.all[it])));
+    let beside = IVec3::AXES.map(|way| {
+        [-BRICK, BRICK].map(|step| bricks.holding(brick.origin + way * step).map(|(it, _)| &bricks.all[it]))
+    });
     let size = (tile.sampled.last - brick.origin).min(IVec3::splat(BRICK));
     let near = Sample::of(tile.lattice.near()).size();
     let is_at_seam = tile.touches_seam([brick.origin * FINE, (brick.origin + size) * FINE]);
@@ -67,7 +69,8 @@ let beside = IVec3::AXES.map(|way| [-BRICK, BRICK].map(|step| bricks.holding(bri
             while bits != 0 {
                 let y = bits.trailing_zeros();
                 bits &= bits - 1;
-                kinked[z][x] |= u16::from(is_kinked(brick, &beside, IVec3::new(x as i32, y as i32, z as i32), size)) << y;
+                kinked[z][x] |=
+                    u16::from(is_kinked(brick, &beside, IVec3::new(x as i32, y as i32, z as i32), size)) << y;
             }
         }
     }
