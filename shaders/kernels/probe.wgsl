@@ -7,6 +7,9 @@
 const EVEN_SLOPES: f32 = 0.8;
 const EVEN_NORMALS: f32 = 0.97;
 
+// Cosines between two steps' normals. Faces that are more opposed may never meet, and at a blunter edge steps converge anyway.
+const WEDGE = vec2f(-0.985, 0.3);
+
 struct Job { a: array<f32, 3>, b: array<f32, 3>, c: array<f32, 3>, tolerance: f32 }
 
 struct Answer {
@@ -41,6 +44,8 @@ fn gap(start: vec3f, tolerance: f32, slope: f32) -> Gap {
     var p = start;
     var side = 0.0;
     var estimate = 0.0;
+    // The normal of the plane that the last step ended on, if it got there.
+    var reached = vec3f();
     for (var turn = 0u; turn < 8u; turn++) {
         found.roam = max(found.roam, distance(start, p) / longest);
         var here = tangent(p, slope == 0.0);
@@ -65,6 +70,15 @@ fn gap(start: vec3f, tolerance: f32, slope: f32) -> Gap {
             // The surface lies between, whatever the later steps do.
             found.distance = min(found.distance, distance(start, p));
         }
+        // Beyond the edge of a wedge, steps would zigzag between its faces and stop short. So this one goes to where they meet.
+        let normal = here.normal;
+        let cosine = dot(normal, reached);
+        if side == found.side && cosine < WEDGE.y && cosine > WEDGE.x {
+            let along = normal - reached * cosine;
+            here.normal = along / length(along);
+            here.distance /= length(along);
+        }
+        reached = select(vec3f(), normal, abs(here.distance) <= stride);
         if abs(here.distance) < settled {
             estimate = length(p - start - here.normal * here.distance);
             break;
