@@ -1,4 +1,3 @@
-// Written by dunebake, and never overwritten.
 #if UNITY_EDITOR
 using System.Collections.Generic;
 using System.Globalization;
@@ -28,23 +27,27 @@ public static class DunebakeSphereExport
             return;
         }
         string path = EditorUtility.SaveFilePanel("Export spheres", "", "spheres", "toml");
+        const string Head = "[[shape]]\ntype = \"metaballs\"\nblend = 0.25\nspheres = [\n";
         if (path.Length > 0)
-            File.WriteAllText(path, "[[shape]]\ntype = \"metaballs\"\nblend = 0.25\nspheres = [\n" + string.Concat(rows) + "]\n");
+            File.WriteAllText(path, Head + string.Concat(rows) + "]\n");
     }
 
-    /// <summary>Null for what is no sphere. A stretched one counts by its longest axis, as in Unity's physics.</summary>
+    /// <summary>Null for what is no sphere. A stretched one counts by its longest axis, as in physics.</summary>
     static string Row(Transform part)
     {
         bool hasCollider = part.TryGetComponent(out SphereCollider ball);
-        bool hasMesh = part.TryGetComponent(out MeshFilter filter) && filter.sharedMesh && filter.sharedMesh.name == "Sphere";
+        bool hasMesh = part.TryGetComponent(out MeshFilter filter)
+            && filter.sharedMesh && filter.sharedMesh.name == "Sphere";
         Vector3 centre = hasCollider ? part.TransformPoint(ball.center) : part.position;
         Vector3 scale = part.lossyScale;
-        float radius = (hasCollider ? ball.radius : 0.5f) * Mathf.Max(Mathf.Abs(scale.x), Mathf.Abs(scale.y), Mathf.Abs(scale.z));
+        float stretch = Mathf.Max(Mathf.Abs(scale.x), Mathf.Abs(scale.y), Mathf.Abs(scale.z));
+        float radius = (hasCollider ? ball.radius : 0.5f) * stretch;
         if (!(hasCollider || hasMesh) || radius <= 0f)
             return null;
         // Unity is left-handed, and its glTF importers negate X. So the bake comes back where the spheres are.
         float[] numbers = { -centre.x, centre.y, centre.z, radius };
-        return "  [" + string.Join(", ", numbers.Select(number => number.ToString("R", CultureInfo.InvariantCulture))) + "],\n";
+        IEnumerable<string> texts = numbers.Select(number => number.ToString("R", CultureInfo.InvariantCulture));
+        return "  [" + string.Join(", ", texts) + "],\n";
     }
 }
 #endif
