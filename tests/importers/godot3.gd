@@ -1,42 +1,73 @@
-# Loads the imported bake in Godot 3, casts the rays of rays.json, and writes seen.json and each surface's corners.
+# Does task.json in Godot 3: loads a scene, casts rays down and slides boxes. Writes seen.json, and surfaces' corners.
 extends SceneTree
 
-var seen: Dictionary = {"surfaces": {}, "hits": 0, "has_colours": true}
+# Boxes settle first, and are then timed.
+const START: int = 30
+const END: int = 50
+
+var task: Dictionary
+var seen: Dictionary = {"surfaces": {}, "shapes": [], "hits": [], "slowing": []}
+var boxes: Array = []
 var frames: int = 0
 
 
 func _initialize() -> void:
-	root.add_child(load("res://levels/desert.glb").instance())
+	var file := File.new()
+	file.open("res://task.json", File.READ)
+	task = parse_json(file.get_as_text())
+	root.add_child(load(task["scene"]).instance())
 
 
-func _iteration(_delta: float) -> bool:
+func _iteration(delta: float) -> bool:
 	frames += 1
-	if frames != 3:
-		return false
+	if frames == 3:
+		_look_around()
+		for place in task["boxes"]:
+			_add_box(Vector3(place[0], 0.11, place[1]))
+	for box in boxes:
+		if frames == START:
+			box.linear_velocity = Vector3(0, 0, 4)
+		elif frames == END:
+			seen["slowing"].append((4 - box.linear_velocity.z) / (delta * (END - START)))
+	if frames == END:
+		var file := File.new()
+		file.open("res://seen.json", File.WRITE)
+		file.store_string(to_json(seen))
+		file.close()
+		quit()
+	return frames == END
+
+
+func _look_around() -> void:
 	seen["version"] = Engine.get_version_info()["string"]
 	_visit(root)
-	var file := File.new()
-	file.open("res://rays.json", File.READ)
-	for ray in parse_json(file.get_as_text()):
+	for ray in task["rays"]:
 		var top := Vector3(ray[0], 200, ray[1])
-		if root.world.direct_space_state.intersect_ray(top, top + 300 * Vector3.DOWN):
-			seen["hits"] += 1
-	file.open("res://seen.json", File.WRITE)
-	file.store_string(to_json(seen))
-	file.close()
-	quit()
-	return true
+		var hit: Dictionary = root.world.direct_space_state.intersect_ray(top, top + 300 * Vector3.DOWN)
+		seen["hits"].append(hit["collider"].get_meta("material") if hit else null)
 
 
 func _visit(node: Node) -> void:
 	if node is MeshInstance and node.is_visible_in_tree():
 		_add(node.mesh.get_faces(), node.global_transform, "lod0")
-		if not node.mesh.surface_get_material(0).vertex_color_use_as_albedo:
-			seen["has_colours"] = false
 	elif node is CollisionShape:
-		_add(node.shape.get_faces(), node.global_transform, "collider")
+		seen["shapes"].append(node.shape.get_class())
+		if node.shape is ConcavePolygonShape:
+			_add(node.shape.get_faces(), node.global_transform, "collider")
 	for child in node.get_children():
 		_visit(child)
+
+
+func _add_box(place: Vector3) -> void:
+	var box := RigidBody.new()
+	var shape := CollisionShape.new()
+	shape.shape = BoxShape.new()
+	shape.shape.extents = Vector3(0.5, 0.1, 0.5)
+	box.add_child(shape)
+	box.translation = place
+	box.linear_damp = 0
+	root.add_child(box)
+	boxes.append(box)
 
 
 # Godot's triangles are clockwise.
