@@ -6,10 +6,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{env, fs, io};
 
+/// What an editor leaves beside them must not count.
+const SOURCES: [&str; 12] =
+    ["rs", "wgsl", "glsl", "gd", "gdshader", "import", "cs", "shader", "py", "ush", "js", "html"];
+
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     env!("CARGO_PKG_VERSION").hash(&mut hasher);
-    for folder in ["src", "shaders"] {
+    for folder in ["src", "shaders", "companions"] {
         println!("cargo::rerun-if-changed={folder}");
         hash_tree(Path::new(folder), &mut hasher)?;
     }
@@ -23,7 +27,7 @@ fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
         let mut children = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         children.sort();
         children.iter().try_for_each(|child| hash_tree(child, hasher))?;
-    } else if path.extension().is_some_and(|ending| ending == "rs" || ending == "wgsl") {
+    } else if path.extension().is_some_and(|ending| SOURCES.iter().any(|source| ending == *source)) {
         fs::read(path)?.hash(hasher);
     }
     Ok(())

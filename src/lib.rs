@@ -32,12 +32,10 @@ mod settle;
 pub use backend::{Adapter, Backend, adapters};
 pub use bake::{Baked, Baker, Cache, Chunk, Estimate, Field, Hit, Job, LevelReport, Progress, Ray, Report, Work};
 pub use error::{Error, Place, Warning};
-#[cfg(feature = "shader")]
-pub use export::ShaderLanguage;
-pub use export::{Engine, Export, Tile, merge};
+pub use export::{ShaderLanguage, Tile, merge};
 pub use mesh::Mesh;
 pub use output::Writer;
 pub use scene::{
-    Channel, Dunes, Edges, HeightFile, Landing, Mandelbulb, Map, Material, Noise, Op, Placement, Sample, Scatter,
-    Scene, Shape, Swing, Trail,
+    Channel, Dunes, Edges, Engine, Export, HeightFile, Landing, Mandelbulb, Map, Material, Noise, Op, Placement,
+    Sample, Scatter, Scene, Shape, Swing, Trail,
 };

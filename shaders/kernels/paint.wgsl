@@ -11,20 +11,31 @@ struct Answer {
     finish: array<u32, 3>,
     // Eight bits each.
     weights: array<u32, 4>,
+    // The same before any cover, and the occlusion without that of the materials' detail.
+    bare: array<u32, 4>,
+    openness: f32,
     level: f32,
+}
+
+fn bytes_of(weights: Weights) -> array<u32, 4> {
+    return array(pack4x8unorm(weights[0]), pack4x8unorm(weights[1]), pack4x8unorm(weights[2]), pack4x8unorm(weights[3]));
 }
 
 fn answer(job: Job) -> Answer {
     let spot = Spot(vector(job.position), vector(job.normal), vec3f(), job.footprint);
-    let weights = weights_at(spot);
+    let bare = bare_weights(spot.position);
+    let weights = with_covers(bare, spot);
     let finish = finish_at(spot, weights);
-    var occlusion = finish.colour.a;
+    var openness = 1.0;
     if number(LOOK_ROW).x > 0.0 {
-        occlusion *= outlook_from(spot.position, spot.normal).openness;
+        openness = outlook_from(spot.position, spot.normal).openness;
     }
+    let occlusion = finish.colour.a * openness;
     return Answer(
         array(pack2x16unorm(finish.colour.rg), pack2x16unorm(vec2f(finish.colour.b, occlusion)), pack2x16unorm(finish.gloss.xy)),
-        array(pack4x8unorm(weights[0]), pack4x8unorm(weights[1]), pack4x8unorm(weights[2]), pack4x8unorm(weights[3])),
+        bytes_of(weights),
+        bytes_of(bare),
+        openness,
         greatest_met,
     );
 }

@@ -1,29 +1,8 @@
 // Images that are projected along the world's three axes.
-// A map is a list of rows in `tables`, one for each size: (first row of its texels, columns, rows, smaller sizes).
 
-fn texel(level: vec4u, at: vec2f) -> vec3f {
-    let size = vec2f(level.yz);
-    let wrapped = min(vec2u(at - floor((at + 0.5) / size) * size), level.yz - 1u);
-    let index = wrapped.x + wrapped.y * level.y;
-    let four = tables[level.x + (index >> 2u)];
-    let pair = select(four.xy, four.zw, (index & 2u) != 0u);
-    return unpack4x8unorm(select(pair.x, pair.y, (index & 1u) != 0u)).rgb;
-}
-
-// Trilinear. `width` is that of a pixel, in repeats.
-fn map_at(map: u32, uv: vec2f, width: f32) -> vec3f {
-    let finest = tables[map];
-    let depth = clamp(log2(max(width * f32(max(finest.y, finest.z)), 1e-9)), 0.0, f32(finest.w));
-    var sum = vec3f();
-    for (var tap = 0u; tap < 8u; tap++) {
-        let is_far = (vec3u(tap) & vec3u(1u, 2u, 4u)) != vec3u();
-        let level = tables[map + min(u32(depth) + u32(is_far.z), finest.w)];
-        let place = fract(uv) * vec2f(level.yz) - 0.5;
-        let f = fract(vec3f(place, depth));
-        let weights = select(1.0 - f, f, is_far);
-        sum += weights.x * weights.y * weights.z * texel(level, floor(place) + vec2f(is_far.xy));
-    }
-    return sum;
+// `width` is that of a pixel, in repeats.
+fn mip_level(size: vec2u, width: f32) -> f32 {
+    return log2(max(width * f32(max(size.x, size.y)), 1.0));
 }
 
 fn from_srgb(c: vec3f) -> vec3f {

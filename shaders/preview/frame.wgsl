@@ -19,6 +19,9 @@ struct Air {
     dust: f32,
     zenith: vec3f,
     horizon: vec3f,
+    // The ambient light from there.
+    above: vec3f,
+    below: vec3f,
 }
 
 struct Storm {
@@ -63,7 +66,7 @@ struct Frame {
     heat_range: f32,
     contour_spacing: f32,
     tolerance: f32,
-    padding: f32,
+    dress: u32,
     // As they are displayed, so that legends match.
     heat_colours: array<vec4f, 6>,
     level_colours: array<vec4f, 6>,
@@ -73,6 +76,12 @@ struct Frame {
 }
 
 @group(1) @binding(0) var<uniform> frame: Frame;
+
+// As `Dress` in `export/profile.rs`.
+const SHADER: u32 = 1u;
+const TEXTURES: u32 = 2u;
+// Over any slot's value.
+const SLOT_RANGE: f32 = 64.0;
 
 struct Ray { origin: vec3f, direction: vec3f }
 

@@ -4,6 +4,7 @@
 @group(2) @binding(1) var marched: texture_2d<u32>;
 @group(2) @binding(2) var meshed: texture_2d<u32>;
 @group(2) @binding(3) var differences: texture_2d<u32>;
+@group(2) @binding(4) var mesh_attributes: texture_2d<u32>;
 
 // In the order of `View` and `Shading`, and as `Uniforms::new` sets the bits.
 const RAYMARCH: u32 = 0u;
@@ -35,7 +36,7 @@ fn chosen_surface(pixel: vec2i) -> Surface {
     return surface_at(meshed, pixel);
 }
 
-fn colour_of(ray: Ray, surface: Surface) -> vec3f {
+fn colour_of(ray: Ray, surface: Surface, attributes: vec4u) -> vec3f {
     if frame.shading == STEPS && !surface.is_mesh {
         return step_heat(surface.tag);
     }
@@ -49,7 +50,7 @@ fn colour_of(ray: Ray, surface: Surface) -> vec3f {
         return five_lights(surface.normal);
     }
     let level = 0.7 * from_srgb(frame.level_colours[surface.tag % 16u % 6u].rgb);
-    let light = lit(ray, surface, vec4f(level, f32(surface.is_mesh && has(LEVEL_COLOURS))));
+    let light = lit(ray, surface, attributes, vec4f(level, f32(surface.is_mesh && has(LEVEL_COLOURS))));
     return displayed(through_air(light, ray, surface.depth));
 }
 
@@ -86,7 +87,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if frame.view == DIFF {
         colour = difference_colour(pixel, surface);
     } else {
-        colour = colour_of(ray_through(vec2f(pixel) + 0.5), surface);
+        colour = colour_of(ray_through(vec2f(pixel) + 0.5), surface, textureLoad(mesh_attributes, pixel, 0));
     }
     colour = with_lines(colour, pixel, surface);
     // False colours are measurements, which no weather may hide.

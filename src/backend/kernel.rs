@@ -295,6 +295,10 @@ pub(crate) struct Coat {
     pub metallic: u16,
     /// From 0 to 255, which they add up to only roughly.
     pub weights: [u8; MAX_USED],
+    /// The same before any cover.
+    pub bare: [u8; MAX_USED],
+    /// The field's part of the occlusion.
+    pub openness: f32,
     /// The greatest size of a value of the field that it met.
     pub level: f32,
 }

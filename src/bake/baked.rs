@@ -10,7 +10,7 @@ use crate::export::{self, Format, Tile};
 #[derive(Clone, Debug)]
 pub struct Baked {
     pub(super) tiles: Vec<Tile>,
-    pub(super) format: Format,
+    pub(crate) format: Format,
     pub(super) report: Report,
 }
 
@@ -27,8 +27,8 @@ impl Baked {
         self.tiles
     }
 
-    /// The names of the materials that the surface can have, in alphabetical order, which is that of the
-    /// meshes' [`weights`](crate::Mesh::weights).
+    /// The materials' names, in the order of the meshes' [`weights`](crate::Mesh::weights): sand, rock, and then the
+    /// others as they were defined. One that no surface has may be there to hold its place.
     pub fn materials(&self) -> impl ExactSizeIterator<Item = &str> {
         self.format.materials.iter().map(|(name, _)| name.as_str())
     }
@@ -39,7 +39,7 @@ impl Baked {
         &self.report
     }
 
-    /// Writes all tiles and levels as binary glTF. If that fails, an existing file stays as it was.
+    /// Writes all tiles and levels as binary glTF, with no companions. If that fails, an existing file stays as it was.
     /// One of the scene's [files](crate::Scene::files) is never replaced.
     pub fn write_glb(&self, path: impl AsRef<Path>) -> Result<()> {
         export::write_glb(&self.report.writer, path.as_ref(), &self.tiles, &self.format)
@@ -49,8 +49,8 @@ impl Baked {
     /// fails, existing files stay as they were. One of the scene's [files](crate::Scene::files) is never
     /// replaced, and a .bin only if it is that of an earlier bake's .gltf.
     ///
-    /// Then it adds the [engine](crate::Export::engine)'s companion files beside it, but never
-    /// replaces one. Returns what is left for the user to set by hand.
+    /// Then it adds the [engine](crate::Export::engine)'s companion files beside it, and brings those up to date
+    /// that the user has not edited. Returns what is left for the user to set by hand.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
         export::write(&self.report.writer, path.as_ref(), &self.tiles, &self.format)
     }

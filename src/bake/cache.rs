@@ -11,7 +11,7 @@ use crate::digest::Digest;
 use crate::error::Result;
 use crate::export::{Stamp, Tile};
 use crate::field::Memo;
-use crate::mesh::{Atlas, Mesh};
+use crate::mesh::{Atlas, Bare, Mesh};
 use crate::output::{Rule, Writer, marks};
 
 const DIGEST_BYTES: usize = 64;
@@ -60,6 +60,7 @@ struct MeshFields {
     indices: Vec<u32>,
     error: f32,
     unresolved: Vec<[f32; 3]>,
+    bare: Vec<Bare>,
     atlas: Option<Atlas>,
 }
 

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::export;
 use crate::field::Region;
 use crate::mesh::{self, Meshed, Survey};
+use crate::scene::Textures;
 
 const PARTS: usize = 24;
 const PART_CELLS: i32 = 128;
@@ -61,10 +62,15 @@ impl Field {
     }
 
     /// The most that one tile needs while it is baked, which is when none of its net can be thinned.
-    pub(super) fn working_bytes(&self, tile: Region, texture_size: Option<u32>) -> Result<f64> {
+    pub(super) fn working_bytes(&self, tile: Region, textures: Textures) -> Result<f64> {
         let survey = Survey::new(&self.program.lattice.part(tile), &*self.evaluator)?;
         let meshing = survey.crossed_bricks * BYTES_PER_BRICK + 2.0 * survey.surface_cells * BYTES_PER_NET_TRIANGLE;
-        Ok(meshing + f64::from(texture_size.unwrap_or(0)).powi(2) * BYTES_PER_TEXEL)
+        let texels = match textures {
+            Textures::Absent => 0.0,
+            Textures::Size(side) => f64::from(side).powi(2),
+            Textures::Density(texels) => survey.surface_cells * f64::from(texels * self.program.lattice.voxel).powi(2),
+        };
+        Ok(meshing + texels * BYTES_PER_TEXEL)
     }
 
     /// About what one tile does need, judging by a few parts of it.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::num::Wrapping;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
@@ -12,13 +13,13 @@ use super::cache::Kept;
 use super::crew::{Crew, Owner};
 use super::keys::Keys;
 use super::plan::{Plan, Scope, Site};
-use super::recipe::{Made, Recipe};
+use super::recipe::{Made, Recipe, check_texels};
 use super::{Baked, Baker, Cache, Report, stream};
 use crate::error::{Error, Result};
-use crate::export::{Export, Figures};
+use crate::export::Figures;
 use crate::field::{Lattice, Memo};
 use crate::mesh::{self, Watcher};
-use crate::scene::Scene;
+use crate::scene::{Export, Scene};
 use crate::settle::Settled;
 
 /// How far a bake has come.
@@ -59,6 +60,8 @@ impl<'a> Job<'a> {
     }
 
     /// Bakes for an engine, with colliders or with textures. [`Baked::write`] then writes it so.
+    ///
+    /// What it leaves unset is as the scene's `[export]` says.
     pub fn export(self, export: Export) -> Self {
         Self { export, ..self }
     }
@@ -99,14 +102,19 @@ impl<'a> Job<'a> {
     pub fn run(mut self) -> Result<Baked> {
         let (start, recipe, plan) = self.prepare()?;
         let (sites, adapter) = (Vec::from_iter(plan.chosen()), self.baker.adapter());
-        recipe.check_limits(sites.len())?;
+        check_texels(recipe.planned_texels(sites.len()))?;
         let mut report = Report::prepared(self.scene, adapter, start, plan.warnings.clone());
         let cached = self.cache.map(|cache| (Keys::new(&recipe, adapter), Mutex::new(&mut cache.tiles)));
-        let made =
-            self.owner.share_out(&recipe.field.pool, &sites, plan.tiles_at_once, |site, crew| match &cached {
+        let texels = AtomicU64::new(0);
+        let made = self.owner.share_out(&recipe.field.pool, &sites, plan.tiles_at_once, |site, crew| {
+            let made = match &cached {
                 Some((keys, kept)) => reuse_or_make(site, keys, kept, crew),
                 None => recipe.make(site.index, site.region, crew, None),
-            })?;
+            }?;
+            let atlas = made.tile.levels.first().and_then(|mesh| mesh.atlas.as_ref());
+            let own = atlas.map_or(0, |atlas| u64::from(atlas.size).pow(2));
+            check_texels(texels.fetch_add(own, Ordering::Relaxed) + own).map(|()| made)
+        })?;
 
         let is_matched = !plan.is_whole() || made.iter().map(|made| made.seam_sum).sum::<Wrapping<u64>>().0 == 0;
         if let Some(kept) = cached.and_then(|(_, kept)| kept.into_inner().ok()).filter(|_| plan.is_whole()) {
@@ -145,7 +153,7 @@ impl<'a> Job<'a> {
         self.cache.iter().for_each(|cache| cache.memo.turn());
         let memo = self.cache.as_ref().map(|cache| &cache.memo);
         let fitted = self.scene.settings.triangles.map(|budget| self.within_budget(budget, memo)).transpose()?;
-        let recipe = Recipe::new(self.baker, fitted.as_ref().unwrap_or(self.scene), self.export.clone(), memo)?;
+        let recipe = Recipe::new(self.baker, fitted.as_ref().unwrap_or(self.scene), &self.export, memo)?;
         let scope = &self.scope;
         let plan = recipe.field.pool.install(|| Plan::new(&recipe, scope))?;
         Ok((start, recipe, plan))
@@ -158,7 +166,7 @@ impl<'a> Job<'a> {
         let with =
             |finest: f32| self.scene.clone().tolerances(lattice.tolerances.iter().map(|it| finest * (it / given)));
         let bake = |tolerance| {
-            let recipe = Recipe::new(self.baker, &with(tolerance).lods(1), self.export.clone(), memo)?;
+            let recipe = Recipe::new(self.baker, &with(tolerance).lods(1), &self.export, memo)?;
             let plan = recipe.field.pool.install(|| Plan::new(&recipe, &whole))?;
             let owner = Owner { on_progress: Box::new(|_| {}), is_cancelled: Box::new(&*self.owner.is_cancelled) };
             let each = |site: Site, crew: &Crew<'_>| recipe.try_out(site.region, crew);

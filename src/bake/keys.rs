@@ -26,14 +26,17 @@ pub(super) struct Keys<'a> {
 
 impl<'a> Keys<'a> {
     pub fn new(recipe: &'a Recipe, adapter: &Adapter) -> Self {
-        let (program, Format { export, step, materials }) = (&recipe.field.program, &recipe.format);
+        let (program, Format { export, step, materials, is_tiled, daylight: _ }) =
+            (&recipe.field.program, &recipe.format);
         let (lattice, is_cpu) = (&program.lattice, adapter.api == "cpu");
         let device =
             if is_cpu { format!("CPU ({})", std::env::consts::ARCH) } else { format!("{adapter}, {}", adapter.driver) };
         let evaluator =
             format!("dunebake {} ({}) on {device}", env!("CARGO_PKG_VERSION"), env!("DUNEBAKE_SOURCE_HASH"));
-        let materials = Vec::from_iter(materials.iter().map(|(name, material)| (name, material_digest(material))));
-        let materials = (materials, program.is_exact(), lattice.triangles.is_some());
+        let materials =
+            Vec::from_iter(materials.iter().map(|(name, material)| (name, material.as_ref().map(material_digest))));
+        let materials =
+            (materials, export.name.is_some() && *is_tiled, program.is_exact(), lattice.triangles.is_some());
         let caps = lattice.is_capped.then_some(lattice.bounds);
         let settings = (
             lattice.voxel,

@@ -6,6 +6,7 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 use super::Field;
 use super::plan::Site;
 use crate::error::Result;
+use crate::scene::Textures;
 
 /// A tile with fewer cells takes under 1 GB unless it is all noise. Looking into more would slow ordinary bakes.
 const SAFE_CELLS: f64 = (1_u64 << 27) as f64;
@@ -21,7 +22,7 @@ impl Field {
         };
         let at_once = tiles_at_once.min(sites.len()).min(self.pool.current_num_threads()) as f64;
         if largest.size().max(IVec3::splat(LEAST_SIDE)).as_dvec3().element_product() <= SAFE_CELLS
-            || can_have(at_once * self.working_bytes(largest, None)?)
+            || can_have(at_once * self.working_bytes(largest, Textures::Absent)?)
         {
             return Ok(());
         }

@@ -95,8 +95,8 @@ impl Plan {
     fn fit_into(&mut self, memory: f64, recipe: &Recipe) -> Result<()> {
         // An odd stride does not keep to one edge of a world whose side is a power of two.
         let examples = self.chosen().step_by((self.chosen().count() / SURVEYED_TILES) | 1);
-        let texture_size = recipe.format.export.texture_size;
-        let each = examples.map(|site| recipe.field.working_bytes(site.region, texture_size));
+        let textures = recipe.format.export.chosen_textures();
+        let each = examples.map(|site| recipe.field.working_bytes(site.region, textures));
         let (each, fixed) =
             (each.collect::<Result<Vec<_>>>()?.into_iter().fold(1.0, f64::max), recipe.field.fixed_bytes());
         self.tiles_at_once = (((memory - fixed) / each) as usize).max(1);

@@ -10,16 +10,18 @@ use super::sight::{Sight, Watched};
 use super::tally::Tally;
 use super::{Baker, Field};
 use crate::error::{Error, Place, Result, Warning};
-use crate::export::{Engine, Export, Format, Tile};
+use crate::export::{Format, Tile};
 use crate::field::{Lattice, Memo, Purpose, Region};
 use crate::mesh::{self, Meshed, Stage, Watcher};
-use crate::scene::Scene;
+use crate::scene::{Collider, Engine, Export, Scene, Textures};
 use crate::settle::Settled;
 
 /// At level 0, over all tiles. Their maps are kept as PNG, which takes a few bytes a texel.
 const MAX_TEXELS: u64 = 1 << 30;
 /// Of a tile's time, where it has textures.
 const TEXTURING_SHARE: f32 = 0.8;
+/// A collider's `weight_tolerance`. From a half on, a triangle could take the wrong material. Less costs triangles.
+const COLLIDER_WEIGHTS: f32 = 0.4;
 
 pub(super) struct Recipe {
     pub field: Field,
@@ -39,38 +41,43 @@ pub(super) struct Made {
 }
 
 impl Recipe {
-    pub fn new(baker: &Baker, scene: &Scene, export: Export, memo: Option<&Memo>) -> Result<Self> {
+    pub fn new(baker: &Baker, scene: &Scene, export: &Export, memo: Option<&Memo>) -> Result<Self> {
+        let (export, daylight) = (export.or(&scene.export), scene.sky.daylight(scene.sky.hour));
         export.validate()?;
         let pool = baker.pool()?;
         let scene = pool.install(|| Settled::checked(scene, memo))?;
         let load = |scene: &Settled<'_>| baker.load(scene, Purpose::Baking, Arc::clone(&pool), memo);
         let mut field = load(&scene)?;
         let mut warnings = field.program.warnings.clone();
-        if export.engine == Some(Engine::Blender) && field.program.lattice.tolerances.len() > 1 {
+        if export.chosen_engine() == Engine::Blender && field.program.lattice.tolerances.len() > 1 {
             field = load(&scene.with(|it| it.lods(1))?)?;
             let message = "Blender would draw every level at once, so only level 0 is baked".into();
             warnings.push(Warning { place: Place::default(), message });
         }
-        let collision = export.collider.tolerance().map(|metres| {
-            load(&scene.with(|it| it.tolerance(metres).lods(1).normal_tolerance(180.0).weight_tolerance(1.0))?)
-        });
-        let collision = collision.transpose().map_err(about_the_collider)?;
+        let collision = match export.chosen_collider() {
+            Collider::Within(metres) => {
+                let unlit = |it: Scene| it.normal_tolerance(180.0).occlusion(0.0).weight_tolerance(COLLIDER_WEIGHTS);
+                Some(load(&scene.with(|it| unlit(it).tolerance(metres).lods(1))?).map_err(about_the_collider)?)
+            }
+            Collider::Convex if field.program.lattice.is_tiled() => {
+                let place = field.program.lattice.origin.key("tile");
+                return Err(place.invalid("a convex collider is for a prop in one piece: remove `tile`"));
+            }
+            _ => None,
+        };
         let lattices = std::iter::once(&field).chain(&collision).map(|field| &field.program.lattice);
-        let steps = lattices.filter(|_| export.engine == Some(Engine::Web)).map(Lattice::grid_step);
+        let steps = lattices.filter(|_| export.chosen_engine() == Engine::Web).map(Lattice::grid_step);
         let step = steps.collect::<Result<Vec<_>>>()?.into_iter().reduce(f32::min);
-        let format = Format { export, step, materials: field.program.look.materials.clone() };
+        let (materials, is_tiled) = (field.program.look.materials.clone(), field.program.lattice.is_tiled());
+        let format = Format { export, step, materials, is_tiled, daylight };
         Ok(Self { field, collision, format, warnings, tally: Tally::default() })
     }
 
-    pub fn check_limits(&self, tiles: usize) -> Result<()> {
-        match self.format.export.texture_size {
-            Some(size) if tiles as u64 * u64::from(size).pow(2) > MAX_TEXELS => {
-                Err(Place::default().too_large(format!(
-                    "up to {tiles} tiles with textures of {size} × {size} are over the limit of {MAX_TEXELS} texels: \
-                 choose a smaller texture size, or a larger `tile`"
-                )))
-            }
-            _ => Ok(()),
+    /// Known before the bake only for a size, and not for a density.
+    pub fn planned_texels(&self, tiles: usize) -> u64 {
+        match self.format.export.chosen_textures() {
+            Textures::Size(size) => tiles as u64 * u64::from(size).pow(2),
+            _ => 0,
         }
     }
 
@@ -82,8 +89,8 @@ impl Recipe {
         sight: Option<&Sight>,
     ) -> Result<Made> {
         let evaluator = Watched { field: &self.field, sight, tally: &self.tally };
-        let texture_size = self.format.export.texture_size;
-        let texturing = if texture_size.is_some() { TEXTURING_SHARE } else { 0.0 };
+        let textures = self.format.export.chosen_textures();
+        let texturing = if textures == Textures::Absent { 0.0 } else { TEXTURING_SHARE };
         let meshing = Part { watcher, share: (1.0 - texturing) / if self.collision.is_some() { 2.0 } else { 1.0 } };
         let Meshed { mut levels, mut seam_sum, times, .. } = self.mesh(&evaluator, region, &meshing)?;
         let mut times: Vec<_> = Stage::NAMES.into_iter().zip(times).collect();
@@ -95,13 +102,21 @@ impl Recipe {
             (collider, seam_sum) = (meshed.levels.pop(), seam_sum + meshed.seam_sum);
             times.push(("collider", start.elapsed()));
         }
-        if let Some(size) = texture_size {
+        if let (Collider::Convex, Some(finest)) = (self.format.export.chosen_collider(), levels.first()) {
+            let lattice = &self.field.program.lattice;
+            let is_flat = || lattice.origin.file().invalid("the surface is flat, so it has no convex collider");
+            collider = Some(finest.hull(lattice.tolerances[0], lattice.least_height()).ok_or_else(is_flat)?);
+        }
+        if textures != Textures::Absent {
             let start = Instant::now();
-            for (level, mesh) in levels.iter_mut().enumerate() {
-                *mesh = mesh::texture(mesh, size >> level.min(2), &evaluator, watcher)?;
+            for (mesh, density) in levels.iter_mut().zip((0..).map_while(|level| mesh::density(textures, level))) {
+                *mesh = mesh::texture(mesh, density, &evaluator, watcher)?;
             }
             watcher.advance(texturing);
             times.push(("texture", start.elapsed()));
+        }
+        if self.format.slot_sets().is_some() {
+            levels.iter_mut().for_each(|mesh| *mesh = mesh.in_slots());
         }
         if self.format.step.is_some() {
             levels.iter_mut().chain(&mut collider).for_each(|mesh| *mesh = mesh.in_compressible_order());
@@ -119,6 +134,15 @@ impl Recipe {
         let program = &*evaluator.field.program;
         mesh::tile(&program.lattice.on_grid(self.format.step), program, region, evaluator, watcher)
     }
+}
+
+/// For a bake that is kept in memory.
+pub(super) fn check_texels(texels: u64) -> Result<()> {
+    let cause = format!(
+        "the tiles' textures are over the limit of {MAX_TEXELS} texels: choose a smaller texture size or texel density, \
+         a larger `tile`, or a folder of tiles"
+    );
+    if texels > MAX_TEXELS { Err(Place::default().too_large(cause)) } else { Ok(()) }
 }
 
 /// The scene has passed with its own tolerance, so a limit that it meets now is the collider's doing.

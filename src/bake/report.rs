@@ -12,7 +12,7 @@ use crate::backend::Adapter;
 use crate::error::{Result, Warning};
 use crate::export::{Figures, MeshFigures};
 use crate::output::{Writer, named};
-use crate::scene::Scene;
+use crate::scene::{Collider, Engine, Scene};
 
 /// What a bake did, and how well.
 #[derive(Clone, Debug, Serialize)]
@@ -35,11 +35,14 @@ pub struct Report {
     pub missing: usize,
     /// The finest first.
     pub levels: Vec<LevelReport>,
-    /// Only with [`Export::collider`](crate::Export::collider).
+    /// Only with [`Export::collider`](crate::Export::collider), or a convex one, whose tolerance is its error.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collider: Option<LevelReport>,
     /// What the scene's author should know.
     pub warnings: Vec<Warning>,
+    /// What it was baked for.
+    #[serde(skip)]
+    pub engine: Engine,
     #[serde(skip)]
     pub(crate) writer: Writer,
 }
@@ -84,6 +87,7 @@ impl Report {
             levels: Vec::new(),
             collider: None,
             warnings,
+            engine: Engine::Plain,
             writer: Writer::new(scene),
         }
     }
@@ -102,7 +106,12 @@ impl Report {
         let tolerances = program.lattice.tolerances.iter().enumerate();
         let levels =
             Vec::from_iter(tolerances.map(|(level, &tolerance)| LevelReport::new(&at_level(level), tolerance)));
-        let collider = recipe.format.export.collider.tolerance().map(|metres| LevelReport::new(&colliders, metres));
+        let collider = match recipe.format.export.chosen_collider() {
+            Collider::Within(metres) => Some(metres),
+            Collider::Convex => colliders.first().map(|hull| hull.error),
+            Collider::Absent | Collider::Finest => None,
+        };
+        let collider = collider.map(|tolerance| LevelReport::new(&colliders, tolerance));
 
         let named =
             levels.iter().enumerate().map(|(level, report)| (format!("level {level}"), report, at_level(level)));
@@ -110,7 +119,15 @@ impl Report {
             Vec::from_iter(named.chain(collider.iter().map(|it| ("the collider".into(), it, colliders.clone()))));
         self.warnings.extend(unresolved::warning(scene, program, &named));
         let (seconds, work) = (start.elapsed().as_secs_f64(), recipe.tally.work());
-        Self { seconds, work, tiles: tiles.len(), levels, collider, ..self }
+        Self {
+            seconds,
+            work,
+            tiles: tiles.len(),
+            levels,
+            collider,
+            engine: recipe.format.export.chosen_engine(),
+            ..self
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use super::keys::Keys;
 use super::plan::{Plan, Site};
 use super::recipe::{Made, Recipe};
 use crate::error::{Error, Result};
-use crate::export::{Entry, Figures, Header, TileSet};
+use crate::export::{Entry, Figures, Header, Kit, TileSet};
 use crate::mesh;
 
 /// Returns the figures of all tiles in the folder that are up to date.
@@ -24,7 +24,8 @@ pub(super) fn write(
     let (pool, lattice) = (&recipe.field.pool, &recipe.field.program.lattice);
     let sites: BTreeMap<[i32; 3], Site> = plan.sites.iter().map(|&site| (site.index.into(), site)).collect();
     let header = Header::new(keys.scene(), &keys.evaluator, lattice, &recipe.format, sites.len());
-    let (set, earlier) = TileSet::open(folder, header, report.writer.clone(), &mut report.warnings)?;
+    let kit = Kit::new(&recipe.format, None)?;
+    let (set, earlier) = TileSet::open(folder, header, kit, report.writer.clone(), &mut report.warnings)?;
 
     let is_cancelled = &owner.is_cancelled;
     let is_current = |entry: &Entry| match sites.get(&entry.index) {

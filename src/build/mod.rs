@@ -129,7 +129,7 @@ impl Bake {
         writer.check(output, output_rule)?;
         let left_to_do = baked.write(output)?;
         cache.save(&writer, &cache_file, cache_rule)?;
-        let stamp = Stamp::new(output, recipe, self.warnings(baked.report(), &left_to_do))?;
+        let stamp = Stamp::new(output, baked.report().engine, recipe, self.warnings(baked.report(), &left_to_do))?;
         stamp.save(&writer, &stamp_file, stamp_rule).map(|()| stamp)
     }
 

@@ -9,14 +9,18 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::export::companions_of;
 use crate::output::{Rule, Writer};
-use crate::{Backend, Export};
+use crate::{Backend, Engine, Export};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stamp {
     pub recipe: u64,
     /// The hash of the .glb.
     output: u64,
+    /// Their names. If one is deleted, it must be written again.
+    #[serde(default)]
+    companions: Vec<String>,
     /// Kept because Cargo shows only those of a script's last run.
     pub warnings: Vec<String>,
 }
@@ -29,15 +33,20 @@ pub(super) fn recipe(inputs: &[&Path], backend: Backend, export: &Export) -> Res
 impl Stamp {
     /// None unless the output is as the stamp's bake left it.
     pub fn of(output: &Path) -> Option<Self> {
-        Self::read(&beside(output)).filter(|stamp| hash(&[], &[output]).is_ok_and(|hash| hash == stamp.output))
+        let is_whole = |stamp: &Self| stamp.companions.iter().all(|name| output.with_file_name(name).exists());
+        Self::read(&beside(output))
+            .filter(is_whole)
+            .filter(|stamp| hash(&[], &[output]).is_ok_and(|hash| hash == stamp.output))
     }
 
     pub fn read(path: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(path).ok()?).ok()
     }
 
-    pub fn new(output: &Path, recipe: u64, warnings: Vec<String>) -> Result<Self> {
-        Ok(Self { recipe, output: hash(&[], &[output])?, warnings })
+    pub fn new(output: &Path, engine: Engine, recipe: u64, warnings: Vec<String>) -> Result<Self> {
+        let name = |path: PathBuf| Some(path.file_name()?.to_str()?.to_owned());
+        let companions = companions_of(output, engine).into_iter().filter_map(name).collect();
+        Ok(Self { recipe, output: hash(&[], &[output])?, companions, warnings })
     }
 
     pub fn save(&self, writer: &Writer, path: &Path, may_replace: impl Rule) -> Result<()> {

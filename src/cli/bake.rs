@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use dunebake::{Baked, Baker, Cache, Error, Job, LevelReport, Report, Scene, Writer};
+use dunebake::{Baked, Baker, Cache, Engine, Error, Export, Job, LevelReport, Report, Scene, Writer};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use crate::args::BakeArgs;
@@ -80,7 +80,7 @@ fn once(
     report.seconds = start.elapsed().as_secs_f64();
     report.stages.insert("device".into(), started.as_secs_f64());
     summarise(&report, output);
-    if report.levels.len() > 1 && args.export.engine.is_none() {
+    if report.levels.len() > 1 && report.engine == Engine::Plain {
         say("note: the coarser levels hang on MSFT_lod. Godot and Blender drop them, or draw all levels at once: \
              choose an --engine");
     }
@@ -110,9 +110,9 @@ fn reserve(mut writer: Writer, args: &BakeArgs, output: &Target) -> Result<(), F
 }
 
 #[cfg_attr(not(feature = "preview"), allow(dead_code))]
-pub fn bake(baker: &Baker, scene: &Scene) -> Result<Baked, Error> {
+pub fn bake(baker: &Baker, scene: &Scene, export: Export) -> Result<Baked, Error> {
     catch_interrupt();
-    with_bar(baker.job(scene), &|| false, |job| job.run())
+    with_bar(baker.job(scene).export(export), &|| false, |job| job.run())
 }
 
 /// The first Ctrl-C lets the bake end itself, so that it keeps its finished tiles and leaves no temporary file. Some

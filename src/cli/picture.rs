@@ -2,6 +2,8 @@
 
 use dunebake::preview::{Options, Shading, View};
 
+use crate::export::LookArgs;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Picture")]
 pub struct PictureArgs {
@@ -72,6 +74,9 @@ pub struct PictureArgs {
     /// March one ray for four pixels, except along outlines
     #[arg(long, help_heading = "Rays")]
     half_resolution: bool,
+
+    #[command(flatten)]
+    look: LookArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -138,7 +143,9 @@ impl PictureArgs {
             half_resolution: options.half_resolution,
             view: _,
             shading: _,
+            look: _,
         } = *self;
+        options.export = self.look.export();
         options.validate().map(|()| options)
     }
 }

@@ -42,7 +42,7 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     // Bake flags change the mesh alone, so that a coarser bake shows against the scene's own tolerance.
     let mut renderer = Renderer::new(&args.scene.moment()?).or_else(|_| Renderer::new(&scene))?;
     if options.view != View::Raymarch {
-        let baked = bake(&args.scene.baker()?, &scene)?;
+        let baked = bake(&args.scene.baker()?, &scene, options.export.clone().no_collider())?;
         baked.report().warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
         renderer = renderer.mesh(&baked)?;
     }

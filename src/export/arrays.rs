@@ -7,8 +7,9 @@ use gltf_json::mesh::Semantic;
 use serde_json::json;
 
 use super::buffer::Array;
-use super::{Engine, Format};
+use super::{Dress, Format};
 use crate::mesh::{Mesh, bounds};
+use crate::scene::Engine;
 
 /// Of a position, a normal, a UV and a colour.
 const VERTEX_BYTES: u64 = 48;
@@ -39,6 +40,10 @@ pub(super) fn indices(mesh: &Mesh) -> Array<'_> {
     }
 }
 
+pub(super) fn float_normals(mesh: &Mesh) -> Array<'_> {
+    Array::new(Triple, F32, mesh.normals.iter().copied())
+}
+
 pub(super) fn positions(mesh: &Mesh, frame: Option<Frame>) -> Array<'_> {
     let Frame { corner, step } = frame.unwrap_or(Frame { corner: Vec3::ZERO, step: 1.0 });
     let local = move |point: Vec3| (point - corner) / step;
@@ -53,12 +58,12 @@ pub(super) fn positions(mesh: &Mesh, frame: Option<Frame>) -> Array<'_> {
 }
 
 /// Normals, UVs and tangents.
-pub(super) fn shading(mesh: &Mesh, is_packed: bool) -> Vec<(Semantic, Array<'_>)> {
-    let mut arrays = Vec::new();
+pub(super) fn shading<'a>(mesh: &'a Mesh, format: &Format) -> Vec<(Semantic, Array<'a>)> {
+    let (mut arrays, is_packed) = (Vec::new(), format.step.is_some());
     if is_packed {
         arrays.push((Semantic::Normals, octahedral(Triple, mesh.normals.iter().map(|&[x, y, z]| [x, y, z, 0.0]))));
     } else {
-        arrays.push((Semantic::Normals, Array::new(Triple, F32, mesh.normals.iter().copied())));
+        arrays.push((Semantic::Normals, float_normals(mesh)));
     }
     match (&mesh.atlas, is_packed) {
         (Some(atlas), true) => {
@@ -71,46 +76,52 @@ pub(super) fn shading(mesh: &Mesh, is_packed: bool) -> Vec<(Semantic, Array<'_>)
             arrays.push((Semantic::Tangents, Array::new(Vec4, F32, atlas.tangents.iter().copied())));
         }
         // Seen from above, one texture to the metre.
-        (None, false) => {
+        (None, false) if format.slot_sets().is_none_or(|[first, _]| first > 0) => {
             arrays
                 .push((Semantic::TexCoords(0), Array::new(Vec2, F32, mesh.positions.iter().map(|&[x, _, z]| [x, z]))));
         }
-        (None, true) => {}
+        (None, _) => {}
     }
     arrays
 }
 
-/// Colours, unless textures hold them, and the weights of several materials.
+/// Colours, unless textures hold them, and the materials' weights.
 pub(super) fn paint<'a>(mesh: &'a Mesh, format: &Format) -> Vec<(Semantic, Array<'a>)> {
-    let (materials, is_packed) = (format.materials.len(), format.step.is_some());
-    // Darkened for plain viewers. An engine's shader can divide by alpha, and light the two apart.
-    let darkened =
-        |(&colour, &occlusion): (&[f32; 3], &f32)| (Vec3::from(colour) * occlusion).extend(occlusion).to_array();
-    let colours = (Semantic::Colors(0), shares(mesh.colours.iter().zip(&mesh.occlusion).map(darkened), is_packed));
+    let (materials, is_packed, dress) = (format.materials.len(), format.step.is_some(), format.dress());
+    let colours = (Semantic::Colors(0), shares(colours(mesh, dress), is_packed));
     let sets = |width| (0..).zip((0..materials).step_by(width)).filter(move |_| materials > 1);
-    let weights: Vec<_> = match format.export.engine {
-        Some(Engine::Blender | Engine::Web) => sets(4)
-            .map(|(set, first)| {
-                (Semantic::Extras(format!("WEIGHTS_{set}")), shares(weights(mesh, materials, first), is_packed))
-            })
-            .collect(),
-        // The other importers drop attributes that they do not know, or refuse them.
-        _ => sets(2)
-            .map(|(set, first)| {
-                (Semantic::TexCoords(1 + set), Array::new(Vec2, F32, weights::<2>(mesh, materials, first)))
-            })
-            .collect(),
+    let weights: Vec<_> = match (format.slot_sets(), format.export.chosen_engine()) {
+        (Some(sets), _) => {
+            let half = |half: usize| mesh.bare.iter().map(move |bare| bare.slots().as_chunks::<2>().0[half]);
+            (0..).zip(sets).map(|(at, set)| (Semantic::TexCoords(set), Array::new(Vec2, F32, half(at)))).collect()
+        }
+        (None, Engine::Blender | Engine::Web) => {
+            let name = |set| Semantic::Extras(format!("WEIGHTS_{set}"));
+            sets(4).map(|(set, first)| (name(set), shares(weights(mesh, first, dress), is_packed))).collect()
+        }
+        (None, engine) => {
+            let sets = sets(2).take(if engine == Engine::Bevy { 1 } else { usize::MAX });
+            let array = |first| Array::new(Vec2, F32, weights::<2>(mesh, first, dress));
+            sets.map(|(set, first)| (Semantic::TexCoords(1 + set), array(first))).collect()
+        }
     };
     mesh.atlas.is_none().then_some(colours).into_iter().chain(weights).collect()
 }
 
-/// For each vertex, the weights of the materials from `first` on, and zeros past the last.
-fn weights<const N: usize>(
-    mesh: &Mesh,
-    materials: usize,
-    first: usize,
-) -> impl ExactSizeIterator<Item = [f32; N]> + Clone {
-    mesh.weights.chunks(materials).map(move |all| std::array::from_fn(|at| all.get(first + at).copied().unwrap_or(0.0)))
+/// They are darkened by the occlusion, for plain viewers. A shader gets only the field's part of that in alpha.
+pub(crate) fn colours(mesh: &Mesh, dress: Dress) -> impl ExactSizeIterator<Item = [f32; 4]> + Clone {
+    mesh.colours.iter().zip(&mesh.occlusion).zip(&mesh.bare).map(move |((&colour, &occlusion), bare)| {
+        (Vec3::from(colour) * occlusion).extend(if dress == Dress::Shader { bare.openness } else { occlusion }).into()
+    })
+}
+
+/// For each vertex, the weights of the materials from `first` on, and zeros past the last. A shader adds the covers itself.
+fn weights<const N: usize>(mesh: &Mesh, first: usize, dress: Dress) -> impl ExactSizeIterator<Item = [f32; N]> + Clone {
+    let some = move |all: &[f32]| std::array::from_fn(|at| all.get(first + at).copied().unwrap_or(0.0));
+    let covered = mesh.weights.chunks(mesh.weights.len() / mesh.positions.len());
+    covered
+        .zip(&mesh.bare)
+        .map(move |(all, bare)| if dress == Dress::Shader { some(&bare.shares()) } else { some(all) })
 }
 
 /// Of numbers from 0 to 1.

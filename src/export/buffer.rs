@@ -50,6 +50,22 @@ impl<'a> Array<'a> {
         Self { is_octahedral: true, ..self }
     }
 
+    /// For a mesh that does not last until the file is written.
+    pub fn copied(self) -> Array<'static> {
+        let Self { shape, component, count, stride, bytes, is_normalized, is_octahedral, bounds } = self;
+        let bytes = bytes();
+        Array {
+            shape,
+            component,
+            count,
+            stride,
+            bytes: Box::new(move || bytes.clone()),
+            is_normalized,
+            is_octahedral,
+            bounds,
+        }
+    }
+
     pub fn within(self, bounds: [Value; 2]) -> Self {
         Self { bounds: Some(bounds), ..self }
     }

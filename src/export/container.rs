@@ -12,7 +12,7 @@ use crate::output::{self, Writer, marks, named};
 /// The header holds the file's length in 32 bits.
 pub(crate) const MAX_BYTES: u64 = u32::MAX as u64;
 const FRAMING_BYTES: u64 = 12 + 8 + 8;
-const RESERVED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+pub(super) const RESERVED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 pub(crate) fn write_glb(writer: &Writer, path: &Path, tiles: &[Tile], format: &Format) -> Result<()> {
     writer.replace(path, named, glb(path, tiles, format)?)

@@ -9,13 +9,13 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::arrays::{self, Frame};
-use super::buffer::{Buffer, MESHOPT};
-use super::options::Collider;
-use super::profile::{Home, Profile};
+use super::buffer::{Array, Buffer, MESHOPT};
+use super::profile::{Home, Profile, collider_name};
 use super::switch::Switches;
-use super::{Engine, Format, Tile, material};
+use super::{Format, Tile, material};
 use crate::mesh::{Mesh, bounds};
 use crate::output::marks::GENERATOR;
+use crate::scene::{Collider, Engine};
 
 const LOD: &str = "MSFT_lod";
 const QUANTIZATION: &str = "KHR_mesh_quantization";
@@ -37,12 +37,26 @@ struct Extras {
     bounds: Option<[[f32; 3]; 2]>,
     #[serde(rename = "MSFT_screencoverage", skip_serializing_if = "Option::is_none")]
     coverages: Option<Vec<f32>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    screen_sizes: Option<Vec<f32>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    convex: bool,
+    /// One for each of a collider's primitives.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    materials: Vec<Ground>,
+}
+
+#[derive(Serialize)]
+struct Ground {
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    friction: Option<f32>,
 }
 
 /// A mesh, before it has its place in the file.
 struct Item {
     name: String,
-    primitive: Primitive,
+    primitives: Vec<Primitive>,
     extras: Extras,
     frame: Option<Frame>,
 }
@@ -60,11 +74,14 @@ pub(super) fn describe<'a>(
     format: &'a Format,
     uri: Option<String>,
 ) -> io::Result<(Vec<u8>, Buffer<'a>)> {
-    let (buffer, profile) = (Buffer::new(format.step.is_some()), Profile::of(format.export.engine));
+    let (buffer, profile) = (Buffer::new(format.step.is_some()), Profile::of(format.export.chosen_engine()));
     let mut document = Document { root: Root::default(), buffer, format, profile };
     let names: Vec<&str> = format.materials.iter().map(|(name, _)| name.as_str()).collect();
     let extras = Some(serde_json::value::to_raw_value(&json!({ "materials": names }))?);
-    document.root.scene = Some(document.root.push(Scene { extras, ..scene(None) }));
+    match profile.finest_level {
+        Home::Loose => document.root.extras = extras,
+        _ => document.root.scene = Some(document.root.push(Scene { extras, ..scene(None) })),
+    }
     tiles.iter().try_for_each(|tile| document.tile(tile))?;
 
     let Document { mut root, mut buffer, .. } = document;
@@ -82,7 +99,7 @@ pub(super) fn describe<'a>(
 
 impl<'a> Document<'a> {
     fn tile(&mut self, tile: &'a Tile) -> io::Result<()> {
-        let (export, [i, j, k]) = (&self.format.export, tile.index);
+        let (export, stem) = (&self.format.export, self.format.stem(tile.index));
         let switches = (tile.levels.len() > 1).then(|| Switches::new(tile, export));
         let frame = self.format.step.map(|step| {
             let meshes = tile.levels.iter().chain(&tile.collider);
@@ -90,60 +107,85 @@ impl<'a> Document<'a> {
         });
         let (first_mesh, mut nodes) = (self.root.meshes.len(), Vec::new());
         for (lod, mesh) in tile.levels.iter().enumerate() {
-            let name = format!("tile_{i}_{j}_{k}_lod{lod}");
+            let name = format!("{stem}_lod{lod}");
             let mut extras = Extras { tile: tile.index, lod: Some(lod), error: mesh.error, ..Extras::default() };
             if let Some(switches) = &switches {
                 (extras.near, extras.far) = (Some(switches.distances[lod]), switches.distances.get(lod + 1).copied());
                 extras.bounds = (lod == 0).then(|| switches.bounds.map(Into::into));
-                extras.coverages = (lod == 0 && export.engine == Some(Engine::Unity)).then(|| switches.coverages());
+                let is_for = |engine| lod == 0 && export.chosen_engine() == engine;
+                extras.coverages = is_for(Engine::Unity).then(|| switches.coverages());
+                extras.screen_sizes = is_for(Engine::Unreal).then(|| switches.screen_sizes());
             }
-            let home = if lod == 0 { Home::DefaultScene } else { self.profile.coarser_levels };
-            let primitive = self.drawn(&name, mesh, frame);
-            nodes.extend(self.place(Item { name, primitive, extras, frame }, home, &format!("lod{lod}"))?);
+            let home = if lod == 0 { self.profile.finest_level } else { self.profile.coarser_levels };
+            let primitives = vec![self.drawn(&name, mesh, frame)];
+            nodes.extend(self.place(Item { name, primitives, extras, frame }, home, &format!("lod{lod}"))?);
         }
         if let (Home::Linked, [first, coarser @ ..], Some(_)) = (self.profile.coarser_levels, &nodes[..], switches) {
             self.root.nodes[first.value()].extensions =
                 Some(serde_json::from_value(json!({ LOD: { "ids": coarser } }))?);
         }
 
-        let (mut primitive, error) = match &tile.collider {
-            Some(mesh) => (self.shape(mesh, frame), mesh.error),
-            None if export.collider == Collider::Usual && self.profile.has_physics => {
-                (self.root.meshes[first_mesh].primitives[0].clone(), tile.levels[0].error)
+        let (mesh, shape) = match &tile.collider {
+            Some(mesh) => (mesh, None),
+            None if export.chosen_collider() == Collider::Finest => {
+                (&tile.levels[0], self.root.meshes[first_mesh].primitives.first().cloned())
             }
             None => return Ok(()),
         };
-        primitive.attributes.retain(|semantic, _| *semantic == Valid(Semantic::Positions));
-        primitive.material = Some(self.shared(material::invisible()));
-        let name = format!("tile_{i}_{j}_{k}_collider{}", self.profile.collider_suffix);
-        let extras = Extras { tile: tile.index, collider: true, error, ..Extras::default() };
-        self.place(Item { name, primitive, extras, frame }, self.profile.colliders, COLLIDERS).map(drop)
+        let (primitives, materials) = self.grounds(mesh, shape, frame).into_iter().unzip();
+        let convex = export.chosen_collider() == Collider::Convex;
+        let extras =
+            Extras { tile: tile.index, collider: true, error: mesh.error, convex, materials, ..Extras::default() };
+        let name = collider_name(export.chosen_engine(), &stem, convex);
+        self.place(Item { name, primitives, extras, frame }, self.profile.colliders, COLLIDERS).map(drop)
     }
 
-    fn shape(&mut self, mesh: &'a Mesh, frame: Option<Frame>) -> Primitive {
-        let positions = self.buffer.accessor(&mut self.root, Some(Semantic::Positions), arrays::positions(mesh, frame));
-        Primitive {
-            attributes: [(Valid(Semantic::Positions), positions)].into(),
-            indices: Some(self.buffer.accessor(&mut self.root, None, arrays::indices(mesh))),
-            material: None,
-            mode: Valid(Mode::Triangles),
-            targets: None,
-            extensions: None,
-            extras: None,
-        }
+    /// A primitive for each material. If one has the whole of a mesh that is drawn too, the two share their arrays.
+    fn grounds(&mut self, mesh: &Mesh, drawn: Option<Primitive>, frame: Option<Frame>) -> Vec<(Primitive, Ground)> {
+        let parts = mesh.by_material();
+        let mut whole = drawn.filter(|_| parts.len() == 1);
+        whole.iter_mut().for_each(|it| it.attributes.retain(|semantic, _| *semantic == Valid(Semantic::Positions)));
+        let part = |(number, part): (usize, Mesh)| {
+            let primitive = whole.take().unwrap_or_else(|| {
+                // Bevy would make flat normals, and drop the indices that a physics crate needs.
+                let has_normals = self.format.export.chosen_engine() == Engine::Bevy;
+                let normals = has_normals.then(|| (Semantic::Normals, arrays::float_normals(&part).copied()));
+                self.primitive(arrays::positions(&part, frame).copied(), arrays::indices(&part).copied(), normals)
+            });
+            let (name, material) = &self.format.materials[number];
+            let ground = Ground { name: name.clone(), friction: material.as_ref().and_then(|it| it.friction) };
+            (Primitive { material: Some(self.shared(material::invisible(name))), ..primitive }, ground)
+        };
+        parts.into_iter().map(part).collect()
+    }
+
+    fn primitive(
+        &mut self,
+        positions: Array<'a>,
+        indices: Array<'a>,
+        others: impl IntoIterator<Item = (Semantic, Array<'a>)>,
+    ) -> Primitive {
+        let indices = Some(self.buffer.accessor(&mut self.root, None, indices));
+        let attributes = [(Semantic::Positions, positions)].into_iter().chain(others).map(|(semantic, array)| {
+            (Valid(semantic.clone()), self.buffer.accessor(&mut self.root, Some(semantic), array))
+        });
+        let (attributes, mode) = (attributes.collect(), Valid(Mode::Triangles));
+        Primitive { attributes, indices, material: None, mode, targets: None, extensions: None, extras: None }
     }
 
     fn drawn(&mut self, name: &str, mesh: &'a Mesh, frame: Option<Frame>) -> Primitive {
-        let mut primitive = self.shape(mesh, frame);
-        for (semantic, array) in
-            arrays::shading(mesh, frame.is_some()).into_iter().chain(arrays::paint(mesh, self.format))
-        {
-            let accessor = self.buffer.accessor(&mut self.root, Some(semantic.clone()), array);
-            primitive.attributes.insert(Valid(semantic), accessor);
+        let others = arrays::shading(mesh, self.format).into_iter().chain(arrays::paint(mesh, self.format));
+        let mut primitive = self.primitive(arrays::positions(mesh, frame), arrays::indices(mesh), others);
+        // UV sets are numbered without a gap.
+        if self.format.slot_sets().is_some() {
+            let first = primitive.attributes[&Valid(Semantic::TexCoords(0))];
+            primitive.attributes.entry(Valid(Semantic::TexCoords(1))).or_insert(first);
         }
         let material = match &mesh.atlas {
             Some(atlas) => {
-                let own = material::textured(name, atlas, &mut self.root, &mut self.buffer);
+                // In Unreal a mesh and a material of one name would be one asset.
+                let prefix = if self.format.export.chosen_engine() == Engine::Unreal { "M_" } else { "" };
+                let own = material::textured(&format!("{prefix}{name}"), atlas, &mut self.root, &mut self.buffer);
                 self.root.push(own)
             }
             None => self.shared(material::plain(self.format)),
@@ -162,7 +204,7 @@ impl<'a> Document<'a> {
         let (name, extras) = (Some(item.name), Some(serde_json::value::to_raw_value(&item.extras)?));
         let mesh = gltf_json::Mesh {
             name: name.clone(),
-            primitives: vec![item.primitive],
+            primitives: item.primitives,
             weights: None,
             extensions: None,
             extras: None,

@@ -1,4 +1,4 @@
-//! The file's materials: one for all plain meshes, one for each textured mesh, and one that hides colliders.
+//! The file's materials: one for all plain meshes, one for each textured mesh, and those that hide colliders.
 
 use gltf_json::image::MimeType;
 use gltf_json::material::{
@@ -12,22 +12,30 @@ use super::Format;
 use super::buffer::Buffer;
 use crate::mesh::Atlas;
 
-/// Its colour is the vertices'. glTF has no other property for each vertex, so the scene's materials share the rest.
+impl Format {
+    /// The smoothness and the metallic. glTF has only colour for each vertex, so the scene's materials share these.
+    pub fn shared_gloss(&self) -> [f32; 2] {
+        let materials = || self.materials.iter().flat_map(|(_, material)| material);
+        let smoothness = materials().map(|it| it.smoothness).sum::<f32>() / materials().count() as f32;
+        [smoothness, materials().map(|it| it.metallic).fold(1.0, f32::min)]
+    }
+}
+
+/// Its colour is the vertices'.
 pub(super) fn plain(format: &Format) -> Material {
-    let materials = || format.materials.iter().map(|(_, material)| material);
-    let smoothness = materials().map(|it| it.smoothness).sum::<f32>() / materials().len() as f32;
+    let [smoothness, metallic] = format.shared_gloss();
     let pbr = PbrMetallicRoughness {
         roughness_factor: StrengthFactor(1.0 - smoothness),
-        metallic_factor: StrengthFactor(materials().map(|it| it.metallic).fold(1.0, f32::min)),
+        metallic_factor: StrengthFactor(metallic),
         ..PbrMetallicRoughness::default()
     };
     named("sand", pbr)
 }
 
 /// For an importer that takes a collider for a mesh to draw.
-pub(super) fn invisible() -> Material {
+pub(super) fn invisible(material: &str) -> Material {
     let clear = PbrMetallicRoughness { base_color_factor: PbrBaseColorFactor([0.0; 4]), ..Default::default() };
-    Material { alpha_mode: Valid(AlphaMode::Mask), ..named("collider", clear) }
+    Material { alpha_mode: Valid(AlphaMode::Mask), ..named(&format!("collider_{material}"), clear) }
 }
 
 pub(super) fn textured<'a>(name: &str, atlas: &'a Atlas, root: &mut Root, buffer: &mut Buffer<'a>) -> Material {

@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 
-use super::{Export, Tile};
+use super::Tile;
 use crate::mesh::bounds;
+use crate::scene::Export;
 
 /// Importers want the steps strictly in order, even where two levels have the same error.
 const LEAST_RATIO: f32 = 1.05;
@@ -20,8 +21,9 @@ pub(super) struct Switches {
 impl Switches {
     pub fn new(tile: &Tile, export: &Export) -> Self {
         let bounds = bounds(tile.levels.iter().flat_map(|mesh| &mesh.positions));
-        let opening = 2.0 * libm::tanf(export.field_of_view.to_radians() / 2.0);
-        let allowed_per_metre = opening * export.pixel_error / export.screen_height as f32;
+        let (field_of_view, screen_height, pixel_error) = export.camera();
+        let opening = 2.0 * libm::tanf(field_of_view.to_radians() / 2.0);
+        let allowed_per_metre = opening * pixel_error / screen_height as f32;
         // The tile's nearest corner is this much nearer than its centre.
         let radius = bounds[0].distance(bounds[1]) / 2.0;
         let coarser = tile.levels.iter().skip(1).scan(0.0, |last: &mut f32, mesh| {
@@ -33,11 +35,18 @@ impl Switches {
 
     /// For each level, the share of the picture's height that the tile's longest side fills where the level ends.
     pub fn coverages(&self) -> Vec<f32> {
-        let size = (self.bounds[1] - self.bounds[0]).max_element();
-        let shares = self.distances[1..].iter().scan(1.0, |last: &mut f32, distance| {
+        self.shares((self.bounds[1] - self.bounds[0]).max_element()).chain([0.0]).collect()
+    }
+
+    /// For each level, the share that the tile's bounding sphere fills where the level starts.
+    pub fn screen_sizes(&self) -> Vec<f32> {
+        [1.0].into_iter().chain(self.shares(self.bounds[0].distance(self.bounds[1]))).collect()
+    }
+
+    fn shares(&self, size: f32) -> impl Iterator<Item = f32> {
+        self.distances[1..].iter().scan(1.0, move |last: &mut f32, distance| {
             *last = (size / (distance * self.opening)).min(*last / LEAST_RATIO);
             Some(*last)
-        });
-        shares.chain([0.0]).collect()
+        })
     }
 }

@@ -17,6 +17,7 @@ const FORMULAS: &str = concat!(
     include_str!("../../shaders/shapes.wgsl"),
     include_str!("../../shaders/operators.wgsl"),
     include_str!("../../shaders/noise.wgsl"),
+    include_str!("../../shaders/terrain.wgsl"),
     include_str!("../../shaders/displace.wgsl"),
     include_str!("../../shaders/step.wgsl"),
     include_str!("../../shaders/index.wgsl"),
@@ -25,6 +26,7 @@ const FORMULAS: &str = concat!(
 /// What only a shader with buffers has.
 const MACHINERY: &str = concat!(
     include_str!("../../shaders/material/weights.wgsl"),
+    include_str!("../../shaders/material/coats.wgsl"),
     include_str!("../../shaders/run.wgsl"),
     include_str!("../../shaders/field.wgsl"),
 );

@@ -78,7 +78,8 @@ struct Flattener<'a, 'b> {
 }
 
 pub(super) fn flatten(scene: &Scene, forms: &mut Forms<'_>) -> Result<Flattened> {
-    let (palette, plain_group, time) = (scene.palette().into_keys().collect(), Arc::new(Form::group()), forms.time);
+    let (palette, plain_group, time) =
+        (scene.palette().into_iter().map(|(name, _)| name).collect(), Arc::new(Form::group()), forms.time);
     let mut flattener =
         Flattener { forms, palette, heights: Vec::new(), plain_group, steps: Vec::new(), shapes: 0, count: 0 };
     let world = Frame { to_world: Instance::ORIGINAL, depth: 0, is_inverted: false };

@@ -235,6 +235,10 @@ impl Lattice {
         NEAR * self.voxel
     }
 
+    pub fn is_tiled(&self) -> bool {
+        self.tile_size.is_finite_mask().any()
+    }
+
     /// No triangle is thinner. Physics engines and lightmappers reject slivers.
     pub fn least_height(&self) -> f32 {
         self.tolerances[0].min(self.voxel) / 100.0

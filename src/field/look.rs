@@ -1,16 +1,22 @@
 //! Writes the materials' numbers and maps, and the function that says which is where.
 
+use std::sync::LazyLock;
+
 use glam::Vec3;
 
 use super::{Buffers, Lattice, bits};
-use crate::scene::{Material, Scene, Texture, sine_and_cosine};
+use crate::scene::{Kind, Material, MipLevel, Scene, sine_and_cosine};
 
+/// What the field and the engines share.
 const FORMULAS: &str = concat!(
     include_str!("../../shaders/material/cover.wgsl"),
     include_str!("../../shaders/material/patterns.wgsl"),
     include_str!("../../shaders/material/maps.wgsl"),
     include_str!("../../shaders/material/finish.wgsl"),
+    include_str!("../../shaders/material/gloss.wgsl"),
 );
+const FROM_BUFFERS: &str =
+    concat!(include_str!("../../shaders/material/stored.wgsl"), include_str!("../../shaders/material/outlook.wgsl"));
 /// For all of a scene's maps. Past it, the largest lose their finest levels.
 const MAX_TEXELS: usize = 24 << 20;
 /// In voxels.
@@ -20,12 +26,27 @@ const LONGEST_TAP: f32 = 1.35;
 /// A tap goes sideways by at most 1.9 reaches times the normal's part that way, which is this many longest taps.
 const SIDEWAYS: f32 = 1.41;
 
+/// With their names, in the order of their weights. One that no surface has is there only to hold its place.
+pub(crate) type Palette = Vec<(String, Option<Material>)>;
+
+/// `Material` of `shaders/material/finish.wgsl`.
+pub(crate) struct Numbers<'a> {
+    pub tint: [f32; 3],
+    pub pattern: u32,
+    pub form: [f32; 4],
+    pub gloss: [f32; 4],
+    pub phong: [f32; 3],
+    pub wind: [f32; 2],
+    pub cover_slope: [f32; 2],
+    /// The levels that are kept of each, the largest first.
+    pub maps: [Option<&'a [MipLevel]>; 4],
+}
+
 /// A scene's materials, ready for a backend.
 pub(crate) struct Look {
-    /// What a kernel needs beside the field's WGSL to call `weights_at`, `finish_at` and `outlook_from`.
+    /// What a kernel needs beside the field's WGSL to call `with_covers`, `finish_at` and all of `outlook.wgsl`.
     pub wgsl: String,
-    /// Those that the surface can have, with their names, in the order of their weights.
-    pub materials: Vec<(String, Material)>,
+    pub materials: Palette,
     /// How far from a spot `outlook_from` looks at the field.
     pub roam: f32,
 }
@@ -37,59 +58,85 @@ impl Look {
     }
 
     pub(super) fn new(scene: &Scene, lattice: &Lattice, buffers: &mut Buffers) -> Self {
-        let materials: Vec<(String, Material)> =
-            scene.palette().into_iter().map(|(name, material)| (name.to_owned(), material.clone())).collect();
+        let materials = Vec::from_iter(scene.palette().into_iter().map(|(name, it)| (name.to_owned(), it.cloned())));
         let reach = scene.settings.occlusion.unwrap_or(OCCLUSION_REACH * lattice.voxel);
         let first_row = buffers.number([bits([reach, 0.0, 0.0, 0.0])]);
-        let maps: Vec<&Texture> = materials.iter().flat_map(|(_, it)| it.maps.iter().flatten()).collect();
-        let most_texels = largest_level(&maps);
-        materials.iter().for_each(|(_, material)| buffers.material(material, most_texels));
+        numbers(&materials).iter().for_each(|it| buffers.material(it));
 
-        let wgsl = format!(
-            "const LOOK_ROW = {first_row}u;\nconst MATERIALS = {count}u;\nconst PATTERNS = {patterns}u;\n\
-             const HAS_MAPS = {has_maps};\nconst HAS_CODE = {has_code};\n\
-             {FORMULAS}\nfn weights_at(spot: Spot) -> Weights {{\n    return {weights};\n}}\n",
-            count = materials.len(),
-            patterns = materials.iter().fold(0, |all, (_, material)| all | material.pattern as u32),
-            has_code = scene.all_shapes().iter().any(|shape| matches!(shape.kind, crate::scene::Kind::Code { .. })),
-            has_maps = !maps.is_empty(),
-            weights = with_covers(scene, &materials),
-        );
+        let has_code = scene.all_shapes().iter().any(|shape| matches!(shape.kind, Kind::Code { .. }));
+        let shared = shared_wgsl(&materials);
+        let wgsl = format!("const LOOK_ROW = {first_row}u;\nconst HAS_CODE = {has_code};\n{shared}{FROM_BUFFERS}");
         Self { wgsl, materials, roam: LONGEST_TAP * reach }
     }
 }
 
+/// All that needs no field. It lacks `material_numbered`, `map_at`, the weights and the noise.
+pub(crate) fn shared_wgsl(palette: &Palette) -> String {
+    let used = || palette.iter().flat_map(|(_, it)| it);
+    format!(
+        "const MATERIALS = {count}u;\nconst PATTERNS = {patterns}u;\nconst HAS_MAPS = {has_maps};\n{FORMULAS}\n\
+         fn with_covers(bare: Weights, spot: Spot) -> Weights {{\n    return {weights};\n}}\n",
+        count = palette.len(),
+        patterns = used().fold(0, |all, material| all | material.pattern as u32),
+        has_maps = used().any(|material| material.maps.iter().any(Option::is_some)),
+        weights = with_covers(palette),
+    )
+}
+
 /// What lies deepest is covered first, so that its cover can be covered in turn.
-fn with_covers(scene: &Scene, materials: &[(String, Material)]) -> String {
-    let mut grounds = Vec::from_iter(materials.iter().map(|(name, _)| name).enumerate());
-    grounds.sort_by_key(|&(_, name)| std::cmp::Reverse(scene.covers(name).count()));
-    grounds.into_iter().fold("bare_weights(spot.position)".to_owned(), |weights, (ground, name)| {
-        match materials.iter().position(|(other, _)| Some(other.as_str()) == scene.covers(name).next()) {
-            Some(cover) => format!("settled({weights}, {ground}u, {cover}u, spot)"),
-            None => weights,
+fn with_covers(palette: &Palette) -> String {
+    let cover_of = |&ground: &usize| {
+        let cover = palette[ground].1.as_ref()?.cover.as_ref()?;
+        palette.iter().position(|(name, _)| name == cover)
+    };
+    let mut pairs = Vec::from_iter((0..palette.len()).filter_map(|ground| Some((ground, cover_of(&ground)?))));
+    pairs.sort_by_key(|&(ground, _)| std::cmp::Reverse(std::iter::successors(Some(ground), cover_of).count()));
+    let settle = |weights, (ground, cover)| format!("settled({weights}, {ground}u, {cover}u, spot)");
+    pairs.into_iter().fold("bare".to_owned(), settle)
+}
+
+pub(crate) fn numbers(palette: &Palette) -> Vec<Numbers<'_>> {
+    static UNUSED: LazyLock<Material> = LazyLock::new(Material::plain);
+    let materials = || palette.iter().map(|(_, it)| it.as_ref().unwrap_or(&UNUSED));
+    let levels = || materials().flat_map(|it| it.maps.iter().flatten()).flat_map(|map| map.levels.iter());
+    let sizes = || levels().map(|level| level.texels.len());
+    let fits = |&most: &usize| sizes().filter(|&size| size <= most).sum::<usize>() <= MAX_TEXELS;
+    let most_texels = sizes().filter(fits).max().unwrap_or(1);
+    Vec::from_iter(materials().map(|it| {
+        let (sine, cosine) = sine_and_cosine(it.wind.into());
+        Numbers {
+            tint: it.linear_tint(),
+            pattern: it.pattern as u32,
+            form: [it.tiling, it.sharpness, it.normal_scale, it.parallax],
+            gloss: [it.smoothness, it.metallic, it.glitter, it.rim],
+            phong: it.phong.map_or([0.0; 3], |[ambient, exponent]| [1.0, ambient, exponent]),
+            wind: [cosine as f32, -sine as f32],
+            cover_slope: it.cover_slope,
+            maps: it.maps.each_ref().map(|map| {
+                let levels = &map.as_ref()?.levels;
+                Some(&levels[levels.partition_point(|level| level.texels.len() > most_texels)..])
+            }),
         }
-    })
+    }))
 }
 
 impl Buffers {
-    /// The rows of `shaders/material/finish.wgsl`.
-    fn material(&mut self, it: &Material, most_texels: usize) {
-        let [red, green, blue] = it.linear_tint().map(f32::to_bits);
-        let ((sine, cosine), [from, to]) = (sine_and_cosine(it.wind.into()), it.cover_slope);
-        let maps = it.maps.each_ref().map(|map| map.as_ref().map_or(0, |map| self.map(map, most_texels)));
+    /// The rows of `shaders/material/stored.wgsl`.
+    fn material(&mut self, it: &Numbers<'_>) {
+        let [red, green, blue] = it.tint.map(f32::to_bits);
+        let ([is_phong, ambient, exponent], [x, z], [from, to]) = (it.phong, it.wind, it.cover_slope);
+        let maps = it.maps.map(|map| map.map_or(0, |levels| self.map(levels)));
         self.numbers.extend([
-            [red, green, blue, it.pattern as u32],
-            bits([it.tiling, it.sharpness, it.normal_scale, it.parallax]),
-            bits([it.smoothness, it.metallic, it.glitter, it.rim]),
-            bits(it.phong.map_or([0.0; 4], |[ambient, exponent]| [1.0, ambient, exponent, 0.0])),
-            bits([cosine as f32, -sine as f32, from, to]),
+            [red, green, blue, it.pattern],
+            bits(it.form),
+            bits(it.gloss),
+            bits([is_phong, ambient, exponent, 0.0]),
+            bits([x, z, from, to]),
             maps,
         ]);
     }
 
-    /// As in `shaders/material/maps.wgsl`.
-    fn map(&mut self, map: &Texture, most_texels: usize) -> u32 {
-        let levels = &map.levels[map.levels.partition_point(|level| level.texels.len() > most_texels)..];
+    fn map(&mut self, levels: &[MipLevel]) -> u32 {
         let first = self.tables.len();
         self.tables.resize(first + levels.len(), [0; 4]);
         for (index, level) in levels.iter().enumerate() {
@@ -100,11 +147,4 @@ impl Buffers {
         }
         first as u32
     }
-}
-
-/// The most texels that one level may have, for all maps to fit.
-fn largest_level(maps: &[&Texture]) -> usize {
-    let sizes = || maps.iter().flat_map(|map| map.levels.iter().map(|level| level.texels.len()));
-    let fits = |&most: &usize| sizes().filter(|&size| size <= most).sum::<usize>() <= MAX_TEXELS;
-    sizes().filter(fits).max().unwrap_or(1)
 }

@@ -16,7 +16,7 @@ mod flatten;
 mod form;
 mod influence;
 mod lattice;
-mod look;
+pub(crate) mod look;
 mod program;
 mod prune;
 mod step;
@@ -27,7 +27,7 @@ use glam::{DVec3, Vec3};
 
 pub(crate) use extent::has_end;
 pub(crate) use lattice::{Lattice, Region, power_of_two_below};
-pub(crate) use look::Look;
+pub(crate) use look::{Look, Palette};
 use program::{Buffers, Section};
 pub(crate) use program::{Program, Purpose, Target};
 pub(crate) use prune::Memo;

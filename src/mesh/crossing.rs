@@ -135,7 +135,7 @@ fn turn(a: DVec2, b: DVec2, c: DVec2) -> f64 {
     orient2d(a, b, c)
 }
 
-fn side([a, b, c]: Corners, point: Vec3) -> f64 {
+pub(super) fn side([a, b, c]: Corners, point: Vec3) -> f64 {
     let [a, b, c, d] = [a, b, c, point].map(|it| it.as_dvec3()).map(|DVec3 { x, y, z }| Coord3D { x, y, z });
     orient3d(a, b, c, d)
 }

@@ -11,6 +11,7 @@
 //! A tile knows nothing of the others. Its seams match theirs because both sides derive them from
 //! the same samples in the same way, and no level changes them.
 
+mod collider;
 mod context;
 mod crossing;
 mod cull;
@@ -19,6 +20,7 @@ mod extract;
 mod facets;
 mod fit;
 mod geometry;
+mod hull;
 mod level;
 mod octree;
 mod patch;
@@ -27,6 +29,7 @@ mod remedy;
 mod reorder;
 mod shade;
 mod simplify;
+mod slots;
 mod speck;
 mod survey;
 #[cfg(test)]
@@ -49,8 +52,9 @@ pub(crate) use self::cull::may_have_surface;
 use self::editor::Editor;
 pub(crate) use self::geometry::bounds;
 use self::patch::Limits;
+pub(crate) use self::slots::Bare;
 pub(crate) use self::survey::Survey;
-pub(crate) use self::texture::{Atlas, texture};
+pub(crate) use self::texture::{Atlas, density, texture};
 use self::tile::Tile;
 use self::vertex::{edges, key};
 use crate::backend::{BRICK, Evaluator};
@@ -61,7 +65,7 @@ use crate::field::{Lattice, Program, Region};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Mesh {
-    /// A position is repeated where a crease gives it several normals.
+    /// A position is repeated where a crease gives it several normals, and may be where materials meet.
     pub positions: Vec<[f32; 3]>,
     /// One unit normal for each position.
     pub normals: Vec<[f32; 3]>,
@@ -78,6 +82,7 @@ pub struct Mesh {
     /// Where the mesh misses its tolerance or faces inward, or a gap or a wall could not be
     /// sampled finely enough. At most one point is listed for each cube of eight voxels.
     pub unresolved: Vec<[f32; 3]>,
+    pub(crate) bare: Vec<Bare>,
     pub(crate) atlas: Option<Atlas>,
 }
 

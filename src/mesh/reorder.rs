@@ -16,17 +16,23 @@ impl Mesh {
             indices,
             error: self.error,
             unresolved: self.unresolved.clone(),
+            bare: gather(&self.bare, sources),
             atlas: self.atlas.as_ref().map(|atlas| Atlas {
                 uvs: gather(&atlas.uvs, sources),
                 tangents: gather(&atlas.tangents, sources),
                 maps: atlas.maps.clone(),
+                size: atlas.size,
             }),
         }
     }
 
     /// Triangles in strips, and vertices by first use, so that each differs little from the one before.
     pub(crate) fn in_compressible_order(&self) -> Self {
-        let mut indices = meshopt::optimize_vertex_cache_strip(&self.indices, self.positions.len());
+        self.with_only(meshopt::optimize_vertex_cache_strip(&self.indices, self.positions.len()))
+    }
+
+    /// These triangles, and their vertices by first use.
+    pub(super) fn with_only(&self, mut indices: Vec<u32>) -> Self {
         let sources = meshopt::optimize_vertex_fetch(&mut indices, &Vec::from_iter(0..self.positions.len() as u32));
         self.gathered(&sources, indices)
     }

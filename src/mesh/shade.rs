@@ -4,11 +4,11 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Mesh;
 use super::editor::Editor;
 use super::facets::Facets;
 use super::patch::Patch;
 use super::verify::Verdict;
+use super::{Bare, Mesh};
 
 /// Cosines, for level 0 and for the coarser ones. A corner whose facet is further than this from its triangle takes the
 /// triangle's own normal. More would flatten round things, and less would shade a face with the normal of the next.
@@ -35,6 +35,7 @@ pub(super) fn shade(
         mesh.colours.push(coat.albedo());
         mesh.occlusion.push(coat.occlusion());
         mesh.weights.extend(coat.shares().take(materials));
+        mesh.bare.push(Bare::new(coat));
         mesh.positions.len() as u32 - 1
     };
     for face in editor.faces() {

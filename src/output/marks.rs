@@ -1,14 +1,14 @@
 //! How a bake or a picture is known as dunebake's own. A file that cannot be read is not.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek};
+use std::io::{BufReader, Read, Seek, Write};
 use std::path::Path;
 
 use serde::Deserialize;
 
 /// A glTF's `asset.generator`, and the text of a PNG's [`PNG_KEYWORD`].
 pub(crate) const GENERATOR: &str = concat!("dunebake ", env!("CARGO_PKG_VERSION"));
-pub(crate) const PNG_KEYWORD: &str = "Software";
+const PNG_KEYWORD: &str = "Software";
 
 #[derive(Deserialize)]
 struct Gltf {
@@ -45,7 +45,17 @@ pub(crate) fn is_buffer_of(path: &Path, bin: &Path) -> bool {
     gltf(path).is_some_and(|gltf| is_ours(&gltf.asset.generator) && gltf.buffers.iter().any(is_it))
 }
 
-pub(super) fn is_picture(path: &Path) -> bool {
+/// Red, green and blue bytes, with the mark.
+pub(crate) fn write_png(out: impl Write, [width, height]: [u32; 2], pixels: &[u8]) -> Result<(), png::EncodingError> {
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.add_text_chunk(PNG_KEYWORD.into(), GENERATOR.into())?;
+    let mut png = encoder.write_header()?;
+    png.write_image_data(pixels)?;
+    png.finish()
+}
+
+pub(crate) fn is_picture(path: &Path) -> bool {
     let png = File::open(path).ok().and_then(|file| png::Decoder::new(BufReader::new(file)).read_info().ok());
     png.is_some_and(|png| {
         png.info().uncompressed_latin1_text.iter().any(|chunk| chunk.keyword == PNG_KEYWORD && is_ours(&chunk.text))

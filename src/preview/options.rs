@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::error::{Place, Result};
+use crate::scene::Export;
 
 pub(super) const MAX_STEPS: u32 = 100_000;
 const MAX_LENGTH: f32 = 1e9;
@@ -13,7 +14,7 @@ const MAX_LENGTH: f32 = 1e9;
 pub enum View {
     /// The field itself.
     Raymarch,
-    /// Its bake.
+    /// Its bake, with the look that the file and its companions give an engine.
     Mesh,
     /// The field left of a divider, and the mesh right of it.
     #[default]
@@ -47,6 +48,8 @@ pub struct Options {
     pub view: View,
     /// How it is coloured.
     pub shading: Shading,
+    /// What the window bakes for, over the scene's `[export]`. A [`Renderer`](super::Renderer) shows the bake that it is given.
+    pub export: Export,
 
     /// The time of day, instead of the scene's. Past 24 it is the next day, whose clouds have drifted on.
     pub hour: Option<f32>,
@@ -100,6 +103,7 @@ impl Default for Options {
         Self {
             view: View::default(),
             shading: Shading::default(),
+            export: Export::new(),
             hour: None,
             storm: None,
             storm_seconds: 0.0,
@@ -127,6 +131,7 @@ impl Default for Options {
 impl Options {
     /// Refuses numbers that no picture can be drawn with.
     pub fn validate(&self) -> Result<()> {
+        self.export.validate()?;
         let lengths = [
             ("screen error", self.screen_error),
             ("contour spacing", self.contours),

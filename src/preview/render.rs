@@ -128,14 +128,8 @@ impl Picture {
         let [width, height] = self.size;
         let is_whole = width as usize * height as usize == self.pixels.len();
         require(is_whole, "the picture's size does not match its pixels")?;
-        self.writer.replace(path.as_ref(), named, |out| {
-            let mut encoder = png::Encoder::new(out, width, height);
-            encoder.set_color(png::ColorType::Rgb);
-            encoder.add_text_chunk(marks::PNG_KEYWORD.into(), marks::GENERATOR.into())?;
-            let mut png = encoder.write_header()?;
-            png.write_image_data(self.pixels.as_flattened())?;
-            Ok(png.finish()?)
-        })
+        self.writer
+            .replace(path.as_ref(), named, |out| Ok(marks::write_png(out, self.size, self.pixels.as_flattened())?))
     }
 }
 

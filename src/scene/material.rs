@@ -1,6 +1,6 @@
 //! What a surface is made of.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::{Origin, Scene, Shape, Texture, colour};
@@ -8,6 +8,7 @@ use crate::error::{Place, Result};
 
 /// That of a shape which names none.
 pub(crate) const DEFAULT: &str = "sand";
+const ROCK: &str = "rock";
 /// As many as the weights in `shaders/material/weights.wgsl`.
 pub(crate) const MAX_USED: usize = 16;
 pub(super) const MAX_DEFINED: usize = 256;
@@ -64,6 +65,7 @@ pub struct Material {
     pub(crate) phong: Option<[f32; 2]>,
     pub(crate) cover: Option<String>,
     pub(crate) cover_slope: [f32; 2],
+    pub(crate) friction: Option<f32>,
     pub(crate) origin: Origin,
 }
 
@@ -88,6 +90,7 @@ impl Material {
             phong: None,
             cover: None,
             cover_slope: [0.5, 0.9],
+            friction: None,
             origin: Origin::default(),
         }
     }
@@ -173,6 +176,11 @@ impl Material {
         Self { cover_slope: [from, to], ..self }
     }
 
+    /// Sets the coefficient of friction for its colliders. Without one, an engine uses its own default.
+    pub fn friction(self, friction: f32) -> Self {
+        Self { friction: Some(friction), ..self }
+    }
+
     pub(crate) fn linear_tint(&self) -> [f32; 3] {
         let own = match self.pattern {
             Pattern::Sand if self.maps[Map::Albedo as usize].is_none() => 0xe8b278,
@@ -189,12 +197,37 @@ pub(super) fn key(name: &str) -> String {
 }
 
 pub(super) fn built_in() -> BTreeMap<String, Material> {
-    [(DEFAULT.into(), Material::sand()), ("rock".into(), Material::rock())].into()
+    [(DEFAULT.into(), Material::sand()), (ROCK.into(), Material::rock())].into()
 }
 
 impl Scene {
-    /// The materials that the surface can have, in the order of their names.
-    pub(crate) fn palette(&self) -> BTreeMap<&str, &Material> {
+    pub(crate) fn materials_alone(&self) -> Self {
+        Self { materials: self.materials.clone(), material_order: self.material_order.clone(), ..Self::new() }
+    }
+
+    pub(super) fn define(&mut self, name: String, material: Material) {
+        if self.materials.insert(name.clone(), material).is_none() {
+            self.material_order.push(name);
+        }
+    }
+
+    /// The channels of the weights: sand, rock, and then the others as they were defined. One that no surface has keeps
+    /// its channel while there is room, so that a change of use shifts no other. A lone material needs no channel.
+    pub(crate) fn palette(&self) -> Vec<(&str, Option<&Material>)> {
+        let used = self.used_materials();
+        let names = [DEFAULT, ROCK].into_iter().chain(self.material_order.iter().map(String::as_str));
+        let mut palette =
+            Vec::from_iter(names.map(|name| (name, self.materials.get(name).filter(|_| used.contains(name)))));
+        let room = if used.len() > 1 { MAX_USED } else { 1 };
+        while let Some(last) = palette.iter().rposition(|(_, it)| it.is_none())
+            && (last + 1 == palette.len() || palette.len() > room)
+        {
+            palette.remove(last);
+        }
+        palette
+    }
+
+    fn used_materials(&self) -> BTreeSet<&str> {
         fn visit<'a>(shapes: &'a [Shape], inherited: &'a str, names: &mut Vec<&'a str>) {
             for (_, shape) in shapes.iter().enumerate().filter(|(index, shape)| *index == 0 || !shape.keeps_material())
             {
@@ -203,15 +236,14 @@ impl Scene {
                 shape.kind.folds().for_each(|fold| visit(fold, name, names));
             }
         }
-        let (mut names, mut palette) = (Vec::new(), BTreeMap::new());
+        let (mut names, mut used) = (Vec::new(), BTreeSet::new());
         visit(&self.shapes, DEFAULT, &mut names);
         while let Some(name) = names.pop() {
-            if let Some(material) = self.materials.get(name).filter(|_| !palette.contains_key(name)) {
-                palette.insert(name, material);
+            if let Some(material) = self.materials.get(name).filter(|_| used.insert(name)) {
                 names.extend(material.cover.as_deref());
             }
         }
-        palette
+        used
     }
 
     /// What settles on this material, what settles on that, and so on.

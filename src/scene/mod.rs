@@ -7,6 +7,7 @@ mod code;
 pub(crate) mod colour;
 mod copies;
 mod dunes;
+mod export;
 mod image;
 mod kind;
 pub(crate) mod list;
@@ -38,6 +39,8 @@ pub(crate) use code::{Code, Language};
 pub(crate) use copies::{Copies, Instance, sine_and_cosine};
 pub use copies::{Landing, Placement};
 pub use dunes::Dunes;
+pub(crate) use export::{Collider, Textures};
+pub use export::{Engine, Export};
 pub(crate) use kind::Kind;
 pub use mandelbulb::Mandelbulb;
 pub use material::{Map, Material};
@@ -47,12 +50,12 @@ pub(crate) use primitive::{Primitive, Size};
 pub(crate) use scatter::Amount;
 pub use scatter::Scatter;
 pub use shape::{Op, Shape};
-pub(crate) use sky::Sky;
+pub(crate) use sky::{Daylight, Sky};
 pub(crate) use spelling::nearest;
 pub(crate) use storm::Storm;
 pub(crate) use swing::Motion;
 pub use swing::Swing;
-pub(crate) use texture::Texture;
+pub(crate) use texture::{MipLevel, Texture};
 #[cfg(feature = "preview")]
 pub(crate) use trail::Path as TrailPath;
 pub use trail::Trail;
@@ -118,14 +121,17 @@ pub struct Scene {
     pub(crate) settings: Settings,
     pub(crate) shapes: Vec<Shape>,
     pub(crate) materials: BTreeMap<String, Material>,
+    /// The names of those that are not built in, as they were defined.
+    pub(crate) material_order: Vec<String>,
+    pub(crate) export: Export,
     pub(crate) sky: Sky,
     pub(crate) storm: Storm,
 }
 
 impl Default for Scene {
     fn default() -> Self {
-        let (settings, shapes, sky, storm) = Default::default();
-        Self { settings, shapes, materials: material::built_in(), sky, storm }
+        let (settings, shapes, material_order, export, sky, storm) = Default::default();
+        Self { settings, shapes, materials: material::built_in(), material_order, export, sky, storm }
     }
 }
 
@@ -177,8 +183,13 @@ impl Scene {
 
     /// Defines a material for [`Shape::material`], or replaces `sand` or `rock`. Names match in any letter case.
     pub fn material(mut self, name: &str, material: Material) -> Self {
-        self.materials.insert(material::key(name), material);
+        self.define(material::key(name), material);
         self
+    }
+
+    /// Sets what the scene is baked for, as its file's `[export]` does. A [job's](crate::Job::export) settings win.
+    pub fn export(self, export: Export) -> Self {
+        Self { export: export.or(&self.export), ..self }
     }
 
     /// Sets the lattice step, in metres.

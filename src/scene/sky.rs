@@ -7,10 +7,38 @@ use glam::Vec3;
 use super::{Origin, colour};
 
 pub(crate) const DAY: f32 = 24.0;
+/// How much brighter than its colour the light is.
+const SUNLIGHT: f32 = 1.9;
+/// Sines of the sun's elevation. From the horizon its light would miss level ground, so it comes from higher up.
+const LOWEST_LIGHT: f32 = 0.12;
+/// Here the moon, which stands opposite, takes over. The light fades out and in again around it.
+const DUSK: f32 = -0.12;
+/// What the ground all around is taken to reflect.
+const GROUND: Vec3 = Vec3::new(0.62, 0.36, 0.18);
+
+/// The sky at one hour, in linear colour. A web bake's page gets it as JSON.
+#[derive(Clone, Debug, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Daylight {
+    pub to_sun: [f32; 3],
+    /// To the sun by day, and to the moon by night.
+    pub to_light: [f32; 3],
+    /// What white shows when it faces that way.
+    pub light: [f32; 3],
+    /// The ambient light from there.
+    pub above: [f32; 3],
+    pub below: [f32; 3],
+    pub glow: [f32; 3],
+    pub zenith: [f32; 3],
+    pub horizon: [f32; 3],
+    pub fog_colour: [f32; 3],
+    /// The optical depth of a metre.
+    pub fog: f32,
+    pub shadows: bool,
+}
 
 /// The `[sky]` table.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "preview"), allow(dead_code))]
 pub(crate) struct Sky {
     pub hour: f32,
     /// Degrees about Y, which turn the sun's path.
@@ -32,7 +60,6 @@ pub(crate) struct Sky {
 #[derive(Clone, Debug)]
 pub(crate) struct Gradient(pub Vec<(f32, [f32; 3])>);
 
-#[cfg_attr(not(feature = "preview"), allow(dead_code))]
 impl Gradient {
     /// Straight between the stops, and around midnight from the last to the first.
     pub fn at(&self, hour: f32) -> Vec3 {
@@ -44,10 +71,31 @@ impl Gradient {
     }
 }
 
-#[cfg_attr(not(feature = "preview"), allow(dead_code))]
 impl Sky {
+    pub fn daylight(&self, hour: f32) -> Daylight {
+        let colour = |gradient: &Gradient| gradient.at(hour).map(colour::linear);
+        let to_sun = self.to_sun(hour);
+        let source = if to_sun.y > DUSK { to_sun } else { -to_sun };
+        let to_light = source.with_y(source.y.max(LOWEST_LIGHT)).normalize();
+        let light = colour(&self.light) * SUNLIGHT * ((to_sun.y - DUSK) / DUSK).abs().min(1.0);
+        let above = colour(&self.zenith).lerp(colour(&self.horizon), 0.2);
+        Daylight {
+            to_sun: to_sun.into(),
+            to_light: to_light.into(),
+            light: light.into(),
+            above: above.into(),
+            below: (GROUND * (above + 0.75 * light * to_light.y)).into(),
+            glow: colour(&self.glow).into(),
+            zenith: colour(&self.zenith).into(),
+            horizon: colour(&self.horizon).into(),
+            fog_colour: colour(&self.fog_colour).into(),
+            fog: self.fog.at(hour).x / 1000.0,
+            shadows: self.shadows,
+        }
+    }
+
     /// Unless `north` turns it, the sun rises at +X, passes over +Z and sets at -X.
-    pub fn to_sun(&self, hour: f32) -> Vec3 {
+    fn to_sun(&self, hour: f32) -> Vec3 {
         let azimuth = TAU * hour / DAY;
         let (elevation, bearing) = (-azimuth.cos() * FRAC_PI_4, azimuth - self.north.to_radians());
         Vec3::new(bearing.sin() * elevation.cos(), elevation.sin(), -bearing.cos() * elevation.cos())

@@ -71,10 +71,11 @@ impl<'a> Table<'a> {
         Some(Value { key, value, lines: self.lines })
     }
 
-    /// For a table whose keys are the user's own names. Messages call each of its values `key`.
+    /// For a table whose keys are the user's own names, in the file's order. Messages call each of its values `key`.
     pub fn entries(&self, key: &'static str) -> impl Iterator<Item = (&'a str, Value<'a>)> + use<'a> {
-        let lines = self.lines;
-        self.entries.iter().map(move |(name, value)| (&**name.get_ref(), Value { key, value, lines }))
+        let (lines, mut entries) = (self.lines, Vec::from_iter(self.entries));
+        entries.sort_by_key(|(name, _)| name.span().start);
+        entries.into_iter().map(move |(name, value)| (&**name.get_ref(), Value { key, value, lines }))
     }
 
     pub fn optional<T>(&self, key: &'static str, read: impl FnOnce(Value<'a>) -> Result<T>) -> Result<Option<T>> {

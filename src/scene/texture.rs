@@ -10,16 +10,19 @@ use crate::error::{Place, Result};
 const MAX_FILE_PIXELS: usize = 8192 * 8192;
 /// A larger image is halved until it fits.
 pub(super) const MAX_KEPT_PIXELS: usize = 2048 * 2048;
+/// So is a longer strip, or an atlas that holds it would be too large for some GPUs.
+const MAX_KEPT_SIDE: usize = 4096;
 
 /// Cheap to clone.
 #[derive(Clone)]
 pub(crate) struct Texture {
     /// The largest first.
-    pub levels: Arc<[Level]>,
+    pub levels: Arc<[MipLevel]>,
     pub file: PathBuf,
 }
 
-pub(crate) struct Level {
+#[derive(PartialEq)]
+pub(crate) struct MipLevel {
     pub columns: usize,
     /// Row after row, from the top. An albedo's are sRGB. The fourth byte is padding.
     pub texels: Vec<[u8; 4]>,
@@ -38,8 +41,10 @@ impl Texture {
         };
         let mut texels = vec![[0; 4]; raster.header.pixels()];
         raster.read(|first, run| texels[first..].iter_mut().zip(run).for_each(|(to, pixel)| *to = texel(pixel)))?;
-        let levels = std::iter::successors(Some(Level { columns, texels }), |level| level.halved(is_colour));
-        let levels = levels.skip_while(|level| level.texels.len() > MAX_KEPT_PIXELS).collect();
+        let levels = MipLevel { columns, texels }.with_halves(is_colour);
+        let is_too_large =
+            |it: &MipLevel| it.texels.len() > MAX_KEPT_PIXELS || it.columns.max(it.rows()) > MAX_KEPT_SIDE;
+        let levels = levels.skip_while(is_too_large).collect();
         Ok(Self { levels, file: path.to_owned() })
     }
 }
@@ -50,7 +55,12 @@ impl std::fmt::Debug for Texture {
     }
 }
 
-impl Level {
+impl MipLevel {
+    /// This and each smaller one, down to one texel.
+    pub fn with_halves(self, is_colour: bool) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), move |level| level.halved(is_colour))
+    }
+
     pub fn rows(&self) -> usize {
         self.texels.len() / self.columns
     }

@@ -51,7 +51,7 @@ fn own_distance(shape: &Shape, point: Vec3, whole: &Scene, lattice: &Lattice) ->
     let unplaced =
         Shape { copies: Default::default(), ..shape.clone() }.position([0.0; 3]).rotation([0.0; 3]).scale([1.0; 3]);
     let [min, max] = lattice.walls;
-    let scene = Scene { materials: whole.materials.clone(), ..Scene::new() }.time(whole.settings.time);
+    let scene = whole.materials_alone().time(whole.settings.time);
     let scene = scene.voxel(lattice.voxel).tolerance(lattice.voxel).bounds(min.into(), max.into());
     let ranges = sampler(&scene.shape(unplaced))?.ask(&[Ball { centre: point, radius: 0.0 }])?;
     Ok(ranges.first().map_or(f32::INFINITY, |range| range.least))

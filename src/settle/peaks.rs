@@ -30,8 +30,8 @@ pub(super) fn warnings(scene: &Scene, lattice: &Lattice) -> Result<Vec<Warning>>
         if matches!(shape.kind, Kind::Plane) && !shape.copies.are_given() && is_within(shape.position[1]) {
             continue;
         }
-        let (settings, materials) = (scene.settings.clone(), scene.materials.clone());
-        let alone = sampler(&Scene { settings, materials, ..Scene::new() }.edges(Edges::Open).shape(shape.clone()))?;
+        let settings = scene.settings.clone();
+        let alone = sampler(&Scene { settings, ..scene.materials_alone() }.edges(Edges::Open).shape(shape.clone()))?;
         for (y, sign, verb, side) in sides {
             let (depth, at) = deepest(&*alone, [low.xz(), high.xz()], y, sign)?;
             // Another shape may have cut the peak away, or filled the hollow.

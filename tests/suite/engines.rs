@@ -1,18 +1,19 @@
-//! What each engine's profile writes: levels, colliders, appearance and companions.
+//! What each engine's profile writes: levels, colliders and appearance.
 
-use dunebake::{Engine, Export, Scene, Shape};
+use dunebake::{Engine, Export, Material, Scene, Shape};
 use glam::Vec3;
 use serde_json::json;
 
 use crate::support::{
-    ENGINES, File, Folder, Solid, assert_mentions, bake, bake_for, cpu, dunes, rock_in_dunes, written,
+    ENGINES, File, Folder, Solid, assert_mentions, bake, bake_for, cpu, dunes, rock_in_dunes, sixteen_materials,
+    written,
 };
 
 const WALLS: [[f32; 3]; 2] = [[-8.0, -5.0, -8.0], [8.0, 5.0, 8.0]];
 
 #[test]
 fn the_default_scene_draws_level_0_alone() {
-    for engine in ENGINES {
+    for engine in ENGINES.into_iter().filter(|&engine| engine != Engine::Unreal) {
         let file = written(&bake_for(&dunes(), Export::new().engine(engine).collider(0.2)));
         let nodes = file.item("scenes", &file.json["scene"])["nodes"].as_array().unwrap();
         let nodes = nodes.iter().map(|node| file.item("nodes", node));
@@ -22,12 +23,23 @@ fn the_default_scene_draws_level_0_alone() {
         assert_eq!(names, ["tile_-1_0_-1_lod0", "tile_-1_0_0_lod0", "tile_0_0_-1_lod0", "tile_0_0_0_lod0"]);
 
         // Some versions of these show every node, whatever its scene.
-        let shows_all = matches!(engine, Engine::Godot | Engine::Blender | Engine::Unreal);
+        let shows_all = matches!(engine, Engine::Godot | Engine::Blender);
         assert_eq!(file.named("nodes", "lod2").len(), if shows_all { 0 } else { 4 }, "{engine:?}");
         assert_eq!(file.named("meshes", "lod2").len(), if engine == Engine::Blender { 0 } else { 4 });
         assert_eq!(file.json["extensionsUsed"] == json!(["MSFT_lod"]), engine == Engine::Unity);
         assert_eq!(file.json["extensionsRequired"].is_array(), engine == Engine::Web);
     }
+}
+
+#[test]
+fn unreal_gets_no_node_and_screen_sizes_for_its_field_of_view() {
+    let file = written(&bake_for(&dunes(), Export::new().engine(Engine::Unreal).field_of_view(90.0)));
+    assert!(file.json["nodes"].is_null() && file.json["scenes"].is_null());
+    assert_eq!(["lod0", "lod2", "collider"].map(|ending| file.named("meshes", ending).len()), [4; 3]);
+    let [finest, coarsest] = ["lod0", "lod2"].map(|ending| &file.named("meshes", ending)[0]["extras"]);
+    let [low, high] = serde_json::from_value::<[[f32; 3]; 2]>(finest["bounds"].clone()).unwrap().map(Vec3::from);
+    let size = finest["screen_sizes"][2].as_f64().unwrap() * 2.0 * coarsest["near"].as_f64().unwrap();
+    assert!((size as f32 - low.distance(high)).abs() < 1e-3);
 }
 
 #[test]
@@ -91,18 +103,54 @@ fn engines_with_physics_collide_with_level_0_unless_told_not_to() {
 
 #[test]
 fn vertices_carry_colour_occlusion_and_weights() {
-    for (engine, weights, slack) in [(Engine::Godot, "TEXCOORD_1", 1e-6), (Engine::Web, "_WEIGHTS_0", 0.002)] {
-        let baked = bake_for(&rock_in_dunes(), Export::new().engine(engine));
+    for (engine, weights, slack) in [(Engine::Plain, "TEXCOORD_1", 1e-6), (Engine::Web, "_WEIGHTS_0", 0.002)] {
+        // Its pattern has an occlusion of its own, which the web's shader adds for each pixel.
+        let scene = rock_in_dunes().material("rock", Material::plain());
+        let baked = bake_for(&scene, Export::new().engine(engine));
         let (file, mesh) = (written(&baked), &baked.tiles()[3].levels[0]);
-        assert_eq!(file.json["scenes"][0]["extras"]["materials"], json!(["rock", "sand"]));
+        assert_eq!(file.json["scenes"][0]["extras"]["materials"], json!(["sand", "rock"]));
         assert!(mesh.occlusion.iter().any(|&open| open < 0.9) && mesh.weights.contains(&1.0));
         let attributes = &file.primitive(file.named("nodes", "tile_0_0_0_lod0")[0])["attributes"];
         let arrays = file.array(&attributes["COLOR_0"]).into_iter().zip(file.array(&attributes[weights]));
         assert_eq!(arrays.len(), mesh.positions.len());
-        for (at, ([red, green, blue, alpha], [rock, sand])) in arrays.enumerate() {
+        for (at, ([red, green, blue, alpha], [sand, rock])) in arrays.enumerate() {
             let (open, shares) = (mesh.occlusion[at], &mesh.weights[2 * at..]);
             assert!(Vec3::new(red, green, blue).abs_diff_eq(Vec3::from(mesh.colours[at]) * open, slack));
-            assert!(Vec3::new(alpha, rock, sand).abs_diff_eq(Vec3::new(open, shares[0], shares[1]), slack));
+            assert!(Vec3::new(alpha, sand, rock).abs_diff_eq(Vec3::new(open, shares[0], shares[1]), slack));
+        }
+    }
+}
+
+#[test]
+fn slots_give_each_triangle_its_materials_before_any_cover() {
+    let (bare, covered) = (sixteen_materials(None), sixteen_materials(Some("m0")));
+    for (engine, sets) in [(Engine::Godot, [2, 3]), (Engine::Unity, [2, 3]), (Engine::Bevy, [0, 1])] {
+        for scene in [&bare, &covered] {
+            let baked = bake_for(scene, Export::new().engine(engine));
+            let (file, mesh) = (written(&baked), &baked.tiles()[0].levels[0]);
+            let attributes = &file.primitive(file.named("nodes", "lod0")[0])["attributes"];
+            assert!(attributes[format!("TEXCOORD_{}", sets[1] + 1)].is_null());
+            let [first, second] = sets.map(|set| file.array::<2>(&attributes[format!("TEXCOORD_{set}")]));
+            let slots = |at: u32| [first[at as usize], second[at as usize]].concat();
+            let held = |at| Vec::from_iter(slots(at).iter().map(|slot| (slot / 4.0) as usize));
+            assert!(mesh.indices.chunks(3).all(|it| held(it[0]) == held(it[1]) && held(it[0]) == held(it[2])));
+
+            let mut seen = [false; 16];
+            for (at, &[x, y, z]) in (0..).zip(&mesh.positions) {
+                let of =
+                    |material| slots(at).iter().zip(held(at)).filter(|it| it.1 == material).map(|it| it.0 % 4.0).sum();
+                let weights: [f32; 16] = std::array::from_fn(of);
+                assert!((weights.iter().sum::<f32>() - 1.0).abs() < 1e-4);
+                let is_same = weights.iter().zip(&mesh.weights[16 * at as usize..]).all(|(a, b)| (a - b).abs() < 0.01);
+                assert!(is_same || std::ptr::eq(scene, &covered));
+                let ball = (x / 1.5).round() as usize;
+                if Vec3::new(x, y, z).distance(Vec3::new(1.5 * ball as f32, 1.0, 0.0)) < 0.4 {
+                    assert_eq!(weights[ball], 1.0);
+                    seen[ball] = true;
+                }
+            }
+            assert_eq!(seen, [true; 16]);
+            assert_eq!(Solid::level(&baked, 0).check(None), 2);
         }
     }
 }
@@ -123,44 +171,6 @@ fn a_gltf_and_its_bin_hold_what_the_glb_does() {
 }
 
 #[test]
-fn godot_gets_settings_that_keep_seams_shut_and_a_users_own_are_left_alone() {
-    let (baked, folder) = (bake_for(&dunes(), Export::new().engine(Engine::Godot)), Folder::new());
-    assert_mentions(&baked.write(folder.path("outside.glb")).unwrap()[0], &["no Godot project"]);
-
-    folder.write("game/project.godot", "");
-    folder.write("game/my levels/dunebake_sand.gdshader", "mine");
-    let path = folder.path("game/my levels/dunes.glb");
-    for _ in 0..2 {
-        assert_eq!(baked.write(&path).unwrap(), []);
-    }
-    let settings = String::from_utf8(folder.read("game/my levels/dunes.glb.import")).unwrap();
-    assert_mentions(settings, &["\"res://my levels/dunebake_import.gd\"", "generate_lods=false", "compression=true"]);
-    assert!(folder.path("game/my levels/dunebake_import.gd").is_file());
-    assert_eq!(folder.read("game/my levels/dunebake_sand.gdshader"), b"mine");
-
-    folder.write("game/my levels/dunes.glb.import", "meshes/generate_lods=true");
-    assert_mentions(&baked.write(&path).unwrap()[0], &["dunes.glb.import", "left alone", "LOD generation"]);
-    assert_eq!(folder.read("game/my levels/dunes.glb.import"), b"meshes/generate_lods=true");
-
-    folder.write("old/project.godot", "config_version=4\r\n");
-    baked.write(folder.path("old/dunes.glb")).unwrap();
-    assert_mentions(String::from_utf8(folder.read("old/dunes.glb.import")).unwrap(), &["nodes/custom_script=\"res://"]);
-    assert_mentions(String::from_utf8(folder.read("old/dunebake_import.gd")).unwrap(), &["for Godot 3"]);
-}
-
-#[test]
-fn a_unity_project_gets_each_script_once() {
-    let (baked, folder) = (bake_for(&dunes(), Export::new().engine(Engine::Unity)), Folder::new());
-    folder.write("ProjectSettings/ProjectVersion.txt", "");
-    let files = ["Assets/first/dunes.glb", "Assets/second/dunes.glb"].map(|name| {
-        let path = folder.write(name, "");
-        baked.write(&path).unwrap();
-        std::fs::read_dir(path.parent().unwrap()).unwrap().count()
-    });
-    assert_eq!(files, [4, 1]);
-}
-
-#[test]
 fn settings_out_of_range_are_refused() {
     let many_tiles = dunes().tile(1.0);
     for (export, part) in [
@@ -170,6 +180,11 @@ fn settings_out_of_range_are_refused() {
         (Export::new().textures(1000), "power of two"),
         (Export::new().textures(8192), "power of two"),
         (Export::new().textures(4096), "smaller texture size"),
+        (Export::new().texel_density(f32::NAN), "texel density"),
+        (Export::new().texel_density(1e5), "lower the texel density"),
+        (Export::new().name("a\"b"), "a name takes"),
+        (Export::new().name(""), "a name takes"),
+        (Export::new().convex_collider(), "remove `tile`"),
         (Export::new().field_of_view(180.0), "field of view"),
         (Export::new().screen_height(0), "screen height"),
         (Export::new().pixel_error(-1.0), "pixel error"),

@@ -6,7 +6,7 @@ use std::process::Command;
 use dunebake::{Export, Scene, Shape};
 use serde_json::{Value, json};
 
-use crate::support::{ENGINES, File, Folder, bake, bake_for, dunes, rock_in_dunes, skip, written};
+use crate::support::{ENGINES, File, Folder, bake, bake_for, dunes, rock_in_dunes, sixteen_materials, skip, written};
 
 /// One mesh with more vertices than 16-bit indices reach, and one with fewer.
 fn fine_sphere() -> Scene {
@@ -58,6 +58,14 @@ fn the_khronos_validator_has_no_complaint() {
             if let Some(decoded) = decoded(&folder, name) {
                 assert_eq!(complaints(&decoded), Vec::<Value>::new(), "decoded, {export:?}");
             }
+        }
+    }
+    for engine in ENGINES {
+        let export = Export::new().engine(engine).name("prop");
+        for export in [export.clone().collider(0.1), export.convex_collider()] {
+            bake_for(&sixteen_materials(None).lods(2), export.clone()).write_glb(folder.path("prop.glb")).unwrap();
+            let path = decoded(&folder, "prop.glb").unwrap_or(folder.path("prop.glb"));
+            assert_eq!(complaints(&path), Vec::<Value>::new(), "{export:?}");
         }
     }
     let mut damaged = folder.read("out.glb");

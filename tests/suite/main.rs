@@ -8,6 +8,7 @@ mod build_script;
 mod clean;
 #[cfg(feature = "cli")]
 mod command;
+mod companions;
 mod copies;
 mod dunes;
 mod engines;
@@ -28,6 +29,7 @@ mod overwriting;
 mod pages;
 #[cfg(feature = "preview")]
 mod pictures;
+mod play;
 mod queries;
 #[cfg(all(feature = "preview", feature = "cli"))]
 mod render_command;

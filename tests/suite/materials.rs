@@ -30,7 +30,7 @@ fn vertices(baked: &Baked) -> Vec<Vertex> {
     .collect()
 }
 
-/// With a red and a blue material, in that order of weights.
+/// With a red and a blue material, whose weights follow those of sand and rock.
 fn painted(shapes: impl IntoIterator<Item = Shape>) -> Scene {
     let [red, blue] = [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]].map(|tint| Material::plain().tint(tint));
     shapes
@@ -44,15 +44,15 @@ fn a_point_takes_the_nearest_shapes_material_blended_across_a_join() {
     let rights = [Shape::sphere(1.0).position([0.9, 0.0, 0.0]), Shape::metaballs([[0.9, 0.0, 0.0, 1.0]])];
     for (baker, right) in bakers().flat_map(|baker| rights.clone().map(|right| (baker.clone(), right))) {
         let baked = baker.bake(&painted([left(), right.blend(0.5).material("B")])).unwrap();
-        assert_eq!(baked.materials().collect::<Vec<_>>(), ["a", "b"]);
+        assert_eq!(baked.materials().collect::<Vec<_>>(), ["sand", "rock", "a", "b"]);
         let all = vertices(&baked);
         for Vertex { position, colour, weights, .. } in &all {
             let nearer = position.distance(Vec3::X * -0.9) - position.distance(Vec3::X * 0.9);
             let even = (0.5 + nearer).clamp(0.0, 1.0);
-            assert!((weights[1] - even * even * (3.0 - 2.0 * even)).abs() < 0.05, "{position} {weights:?}");
-            assert!(colour.abs_diff_eq(Vec3::new(weights[0], 0.0, weights[1]), 0.01), "{colour} {weights:?}");
+            assert!((weights[3] - even * even * (3.0 - 2.0 * even)).abs() < 0.05, "{position} {weights:?}");
+            assert!(colour.abs_diff_eq(Vec3::new(weights[2], 0.0, weights[3]), 0.01), "{colour} {weights:?}");
         }
-        assert!(all.iter().any(|vertex| (0.3..0.7).contains(&vertex.weights[0])));
+        assert!(all.iter().any(|vertex| (0.3..0.7).contains(&vertex.weights[2])));
     }
 }
 
@@ -67,7 +67,7 @@ fn each_side_of_a_sharp_join_keeps_its_own_material() {
     };
     assert!(all.iter().filter(in_join).count() >= 16);
     for vertex in all.iter().filter(in_join) {
-        assert_eq!(vertex.weights[0], vertex.normal.y.abs().round(), "{} {}", vertex.position, vertex.normal);
+        assert_eq!(vertex.weights[2], vertex.normal.y.abs().round(), "{} {}", vertex.position, vertex.normal);
     }
 }
 
@@ -79,11 +79,11 @@ fn groups_hand_their_material_down_and_a_cut_keeps_what_was_there() {
     assert_eq!(bake(&painted([Shape::sphere(1.0)])).materials().collect::<Vec<_>>(), ["sand"]);
     let all = vertices(&bake(&painted([solid(), cut().material("b")])));
     let is_in_cut = |vertex: &Vertex| vertex.normal.dot((Vec3::Y - vertex.position).normalize()) > 0.9;
-    let mut strays = all.iter().filter(|vertex| vertex.weights[1] != f32::from(is_in_cut(vertex)));
+    let mut strays = all.iter().filter(|vertex| vertex.weights[3] != f32::from(is_in_cut(vertex)));
     assert!(all.iter().any(is_in_cut) && strays.clone().count() < all.len() / 50);
     assert!(strays.all(|vertex| (vertex.position.y - 0.82).abs() < 0.02), "only the rim may be in doubt");
     let morph = Shape::morph(solid(), Shape::sphere(2.0).material("b"), 0.2);
-    assert!(vertices(&bake(&painted([morph]))).iter().all(|vertex| vertex.weights == [0.8, 0.2]));
+    assert!(vertices(&bake(&painted([morph]))).iter().all(|vertex| vertex.weights == [0.0, 0.0, 0.8, 0.2]));
 }
 
 #[test]
@@ -94,14 +94,14 @@ fn sand_settles_on_rock_by_slope_and_snow_on_that() {
         let all = vertices(&baker.bake(&rocky).unwrap());
         let sand = |low: f32, high: f32| {
             let band = all.iter().filter(|vertex| (low..=high).contains(&vertex.normal.y));
-            band.clone().map(|vertex| vertex.weights[1]).sum::<f32>() / band.count() as f32
+            band.clone().map(|vertex| vertex.weights[0]).sum::<f32>() / band.count() as f32
         };
         assert_eq!([sand(-1.0, 0.5), sand(0.9, 1.0)], [0.0, 1.0]);
         assert!(sand(0.5, 0.63) < sand(0.63, 0.77) && sand(0.63, 0.77) < sand(0.77, 0.9));
     }
     let all = vertices(&bake(&snowy));
     let top = all.iter().max_by(|a, b| a.normal.y.total_cmp(&b.normal.y)).unwrap();
-    assert_eq!(top.weights, [1.0, 0.0, 0.0]);
+    assert_eq!(top.weights, [0.0, 0.0, 1.0]);
 }
 
 #[test]
@@ -116,6 +116,21 @@ fn sixteen_materials_fit_and_one_more_is_refused() {
         assert_eq!(vertex.weights[(vertex.position.x / 3.0).round() as usize], 1.0);
     }
     assert_mentions(cpu().bake(&row(17)).unwrap_err(), &["at most 16 materials"]);
+}
+
+#[test]
+fn adding_or_using_a_material_shifts_no_others_channel() {
+    let channels = |tables: &str, used: &[&str]| {
+        let shape = |name| format!("[[shape]]\ntype = 'sphere'\nradius = 1\nmaterial = '{name}'\n");
+        let text = format!("[bake]\nvoxel = 0.5\n{tables}{}", String::from_iter(used.iter().map(shape)));
+        Vec::from_iter(bake(&Scene::from_toml(&text).unwrap()).materials().map(str::to_owned))
+    };
+    let tables = "[material.zinc]\n[material.mud]\n";
+    let before = channels(tables, &["mud", "zinc"]);
+    assert_eq!(before, ["sand", "rock", "zinc", "mud"]);
+    assert_eq!(channels(tables, &["rock", "mud", "sand"]), before);
+    assert_eq!(channels(&format!("[material.rock]\n{tables}[material.ash]\n"), &["mud", "zinc"]), before);
+    assert_eq!(channels(&format!("{tables}cover = 'ash'\n[material.ash]\n"), &["mud", "zinc"])[..4], before);
 }
 
 #[test]
@@ -215,6 +230,7 @@ fn bad_looks_are_refused_with_their_line() {
         ("[material.a]\ntint = '#12'", "5", "must be a colour"),
         ("[material.a]\nsmoothnes = 1", "5", "`smoothness`"),
         ("[material.a]\nexponent = 8", "5", "needs `model"),
+        ("[material.a]\nfriction = -1", "5", "`friction`"),
         ("[material.a]\ntiling = nan", "5", "`tiling`"),
         ("[material.a]\nalbedo = 'absent.png'", "5", "cannot read"),
         ("[material.a]\ncover = 'snow'", "5", "no material \"snow\""),

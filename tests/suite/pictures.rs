@@ -1,16 +1,16 @@
 //! What the preview draws, held against geometry and against the bake.
 
 use dunebake::preview::{Options, Picture, Renderer, Shading, View};
-use dunebake::{Noise, Op, Scene, Shape};
+use dunebake::{Engine, Export, Map, Material, Noise, Op, Scene, Shape};
 use glam::Vec3;
 
-use crate::support::{assert_mentions, bake, dunes, gpu};
+use crate::support::{Folder, assert_mentions, bake_for, dunes, gpu, sixteen_materials};
 
 const SIZE: [u32; 2] = [200, 150];
 
 /// Of one scene's field and another's bake. `None` where the test has to be skipped.
 fn renderer(field: &Scene, mesh: &Scene) -> Option<Renderer> {
-    gpu().map(|_| Renderer::new(field).unwrap().mesh(&bake(mesh)).unwrap())
+    gpu().map(|_| Renderer::new(field).unwrap().mesh(&bake_for(mesh, Export::new().engine(Engine::Godot))).unwrap())
 }
 
 fn draw(renderer: &Renderer, view: View, change: impl FnOnce(&mut Options)) -> Picture {
@@ -60,6 +60,32 @@ fn the_raymarch_and_level_0_agree_within_the_tolerance() {
             assert!(unlike(&field, &mesh) < 0.02 && field.warnings.is_empty(), "{}", unlike(&field, &mesh));
         }
     }
+}
+
+#[test]
+fn the_mesh_has_the_look_of_its_export_and_no_more() {
+    let Some(_) = gpu() else { return };
+    let checks: Vec<u8> = (0..64).flat_map(|at| [40 + 200 * ((at / 4 + at / 32) % 2); 3]).collect();
+    let image = crate::images::png([8, 8], png::ColorType::Rgb, png::BitDepth::Eight, &checks);
+    let tiles = Material::plain().tiling(4.0).map_file(Map::Albedo, Folder::new().write("map", image)).unwrap();
+    let scene = sixteen_materials(Some("m0")).material("m7", tiles).material("m8", Material::rock().tiling(30.0));
+    let close = |it: &mut Options| (it.eye, it.target, it.fov) = (Some([11.2, 0.3, 3.0]), Some([11.2, 0.0, 0.0]), 25.0);
+    let mut renderer = Some(Renderer::new(&scene).unwrap());
+    let field = draw(renderer.as_ref().unwrap(), View::Raymarch, close);
+    let exports =
+        [Export::new().engine(Engine::Unity), Export::new().engine(Engine::Web), Export::new().textures(1024)];
+    let mut away = |export: Export| {
+        let loaded = renderer.take().unwrap().mesh(&bake_for(&scene, export)).unwrap();
+        let renderer = renderer.insert(loaded);
+        let mesh = draw(renderer, View::Mesh, close);
+        let channels = mesh.pixels.as_flattened().iter().zip(field.pixels.as_flattened());
+        channels.map(|(a, b)| f32::from(a.abs_diff(*b))).sum::<f32>() / (3 * field.pixels.len()) as f32
+    };
+    let ([unity, web, textured], plain) = (exports.map(&mut away), away(Export::new()));
+    assert!(
+        unity.max(web) < textured && textured < 0.7 * plain && unity.max(web) < 0.4 * plain,
+        "{unity} {web} {textured} {plain}"
+    );
 }
 
 #[test]

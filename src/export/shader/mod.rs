@@ -1,15 +1,20 @@
 //! Writes a scene's field as an include file, so that an engine can raymarch what it bakes.
 
 mod inline;
-mod selects;
-mod translate;
 
 use std::path::Path;
 
+use super::translate::{ShaderLanguage, translate};
 use crate::error::Result;
 use crate::output::{Writer, marks};
 use crate::scene::Scene;
 
+/// The entry point is what keeps the others from being dropped.
+const INTERFACE: &str = "
+fn normal(p: vec3f) -> vec3f { return tangent(p, true).normal; }
+fn slope() -> f32 { return steepest_slope(); }
+@fragment fn main() { _ = normal(vec3f(slope())); }
+";
 const FIRST_WORDS: &str = "// Written by dunebake";
 const LEGEND: &str = "\
 // Space is glTF's: metres, right-handed, +Y up.
@@ -18,18 +23,6 @@ const LEGEND: &str = "\
 //   dunebake_slope()     the most that it changes in a metre, or 1e24 if that is unknown. A ray can step field / slope.
 ";
 
-/// What [`Scene::to_shader`] can write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ShaderLanguage {
-    /// For shader model 5 and later.
-    Hlsl,
-    /// For version 330 or 300 es and later, unless a `code` shape needs more. It has no `#version` line.
-    Glsl,
-    /// For WebGPU and Bevy.
-    Wgsl,
-}
-
 impl Scene {
     /// The field as an include file with no bindings. It defines `dunebake_field(p)`,
     /// `dunebake_normal(p)` and `dunebake_slope()`, and all its other names start with `dunebake_` too.
@@ -37,7 +30,7 @@ impl Scene {
     /// Refuses images, more than 2,048 shapes and copies, and more than 256 spheres in lists.
     pub fn to_shader(&self, language: ShaderLanguage) -> Result<String> {
         let wgsl = inline::wgsl(self)?;
-        let code = translate::translate(&wgsl, language).map_err(|cause| {
+        let code = translate(&(wgsl + INTERFACE), language).map_err(|cause| {
             self.settings.origin.file().invalid(format!("the scene cannot be written as {language:?}: {cause}"))
         })?;
         Ok(format!("{FIRST_WORDS} {}.\n{LEGEND}\n{}\n", env!("CARGO_PKG_VERSION"), code.trim()))

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::Index;
 use super::manifest::{self, Manifest, file_name};
 use crate::error::{Error, Place, Result, Warning};
+use crate::export::companions::godot;
 use crate::output::{Draft, Writer, marks, sync_folder};
 
 const LOCK: &str = ".lock";
@@ -61,6 +62,10 @@ impl<'a> Folder<'a> {
             delete(&draft)?;
         }
         if self.writer.check(&path, marks::is_bake).is_ok() {
+            let settings = godot::settings_of(&path);
+            if self.writer.check(&settings, godot::is_settings).is_ok() {
+                delete(&settings)?;
+            }
             return delete(&path).map(|()| None);
         }
         let message = "this tile has no surface now, but the file is not known as dunebake's own, and stays".into();

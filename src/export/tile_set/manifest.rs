@@ -9,23 +9,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
 use crate::error::{Error, Place, Result};
-use crate::export::{Engine, Format, Tile};
+use crate::export::{Format, Tile};
 use crate::field::Lattice;
 use crate::mesh::{Mesh, bounds};
+use crate::scene::Engine;
 
 pub(super) const NAME: &str = "manifest.json";
 const FORMAT: &str = "dunebake tile set";
 /// How each one begins, but for its spaces.
 const OPENING: &str = r#"{"format":"dunebaketileset""#;
 const VERSION: u64 = 1;
-const ENGINES: [(Engine, &str); 6] = [
-    (Engine::Godot, "godot"),
-    (Engine::Unity, "unity"),
-    (Engine::Unreal, "unreal"),
-    (Engine::Bevy, "bevy"),
-    (Engine::Blender, "blender"),
-    (Engine::Web, "web"),
-];
 
 /// What every version has.
 #[derive(Deserialize)]
@@ -168,7 +161,7 @@ impl Header {
         Self {
             scene,
             evaluator: evaluator.into(),
-            engine: ENGINES.iter().find(|(it, _)| Some(*it) == format.export.engine).map(|&(_, name)| name.into()),
+            engine: Some(format.export.chosen_engine()).filter(|&it| it != Engine::Plain).map(|it| it.name().into()),
             bounds: lattice.bounds.map(Into::into),
             voxel: lattice.voxel,
             tile_size: lattice.tile_size.to_array().map(metres),
@@ -178,8 +171,8 @@ impl Header {
         }
     }
 
-    pub(super) fn engine(&self) -> Option<Engine> {
-        ENGINES.iter().find(|(_, name)| Some(*name) == self.engine.as_deref()).map(|&(engine, _)| engine)
+    pub(super) fn engine(&self) -> Engine {
+        Engine::NAMES.iter().find(|(name, _)| Some(*name) == self.engine.as_deref()).map_or(Engine::Plain, |it| it.1)
     }
 }
 

@@ -9,6 +9,7 @@ use super::folder::read;
 use super::manifest::{Entry, Header, Manifest};
 use super::{Index, TileSet};
 use crate::error::{Error, Place, Result, Warning};
+use crate::export::Kit;
 use crate::output::Writer;
 
 /// Joins tile sets, each a [shard](crate::Job::shard) or a [region](crate::Job::region) of one world, into a complete
@@ -22,7 +23,8 @@ pub fn merge(parts: impl IntoIterator<Item = impl AsRef<Path>>, folder: impl AsR
     entries.par_iter().try_for_each(|(_, (part, entry))| entry.read_from(part).map(drop))?;
 
     let mut warnings = Vec::new();
-    let (set, mut earlier) = TileSet::open(folder, header, Writer::default(), &mut warnings)?;
+    let kit = parts.first().map(|part| Kit::found_in(part.as_ref(), header.engine())).unwrap_or_default();
+    let (set, mut earlier) = TileSet::open(folder, header, kit, Writer::default(), &mut warnings)?;
     earlier.retain(|old| entries.get(&old.index).is_some_and(|(_, new)| new == old) && old.read_from(folder).is_ok());
     set.plan(earlier, entries.keys().copied())?
         .into_par_iter()

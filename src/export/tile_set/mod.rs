@@ -13,14 +13,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use rayon::prelude::*;
-
 pub(crate) use self::folder::files_of_set;
 use self::folder::{Folder, draft_name};
 pub(crate) use self::manifest::{Entry, Figures, Header, MeshFigures, Stamp};
 use self::manifest::{Manifest, file_name};
 pub use self::merge::merge;
-use super::{Engine, Format, Tile, companions, container};
+use super::{Format, Kit, Tile, container};
 use crate::error::{Error, Place, Result, Warning};
 use crate::output::Writer;
 
@@ -32,6 +30,7 @@ type Index = [i32; 3];
 pub(crate) struct TileSet<'a> {
     folder: Folder<'a>,
     header: Header,
+    kit: Kit,
     state: Mutex<State>,
 }
 
@@ -50,13 +49,15 @@ impl<'a> TileSet<'a> {
     pub fn open(
         path: &'a Path,
         header: Header,
+        kit: Kit,
         writer: Writer,
         warnings: &mut Vec<Warning>,
     ) -> Result<(Self, Vec<Entry>)> {
         let (folder, manifest) = Folder::open(path, writer)?;
         let state = Mutex::new(State { pending: folder.listed.clone(), ..State::default() });
-        let set = Self { folder, header, state };
+        let set = Self { folder, header, kit, state };
         set.folder.check_manifest()?;
+        set.kit.check(&set.folder.writer, path)?;
         if manifest.is_none() && set.manifest_path().exists() {
             let message = "it is damaged, so no tile is kept".into();
             warnings.push(Warning { place: Place::new(Some(&set.manifest_path()), None), message });
@@ -145,21 +146,10 @@ impl<'a> TileSet<'a> {
             state.pending.remove(&index);
         }
         let files = state.entries.values().filter(|entry| entry.file.is_some());
-        warnings.extend(self.add_companions(&Vec::from_iter(files.map(|entry| entry.index)))?);
+        let files = Vec::from_iter(files.map(|entry| self.folder.tile(entry.index)));
+        warnings.extend(self.kit.write(&self.folder.writer, self.folder.path, &files)?);
         let is_complete = state.entries.len() == self.header.entries;
         self.save(&mut state, is_complete).map(|()| warnings)
-    }
-
-    fn add_companions(&self, tiles: &[Index]) -> Result<Vec<Warning>> {
-        let (Some((first, rest)), engine) = (tiles.split_first(), self.header.engine()) else { return Ok(Vec::new()) };
-        let add = |&index: &Index| companions::write(&self.folder.writer, &self.folder.tile(index), engine);
-        let mut warnings = add(first)?;
-        // Only Godot has a companion for each file.
-        if engine == Some(Engine::Godot) {
-            warnings.extend(rest.par_iter().map(add).collect::<Result<Vec<_>>>()?.concat());
-        }
-        warnings.dedup_by(|a, b| a.message == b.message);
-        Ok(warnings)
     }
 
     fn save(&self, state: &mut State, is_complete: bool) -> Result<()> {

@@ -6,12 +6,14 @@ mod unwrap;
 
 use glam::{Mat3, Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
+use uvunwrap::Density;
 
 use self::raster::Texel;
 use self::unwrap::Page;
 use super::{Mesh, Watcher};
 use crate::backend::{Evaluator, Foot, Paint, Project};
 use crate::error::{Error, Place, Result};
+use crate::scene::Textures;
 use crate::scene::colour::srgb;
 
 /// Bounds the wait between two looks at the cancel callback.
@@ -28,18 +30,31 @@ pub(crate) struct Atlas {
     pub tangents: Vec<[f32; 4]>,
     /// PNG files: albedo in sRGB; occlusion, roughness and metallic; and normals.
     pub maps: [Vec<u8>; 3],
+    /// Their side. It is more than was asked for, if the charts need it.
+    pub size: u32,
 }
 
 /// One texel of each map.
 type Colours = [[u8; 3]; 3];
 
+/// Level 1 gets half the texels each way, and the rest a quarter.
+pub(crate) fn density(textures: Textures, level: usize) -> Option<Density> {
+    let divisor = 1 << level.min(2);
+    match textures {
+        Textures::Absent => None,
+        Textures::Size(size) => Some(Density::Auto { page_size: size / divisor }),
+        Textures::Density(texels) => Some(Density::Fixed { texels_per_unit: texels / divisor as f32, page_size: None }),
+    }
+}
+
 pub(crate) fn texture(
     mesh: &Mesh,
-    size: u32,
+    density: Density,
     evaluator: &dyn Evaluator,
     watcher: &(dyn Watcher + Sync),
 ) -> Result<Mesh> {
-    let Page { mesh, mut atlas, size, texel_metres } = unwrap::unwrap(mesh, size, watcher)?;
+    let Page { mesh, mut atlas, texel_metres } = unwrap::unwrap(mesh, density, watcher)?;
+    let size = atlas.size;
     let texels = raster::texels(&atlas.uvs, &mesh.indices, size);
     let batches = texels.par_chunks(TEXELS_AT_ONCE).map(|texels| match watcher.is_cancelled() {
         true => Err(Error::Cancelled),

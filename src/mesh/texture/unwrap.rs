@@ -7,7 +7,7 @@ use uvunwrap::{Density, MeshInput, Options};
 
 use super::Atlas;
 use crate::error::{Error, Place, Result};
-use crate::mesh::geometry::centroid;
+use crate::mesh::geometry::{area_vector, centroid};
 use crate::mesh::reorder::gather;
 use crate::mesh::vertex::key;
 use crate::mesh::{Mesh, Watcher};
@@ -25,13 +25,24 @@ pub(super) struct Page {
     pub mesh: Mesh,
     /// With no maps yet.
     pub atlas: Atlas,
-    /// More than was asked for, if the charts need it.
-    pub size: u32,
     pub texel_metres: f32,
 }
 
-pub(super) fn unwrap(mesh: &Mesh, size: u32, watcher: &(dyn Watcher + Sync)) -> Result<Page> {
-    pack(&without_soft_creases(mesh), size, watcher)
+pub(super) fn unwrap(mesh: &Mesh, density: Density, watcher: &(dyn Watcher + Sync)) -> Result<Page> {
+    if let Density::Fixed { texels_per_unit, .. } = density {
+        let corners = |face: &[u32; 3]| face.map(|corner| mesh.positions[corner as usize].into());
+        let area: f64 = mesh.indices.as_chunks().0.iter().map(|face| area_vector(corners(face)).length() / 2.0).sum();
+        // Packing would find that out too, but only after it had drawn all those texels.
+        if area.sqrt() * f64::from(texels_per_unit) > f64::from(MAX_SIZE) {
+            return Err(too_dense());
+        }
+    }
+    pack(&without_soft_creases(mesh), density, watcher)
+}
+
+fn too_dense() -> Error {
+    let cause = format!("a tile needs a texture of over {MAX_SIZE}²: lower the texel density, or use a smaller `tile`");
+    Place::default().too_large(cause)
 }
 
 /// A chart may run over a soft crease, and a texel there cannot suit the normals of both sides. So
@@ -56,21 +67,30 @@ fn without_soft_creases(mesh: &Mesh) -> Mesh {
     Mesh { normals, ..mesh.gathered(&sources, gather(&merged, &mesh.indices)) }
 }
 
-fn pack(mesh: &Mesh, size: u32, watcher: &(dyn Watcher + Sync)) -> Result<Page> {
-    let options = Options { density: Density::Auto { page_size: size }, padding: PADDING, ..Options::default() };
+fn pack(mesh: &Mesh, density: Density, watcher: &(dyn Watcher + Sync)) -> Result<Page> {
+    let options = Options { density, padding: PADDING, ..Options::default() };
     let zones = zones(mesh);
     let input = [MeshInput { face_materials: Some(&zones), ..MeshInput::new(&mesh.positions, &mesh.indices) }];
-    let page = match uvunwrap::generate_with_progress(&input, &options, |_| !watcher.is_cancelled()) {
-        Ok(page) if page.page_count <= 1 => page,
-        Err(uvunwrap::Error::Cancelled) => return Err(Error::Cancelled),
-        Err(cause) => return Err(Place::default().invalid(format!("a tile cannot be unwrapped: {cause}"))),
-        Ok(_) if size < MAX_SIZE => return pack(mesh, 2 * size, watcher),
-        Ok(page) => {
+    let page = uvunwrap::generate_with_progress(&input, &options, |_| !watcher.is_cancelled());
+    let page = page.map_err(|cause| match cause {
+        uvunwrap::Error::Cancelled => Error::Cancelled,
+        cause => Place::default().invalid(format!("a tile cannot be unwrapped: {cause}")),
+    })?;
+    let size = match density {
+        Density::Auto { page_size } if page.page_count <= 1 => page_size,
+        Density::Auto { page_size } if page_size < MAX_SIZE => {
+            return pack(mesh, Density::Auto { page_size: 2 * page_size }, watcher);
+        }
+        Density::Auto { .. } => {
             return Err(Place::default().too_large(format!(
                 "a tile has {} charts, too many for one texture: use a smaller `tile`, or raise `tolerance`",
                 page.chart_count
             )));
         }
+        // Some importers resize any other, or give it no mipmaps.
+        _ => Some(page.width.max(page.height).next_power_of_two())
+            .filter(|&size| size <= MAX_SIZE)
+            .ok_or_else(too_dense)?,
     };
     let charted = &page.meshes[0];
     let sources: Vec<u32> = charted.vertices.iter().map(|vertex| vertex.xref).collect();
@@ -79,7 +99,7 @@ fn pack(mesh: &Mesh, size: u32, watcher: &(dyn Watcher + Sync)) -> Result<Page> 
     let uvs: Vec<[f32; 2]> =
         charted.vertices.iter().map(|vertex| [vertex.uv[0] * used[0], vertex.uv[1] * used[1]]).collect();
     let (mesh, atlas) = with_tangents(&mesh.gathered(&sources, charted.indices.clone()), &uvs);
-    Ok(Page { mesh, atlas, size, texel_metres: page.texels_per_unit.recip() })
+    Ok(Page { mesh, atlas: Atlas { size, ..atlas }, texel_metres: page.texels_per_unit.recip() })
 }
 
 /// For each triangle, the number of a compact group, which no chart leaves.

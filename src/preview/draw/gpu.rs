@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 pub(super) const WORDS: TextureFormat = TextureFormat::Rgba32Uint;
 pub(in crate::preview) const COLOUR: TextureFormat = TextureFormat::Rgba8Unorm;
 /// How many textures a stage can read.
-pub(super) const INPUTS: usize = 3;
+pub(super) const INPUTS: usize = 4;
 
 /// Clones share the device.
 #[derive(Clone)]
@@ -20,7 +20,7 @@ pub(in crate::preview) struct Gpu {
     pub adapter: Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    /// Group 0: the three buffers of a field, or of a mesh.
+    /// Group 0: the four buffers of a field, or of a mesh.
     pub(super) data_layout: wgpu::BindGroupLayout,
     /// Group 1: the frame and its tally.
     pub(super) frame_layout: wgpu::BindGroupLayout,
@@ -59,7 +59,7 @@ impl Gpu {
         let stage_layout = |format| {
             let access = wgpu::StorageTextureAccess::WriteOnly;
             let output = BindingType::StorageTexture { access, format, view_dimension };
-            layout(&device, &[output, input, input, input].map(|ty| (ShaderStages::COMPUTE, ty)))
+            layout(&device, &[output, input, input, input, input].map(|ty| (ShaderStages::COMPUTE, ty)))
         };
         let uniforms =
             (ShaderStages::COMPUTE | ShaderStages::VERTEX_FRAGMENT, buffer(wgpu::BufferBindingType::Uniform));
@@ -147,7 +147,7 @@ impl Gpu {
     }
 }
 
-fn layout(device: &wgpu::Device, bindings: &[(ShaderStages, BindingType)]) -> wgpu::BindGroupLayout {
+pub(super) fn layout(device: &wgpu::Device, bindings: &[(ShaderStages, BindingType)]) -> wgpu::BindGroupLayout {
     let entry = |(binding, &(visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
     let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })

@@ -4,9 +4,11 @@ use bytemuck::cast_slice;
 use glam::Vec3;
 
 use super::gpu::{Gpu, WORDS};
+use super::maps::Maps;
 use super::{FrameBuffers, Target, stages};
 use crate::bake::Baked;
 use crate::error::{Place, Result};
+use crate::export::{self, Dress, Format};
 use crate::mesh::{self, Mesh};
 use crate::preview::Options;
 use crate::preview::camera::Camera;
@@ -17,6 +19,7 @@ const MAX_LEVELS: usize = 16;
 
 struct Level {
     data: wgpu::BindGroup,
+    maps: wgpu::BindGroup,
     corners: u32,
     error: f32,
 }
@@ -30,12 +33,16 @@ pub(in crate::preview) struct LoadedMeshes {
     tiles: Vec<Tile>,
     pipeline: wgpu::RenderPipeline,
     pub levels: usize,
+    pub dress: Dress,
 }
 
 impl LoadedMeshes {
     pub fn new(gpu: &Gpu, baked: &Baked) -> Result<Self> {
-        let tiles = baked.tiles().iter().map(|tile| Tile::new(gpu, &tile.levels)).collect::<Result<_>>()?;
-        let meshes = Self { tiles, pipeline: pipeline(gpu), levels: baked.report().levels.len() };
+        let (maps, format) = (Maps::new(gpu), &baked.format);
+        let tiles =
+            baked.tiles().iter().map(|tile| Tile::new(gpu, &tile.levels, format, &maps)).collect::<Result<_>>()?;
+        let (pipeline, levels) = (pipeline(gpu, &maps), baked.report().levels.len());
+        let meshes = Self { tiles, pipeline, levels, dress: format.dress() };
         gpu.check().map(|()| meshes)
     }
 
@@ -56,12 +63,13 @@ impl LoadedMeshes {
         &self,
         encoder: &mut wgpu::CommandEncoder,
         frame: &FrameBuffers,
-        [surfaces, depth]: [&Target; 2],
+        [surfaces, attributes, depth]: [&Target; 3],
         camera: &Camera,
         options: &Options,
     ) {
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[surfaces.attachment(wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT))],
+            color_attachments: &[surfaces, attributes]
+                .map(|it| it.attachment(wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT))),
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &depth.view,
                 depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard }),
@@ -73,24 +81,26 @@ impl LoadedMeshes {
         pass.set_bind_group(1, &frame.group, &[]);
         for (tag, level) in self.shown(camera, options) {
             pass.set_bind_group(0, &level.data, &[]);
+            pass.set_bind_group(2, &level.maps, &[]);
             pass.draw(0..level.corners, tag..tag + 1);
         }
     }
 }
 
 impl Tile {
-    fn new(gpu: &Gpu, levels: &[Mesh]) -> Result<Self> {
+    fn new(gpu: &Gpu, levels: &[Mesh], format: &Format, maps: &Maps) -> Result<Self> {
         let bounds = mesh::bounds(levels.iter().flat_map(|mesh| &mesh.positions));
         let level = |mesh: &Mesh| {
-            // The layout is the field's, which has a fourth buffer.
+            let mesh = &mesh.in_slots();
             let data = gpu.upload([
                 cast_slice(&mesh.positions),
                 cast_slice(&mesh.normals),
                 cast_slice(&mesh.indices),
-                &[0; 4],
+                cast_slice(&attributes(mesh, format)),
             ]);
             let too_large = || Place::default().too_large("a tile does not fit this adapter: use a smaller `tile`");
-            Ok(Level { data: data.ok_or_else(too_large)?, corners: mesh.indices.len() as u32, error: mesh.error })
+            let (data, maps) = (data.ok_or_else(too_large)?, maps.group(gpu, mesh.atlas.as_ref())?);
+            Ok(Level { data, maps, corners: mesh.indices.len() as u32, error: mesh.error })
         };
         // A binding cannot be empty.
         let levels = levels.iter().take_while(|mesh| !mesh.indices.is_empty());
@@ -104,12 +114,24 @@ impl Tile {
     }
 }
 
-fn pipeline(gpu: &Gpu) -> wgpu::RenderPipeline {
+/// As in `shaders/preview/mesh.wgsl`.
+fn attributes(mesh: &Mesh, format: &Format) -> Vec<[[f32; 4]; 2]> {
+    let (colours, [smoothness, metallic]) = (export::colours(mesh, format.dress()), format.shared_gloss());
+    match (&mesh.atlas, format.dress()) {
+        (Some(atlas), _) => {
+            atlas.uvs.iter().zip(&atlas.tangents).map(|(&[u, v], &it)| [[u, v, 0.0, 0.0], it]).collect()
+        }
+        (None, Dress::Shader) => colours.zip(&mesh.bare).map(|(colour, bare)| [colour, bare.slots()]).collect(),
+        (None, _) => colours.map(|colour| [colour, [smoothness, metallic, 0.0, 0.0]]).collect(),
+    }
+}
+
+fn pipeline(gpu: &Gpu, maps: &Maps) -> wgpu::RenderPipeline {
     let module = &gpu.shader(&[stages::FRAME, include_str!("../../../shaders/preview/mesh.wgsl")], false);
     let compilation_options = wgpu::PipelineCompilationOptions::default;
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
-        layout: Some(&gpu.pipeline_layout(&[Some(&gpu.data_layout), Some(&gpu.frame_layout)])),
+        layout: Some(&gpu.pipeline_layout(&[Some(&gpu.data_layout), Some(&gpu.frame_layout), Some(&maps.layout)])),
         vertex: wgpu::VertexState {
             module,
             entry_point: None,
@@ -120,7 +142,7 @@ fn pipeline(gpu: &Gpu) -> wgpu::RenderPipeline {
             module,
             entry_point: None,
             compilation_options: compilation_options(),
-            targets: &[Some(WORDS.into())],
+            targets: &[Some(WORDS.into()), Some(WORDS.into())],
         }),
         primitive: wgpu::PrimitiveState::default(),
         depth_stencil: Some(wgpu::DepthStencilState {

@@ -5,11 +5,12 @@
 //!                     rasterise ──▶ meshed  ──┘
 //! ```
 //!
-//! Rays and triangles both end as a depth and a normal for each pixel. Only `paint` makes colours,
-//! so the field and the mesh cannot differ in anything but geometry.
+//! Rays and triangles both end as a depth and a normal for each pixel, and `paint` gives both the same light. But a ray's
+//! look comes from the field, and a triangle's only from what its file holds.
 
 mod field;
 mod gpu;
+mod maps;
 mod meshes;
 mod stages;
 mod tally;
@@ -95,6 +96,7 @@ pub(super) struct Canvas {
     halves: Target,
     marched: Target,
     meshed: Target,
+    attributes: Target,
     depth: Target,
     differences: Target,
     frame: FrameBuffers,
@@ -112,6 +114,7 @@ impl Canvas {
             halves: words(2),
             marched: words(1),
             meshed: words(1),
+            attributes: words(1),
             depth: Target::new(gpu, size, meshes::DEPTH),
             differences: words(1),
             frame: FrameBuffers::new(gpu),
@@ -121,13 +124,13 @@ impl Canvas {
 
     /// Starts the frame, and does not wait for it. `jitter` moves each sample within its pixel.
     pub fn draw(&self, gpu: &Gpu, shot: &Shot<'_>, jitter: Vec2) {
-        let Self { picture, cones, halves, marched, meshed, depth, differences, frame } = self;
+        let Self { picture, cones, halves, marched, meshed, attributes, depth, differences, frame } = self;
         let view = shot.view();
         gpu.queue.write_buffer(&frame.uniforms, 0, bytemuck::bytes_of(&Uniforms::new(shot, jitter)));
         gpu.submit(|encoder| {
             encoder.clear_buffer(&frame.tally, 0, None);
             if let Some(meshes) = shot.meshes.filter(|_| view != View::Raymarch) {
-                meshes.draw(encoder, frame, [meshed, depth], &shot.camera, shot.options);
+                meshes.draw(encoder, frame, [meshed, attributes, depth], &shot.camera, shot.options);
             }
             let mut run = |stage, output, inputs: &[_]| shot.field.run(gpu, encoder, frame, (stage, output, inputs));
             if view != View::Mesh {
@@ -140,7 +143,7 @@ impl Canvas {
             if view == View::Diff {
                 run(Stage::Compare, differences, &[marched, meshed]);
             }
-            run(Stage::Paint, picture, &[marched, meshed, differences]);
+            run(Stage::Paint, picture, &[marched, meshed, differences, attributes]);
         });
     }
 

@@ -4,15 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
 use crate::preview::Options;
-use crate::scene::sky::Gradient;
 use crate::scene::{Scene, Sky, Storm, colour};
 
-/// How much brighter than its colour the light is.
-const SUNLIGHT: f32 = 1.9;
-/// Sines of the sun's elevation. From the horizon its light would miss level ground, so it comes from higher up.
-const LOWEST_LIGHT: f32 = 0.12;
-/// Here the moon, which stands opposite, takes over. The light fades out and in again around it.
-const DUSK: f32 = -0.12;
 const CLOUD_METRES_AN_HOUR: f32 = 400.0;
 
 /// What a scene says about its weather.
@@ -37,6 +30,8 @@ pub(super) struct AirUniforms {
     dust: f32,
     zenith: [f32; 4],
     horizon: [f32; 4],
+    above: [f32; 4],
+    below: [f32; 4],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -65,26 +60,27 @@ impl Weather {
 
     pub(super) fn air(&self, options: &Options) -> AirUniforms {
         let (sky, hour) = (&self.sky, self.hour(options));
-        let colour = |gradient: &Gradient| gradient.at(hour).map(colour::linear);
-        let to_sun = sky.to_sun(hour);
-        let source = if to_sun.y > DUSK { to_sun } else { -to_sun };
-        let fade = ((to_sun.y - DUSK) / DUSK).abs().min(1.0);
+        let (day, strength) = (sky.daylight(hour), self.storm_strength(options));
         // A storm's dust is in its own shade, and no brighter than the air.
-        let (air, strength) = (colour(&sky.fog_colour), self.storm_strength(options));
+        let air = Vec3::from(day.fog_colour);
         let dust = Vec3::from(self.storm.colours[1].map(colour::linear)) * air.y;
+        let [zenith, horizon, above, below] =
+            [day.zenith, day.horizon, day.above, day.below].map(|[red, green, blue]| [red, green, blue, 0.0]);
         AirUniforms {
-            to_sun,
+            to_sun: day.to_sun.into(),
             clouds: sky.clouds.at(hour).x,
-            to_light: source.with_y(source.y.max(LOWEST_LIGHT)).normalize(),
+            to_light: day.to_light.into(),
             cloud_drift: hour * CLOUD_METRES_AN_HOUR,
-            light: colour(&sky.light) * SUNLIGHT * fade,
-            has_shadows: sky.shadows.into(),
+            light: day.light.into(),
+            has_shadows: day.shadows.into(),
             fog_colour: air.lerp(dust, (strength * self.storm.fog).min(1.0)),
-            fog: sky.fog.at(hour).x / 1000.0,
-            glow: colour(&sky.glow),
+            fog: day.fog,
+            glow: day.glow.into(),
             dust: strength * self.storm.fog / 1000.0,
-            zenith: colour(&sky.zenith).extend(0.0).into(),
-            horizon: colour(&sky.horizon).extend(0.0).into(),
+            zenith,
+            horizon,
+            above,
+            below,
         }
     }
 

@@ -8,10 +8,11 @@ use eframe::egui::Context;
 
 use super::task::Task;
 use crate::bake::{Baked, Baker, Cache};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Warning};
 use crate::output::{Writer, marks};
 use crate::preview::document::Draft;
 use crate::preview::draw::{Gpu, LoadedMeshes};
+use crate::scene::Export;
 
 /// How long edits must pause, in seconds.
 const PAUSE: f64 = 0.5;
@@ -19,6 +20,7 @@ const PAUSE: f64 = 0.5;
 /// A finished bake.
 pub(super) struct Batch {
     draft: Arc<Draft>,
+    export: Export,
     pub baked: Baked,
     pub meshes: LoadedMeshes,
 }
@@ -36,17 +38,18 @@ pub(super) struct Bakery {
     pub error: Option<Error>,
     pub is_automatic: bool,
     /// How the last export of the current draft went.
-    pub exported: Option<Result<PathBuf>>,
+    pub exported: Option<Result<(PathBuf, Vec<Warning>)>>,
     baker: Baker,
     cache: Arc<Mutex<Cache>>,
     draft: Arc<Draft>,
+    export: Export,
     /// When the pause ends, by the interface's clock.
     due: f64,
     signals: Arc<Signals>,
     baking: Option<Task<Batch>>,
     /// Where to export as soon as the mesh is current.
     order: Option<PathBuf>,
-    exporting: Option<Task<PathBuf>>,
+    exporting: Option<Task<(PathBuf, Vec<Warning>)>>,
 }
 
 impl Bakery {
@@ -59,6 +62,7 @@ impl Bakery {
             baker,
             cache: Arc::default(),
             draft: Arc::clone(draft),
+            export: Export::new(),
             due: 0.0,
             signals: Arc::default(),
             baking: None,
@@ -68,7 +72,7 @@ impl Bakery {
     }
 
     pub fn is_current(&self) -> bool {
-        self.batch.as_ref().is_some_and(|batch| Arc::ptr_eq(&batch.draft, &self.draft))
+        self.batch.as_ref().is_some_and(|batch| Arc::ptr_eq(&batch.draft, &self.draft) && batch.export == self.export)
     }
 
     /// From 0 to 1, while the current draft is baking.
@@ -94,9 +98,10 @@ impl Bakery {
         }
     }
 
-    pub fn follow(&mut self, context: &Context, gpu: &Gpu, draft: &Arc<Draft>) {
+    pub fn follow(&mut self, context: &Context, gpu: &Gpu, draft: &Arc<Draft>, export: &Export) {
         let now = context.input(|input| input.time);
-        if !Arc::ptr_eq(&self.draft, draft) {
+        if !Arc::ptr_eq(&self.draft, draft) || self.export != *export {
+            self.export = export.clone();
             self.signals.is_cancelled.store(true, Relaxed);
             (self.draft, self.due, self.error, self.exported) = (Arc::clone(draft), now + PAUSE, None, None);
         }
@@ -105,7 +110,7 @@ impl Bakery {
             if let Some(path) = self.order.take_if(|_| self.exporting.is_none()) {
                 self.exporting = Some(Task::start(context, move || {
                     batch.baked.report().writer.check(&path, marks::is_bake)?;
-                    batch.baked.write_glb(&path).map(|()| path)
+                    batch.baked.write(&path).map(|warnings| (path, warnings))
                 }));
             }
         } else if self.baking.is_none() && self.error.is_none() && (self.is_automatic || self.order.is_some()) {
@@ -134,10 +139,11 @@ impl Bakery {
         self.signals = Arc::default();
         let (signals, draft) = (Arc::clone(&self.signals), Arc::clone(&self.draft));
         let (baker, gpu, interface) = (self.baker.clone(), gpu.clone(), context.clone());
-        let cache = Arc::clone(&self.cache);
+        let (cache, export) = (Arc::clone(&self.cache), self.export.clone());
         self.baking = Some(Task::start(context, move || {
             let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
-            let job = baker.job(&draft.scene).cache(&mut cache).cancel_when(|| signals.is_cancelled.load(Relaxed));
+            let job = baker.job(&draft.scene).export(export.clone()).cache(&mut cache);
+            let job = job.cancel_when(|| signals.is_cancelled.load(Relaxed));
             let job = job.on_progress(|progress| {
                 let percent = (100.0 * progress.fraction) as u32;
                 if signals.percent.swap(percent, Relaxed) != percent {
@@ -145,7 +151,7 @@ impl Bakery {
                 }
             });
             let baked = job.run()?;
-            Ok(Batch { meshes: LoadedMeshes::new(&gpu, &baked)?, baked, draft })
+            Ok(Batch { meshes: LoadedMeshes::new(&gpu, &baked)?, baked, draft, export })
         }));
     }
 }

@@ -143,7 +143,7 @@ impl Preview {
         let Document { path, history, .. } = &self.files.document;
         let moment = self.clock.moment(history.current());
         self.loader.follow(context, &self.screen.gpu, moment);
-        self.bakery.follow(context, &self.screen.gpu, moment);
+        self.bakery.follow(context, &self.screen.gpu, moment, &self.options.export);
         let mark = if history.is_saved() { "" } else { "* " };
         let title = format!("{mark}{} - dunebake", path.file_name().unwrap_or_default().display());
         if title != self.title {

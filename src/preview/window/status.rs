@@ -51,15 +51,16 @@ impl Preview {
         if let Some(progress) = bakery.progress() {
             ui.add(ProgressBar::new(progress).desired_width(160.0).show_percentage()).on_hover_text("Baking");
         }
-        let exported = bakery.exported.iter().flatten().map(|path| format!("Exported {}", path.display()));
+        let exported = bakery.exported.iter().flatten().map(|(path, _)| format!("Exported {}", path.display()));
         let difference = self.screen.difference.map(|difference| difference.to_string());
         for note in exported.chain(difference) {
             ui.separator();
             ui.label(note);
         }
         let baked = bakery.batch.as_ref().filter(|_| bakery.is_current()).map(|batch| &batch.baked.report().warnings);
-        let warnings: Vec<String> =
-            baked.unwrap_or(&self.loader.field.program.warnings).iter().map(|it| it.message.clone()).collect();
+        let of_scene = baked.unwrap_or(&self.loader.field.program.warnings).iter().map(|it| it.message.clone());
+        let of_export = bakery.exported.iter().flatten().flat_map(|(_, warnings)| warnings).map(ToString::to_string);
+        let warnings = Vec::from_iter(of_scene.chain(of_export));
         if !warnings.is_empty() {
             ui.separator();
             ui.add(Label::new(RichText::new(warnings.join("; ")).color(ui.visuals().warn_fg_color)).truncate());

@@ -9,6 +9,7 @@ use super::navigate::Mode;
 use super::spheres::Action;
 use crate::preview::View;
 use crate::preview::document::Draft;
+use crate::scene::Engine;
 
 const SAVE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::S);
 const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z);
@@ -50,6 +51,7 @@ impl Preview {
             self.clock.is_playing = false;
             self.bakery.export(self.export_path());
         }
+        self.choose_engine(ui);
         ui.checkbox(&mut self.bakery.is_automatic, "Bake when stable");
         ui.separator();
         for (view, name) in VIEWS {
@@ -74,6 +76,18 @@ impl Preview {
         if self.is_pressed(&context, QUIT) {
             context.send_viewport_cmd(ViewportCommand::Close);
         }
+    }
+
+    fn choose_engine(&mut self, ui: &mut Ui) {
+        let chosen = self.options.export.or(&self.files.document.history.current().scene.export).chosen_engine();
+        let menu = ui.menu_button(format!("For {}", chosen.name()), |ui| {
+            for (name, engine) in Engine::NAMES {
+                if ui.selectable_label(engine == chosen, name).clicked() {
+                    self.options.export = self.options.export.clone().engine(engine);
+                }
+            }
+        });
+        menu.response.on_hover_text("The engine whose look the mesh shows, and that Export writes for.");
     }
 
     /// True if a key changed the draft.

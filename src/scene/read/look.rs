@@ -1,20 +1,19 @@
 //! The keys of `[material]`, `[sky]` and `[storm]`.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::path;
 use crate::error::Result;
 use crate::scene::sky::Gradient;
 use crate::scene::table::{Table, Value};
-use crate::scene::{Map, Material, Sky, Storm, Texture, colour, material};
+use crate::scene::{Map, Material, Scene, Sky, Storm, Texture, colour, material};
 
 const MAPS: [(&str, Map); 4] =
     [("albedo", Map::Albedo), ("normal", Map::Normal), ("occlusion", Map::Occlusion), ("height", Map::Height)];
 const COLOUR: &str = "a colour, such as \"#e8b278\" or [0.9, 0.7, 0.5]";
 
 /// Adds to the built-in materials, or replaces them.
-pub(super) fn materials(all: Value<'_>, folder: &Path, materials: &mut BTreeMap<String, Material>) -> Result<()> {
+pub(super) fn materials(all: Value<'_>, folder: &Path, scene: &mut Scene) -> Result<()> {
     let misplaced = |value: Value<'_>| value.place().invalid("a material is a table with a name: [material.NAME]");
     let mut seen = Vec::new();
     for (name, value) in all.table().map_err(|_| misplaced(all))?.entries("material") {
@@ -25,8 +24,8 @@ pub(super) fn materials(all: Value<'_>, folder: &Path, materials: &mut BTreeMap<
         if seen.len() == material::MAX_DEFINED {
             return Err(value.place().too_large(format!("a scene defines at most {} materials", seen.len())));
         }
-        let plain = materials.remove(&name).unwrap_or_else(Material::plain);
-        materials.insert(name.clone(), one_material(&table, plain, folder)?);
+        let plain = scene.materials.get(&name).cloned().unwrap_or_else(Material::plain);
+        scene.define(name.clone(), one_material(&table, plain, folder)?);
         seen.push(name);
     }
     Ok(())
@@ -35,7 +34,7 @@ pub(super) fn materials(all: Value<'_>, folder: &Path, materials: &mut BTreeMap<
 fn one_material(table: &Table<'_>, plain: Material, folder: &Path) -> Result<Material> {
     let numbers =
         ["tiling", "sharpness", "normal_scale", "parallax", "smoothness", "metallic", "glitter", "rim", "wind"];
-    let others = ["pattern", "tint", "model", "ambient", "exponent", "cover", "cover_slope"];
+    let others = ["pattern", "tint", "model", "ambient", "exponent", "cover", "cover_slope", "friction"];
     table.allow(&[&numbers[..], &others, &MAPS.map(|(key, _)| key)].concat(), "a material")?;
 
     let patterns: [(_, fn() -> _); 3] =
@@ -48,6 +47,7 @@ fn one_material(table: &Table<'_>, plain: Material, folder: &Path) -> Result<Mat
     for (key, map) in MAPS {
         it.maps[map as usize] = table.optional(key, |file| Texture::read(&path(file, folder)?, map, file.place()))?;
     }
+    it.friction = table.optional("friction", Value::number)?;
     let cover = table.optional("cover", Value::text)?.map(material::key);
     Ok(Material { tint: table.optional("tint", colour)?, phong: phong(table)?, cover, origin: table.origin(), ..it })
 }

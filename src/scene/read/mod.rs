@@ -2,6 +2,7 @@
 
 mod budget;
 mod copies;
+mod export;
 mod files;
 mod look;
 
@@ -68,7 +69,7 @@ pub(super) fn scene(text: &str, file: Option<&Path>) -> Result<Scene> {
     let lines = Lines::new(text, file);
     let document = DeTable::parse(text).map_err(|error| syntax_error(&error, text, file, &lines))?;
     let root = Table::root(document.get_ref(), &lines);
-    root.allow(&["bake", "shape", "material", "sky", "storm"], "a scene")?;
+    root.allow(&["bake", "shape", "material", "sky", "storm", "export"], "a scene")?;
 
     let mut settings = root.optional("bake", |bake| settings(&bake.table()?))?.unwrap_or_default();
     settings.origin.file = file.map(Into::into);
@@ -77,8 +78,9 @@ pub(super) fn scene(text: &str, file: Option<&Path>) -> Result<Scene> {
     let shapes = root.optional("shape", |list| shapes(list, folder))?.unwrap_or_default();
     let sky = root.optional("sky", |sky| look::sky(&sky.table()?))?.unwrap_or_default();
     let storm = root.optional("storm", |storm| look::storm(&storm.table()?))?.unwrap_or_default();
-    let mut scene = Scene { settings, shapes, sky, storm, ..Scene::new() };
-    root.optional("material", |all| look::materials(all, folder, &mut scene.materials))?;
+    let export = root.optional("export", |table| export::export(&table.table()?))?.unwrap_or_default();
+    let mut scene = Scene { settings, shapes, export, sky, storm, ..Scene::new() };
+    root.optional("material", |all| look::materials(all, folder, &mut scene))?;
     scene.validate()?;
     Ok(scene)
 }

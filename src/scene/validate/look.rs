@@ -42,6 +42,7 @@ fn material(material: &Material, check: &Checker<'_>) -> Result<()> {
     check.within("metallic", SHARE, [material.metallic])?;
     check.within("glitter", [0.0, 16.0], [material.glitter])?;
     check.within("rim", [0.0, 16.0], [material.rim])?;
+    check.within("friction", [0.0, 16.0], material.friction)?;
     check.numbers("wind", Rule::Any, [material.wind])?;
     check.within("ambient", SHARE, material.phong.map(|[ambient, _]| ambient))?;
     check.within("exponent", [1.0, 4096.0], material.phong.map(|[_, exponent]| exponent))?;

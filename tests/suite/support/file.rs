@@ -83,10 +83,20 @@ impl File {
 
     /// Its positions in world space, and its indices. Like JavaScript, this transforms in float64.
     pub fn mesh(&self, node: &Value) -> Mesh {
+        self.part(node, self.primitive(node))
+    }
+
+    /// The same for each of its primitives.
+    pub fn parts(&self, node: &Value) -> Vec<Mesh> {
+        let primitives = self.item("meshes", &node["mesh"])["primitives"].as_array().unwrap();
+        primitives.iter().map(|primitive| self.part(node, primitive)).collect()
+    }
+
+    fn part(&self, node: &Value, primitive: &Value) -> Mesh {
         let vector =
             |key, default| serde_json::from_value(node.get(key).cloned().unwrap_or_default()).unwrap_or([default; 3]);
         let [translation, scale] = [vector("translation", 0.0), vector("scale", 1.0)].map(glam::DVec3::from);
-        let (primitive, mut mesh) = (self.primitive(node), Mesh::default());
+        let mut mesh = Mesh::default();
         let placed = |point: [f32; 3]| (Vec3::from(point).as_dvec3() * scale + translation).as_vec3().into();
         mesh.positions = self.array(&primitive["attributes"]["POSITION"]).into_iter().map(placed).collect();
         mesh.indices = self.array(&primitive["indices"]).into_iter().map(|[index]| index as u32).collect();

@@ -7,7 +7,7 @@ mod solid;
 use std::io::Write;
 use std::sync::LazyLock;
 
-use dunebake::{Backend, Baked, Baker, Engine, Error, Export, Noise, Scene, Shape};
+use dunebake::{Backend, Baked, Baker, Engine, Error, Export, Material, Noise, Scene, Shape};
 use fastrand::Rng;
 pub use field::{assert_bakes, assert_refused, distances, heights};
 pub use file::File;
@@ -67,6 +67,18 @@ pub fn desert() -> Scene {
 /// Two materials, and sharp edges.
 pub fn rock_in_dunes() -> Scene {
     dunes().shape(Shape::cuboid([3.0; 3]).rotation([0.0, 30.0, 0.0]).position([3.0, 1.0, 3.0]).material("rock"))
+}
+
+/// A row of blended balls along X, 1.5 m apart, of the materials `m0` to `m15`. All but the first may have a cover.
+pub fn sixteen_materials(cover: Option<&str>) -> Scene {
+    (0..16_u8).fold(Scene::new().voxel(0.125), |scene, n| {
+        let material = [Material::plain(), Material::sand(), Material::rock()][usize::from(n % 3)].clone();
+        let material = cover.filter(|_| n > 0).into_iter().fold(material, Material::cover);
+        let (name, ball) = (format!("m{n}"), Shape::sphere(1.0).position([1.5 * f32::from(n), 0.0, 0.0]).blend(0.2));
+        scene
+            .material(&name, material.tint([f32::from(n % 4) / 3.0, f32::from(n / 4) / 3.0, 0.5]))
+            .shape(ball.material(&name))
+    })
 }
 
 /// Open ground in four tiles and three levels.

@@ -142,6 +142,19 @@ fn the_mesh_goes_stale_is_baked_again_and_is_exported() {
 }
 
 #[test]
+fn the_chosen_engine_is_baked_for_and_gets_its_companions() {
+    let Some(mut window) = Window::open(&[("scene.toml", &format!("{SCENE}\n[export]\nengine = 'bevy'"))]) else {
+        return;
+    };
+    window.press("For bevy");
+    window.press("web");
+    window.press("Export");
+    window.wait_until(|window| window.shows("Exported"));
+    assert!(window.shows("For web") && window.read("scene.look.glsl").contains("dunebake_surface"));
+    assert!(!window.path("dunebake.rs").exists());
+}
+
+#[test]
 fn an_export_leaves_a_foreign_file_alone() {
     let Some(mut window) = Window::open(&[("scene.toml", SCENE), ("scene.glb", "mine")]) else { return };
     window.press("Export");

@@ -1,26 +1,33 @@
-//! Has naga keep what the field needs, under names that cannot clash with an engine's, and write it out.
+//! Has naga keep what the entry point `main` reaches, under names that cannot clash with an engine's, and write it out.
+
+mod selects;
 
 use std::error::Error;
 
 use naga::back::{glsl, hlsl, wgsl};
 use naga::front::wgsl::parse_str;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{Module, TypeInner};
+use naga::{Expression, Module, TypeInner};
 
-use super::ShaderLanguage;
-use super::selects::with_scalar_selects;
+use self::selects::with_scalar_selects;
 
 const PREFIX: &str = "dunebake_";
-/// The entry point is what keeps the others from being dropped.
-const INTERFACE: &str = "
-fn normal(p: vec3f) -> vec3f { return tangent(p, true).normal; }
-fn slope() -> f32 { return steepest_slope(); }
-@fragment fn main() { _ = normal(vec3f(slope())); }
-";
 /// How the functions and types start that naga's writers add.
 const HELPERS: [&str; 5] = ["naga_", "_naga_", "Construct", "ZeroValue", "ret_"];
 /// naga recurses as deep as a user's code nests.
 const STACK_BYTES: usize = 256 << 20;
+
+/// What a shader can be written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ShaderLanguage {
+    /// For shader model 5 and later.
+    Hlsl,
+    /// For version 330 or 300 es and later, unless a `code` shape needs more. It has no `#version` line.
+    Glsl,
+    /// For WebGPU and Bevy.
+    Wgsl,
+}
 
 pub(super) type Outcome = Result<String, Box<dyn Error + Send + Sync>>;
 
@@ -33,8 +40,9 @@ pub(super) fn translate(wgsl: &str, language: ShaderLanguage) -> Outcome {
 }
 
 fn rewrite(wgsl: &str, language: ShaderLanguage) -> Outcome {
-    let mut module = parse_str(&with_scalar_selects(format!("{wgsl}{INTERFACE}"))?)?;
+    let mut module = parse_str(&with_scalar_selects(wgsl.to_owned())?)?;
     validate(&module)?;
+    inline_scalars(&mut module);
     // A constant that has a name is kept even if nothing reads it.
     module.constants.iter_mut().for_each(|(_, constant)| constant.name = None);
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
@@ -55,8 +63,19 @@ fn rewrite(wgsl: &str, language: ShaderLanguage) -> Outcome {
         .collect())
 }
 
-pub(super) fn validate(module: &Module) -> Result<ModuleInfo, Box<dyn Error + Send + Sync>> {
+fn validate(module: &Module) -> Result<ModuleInfo, Box<dyn Error + Send + Sync>> {
     Ok(Validator::new(ValidationFlags::all(), Capabilities::default()).validate(module)?)
+}
+
+/// Unreal takes code only within a struct, which can hold no constants.
+fn inline_scalars(module: &mut Module) {
+    for (_, expression) in module.functions.iter_mut().flat_map(|(_, function)| function.expressions.iter_mut()) {
+        if let Expression::Constant(constant) = *expression
+            && let Expression::Literal(value) = module.global_expressions[module.constants[constant].init]
+        {
+            *expression = Expression::Literal(value);
+        }
+    }
 }
 
 fn rename(module: &mut Module) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use naga::front::wgsl::parse_str;
 use naga::{Expression, ScalarKind, TypeInner};
 
-use super::translate::{Outcome, validate};
+use super::{Outcome, validate};
 
 pub(super) fn with_scalar_selects(mut wgsl: String) -> Outcome {
     let module = parse_str(&wgsl)?;
