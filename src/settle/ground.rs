@@ -28,11 +28,10 @@ pub(super) struct Spot {
 impl Ground {
     /// Of the shapes before a site's, under and over some points, from the bottom of the bounds to their top.
     pub fn before(site: &Site<'_>, points: &[DVec3]) -> Result<Self> {
-        let Scene { settings, shapes, materials, .. } = site.scene;
+        let Scene { settings, shapes, .. } = site.scene;
         let Settings { voxel, bounds, time, origin, .. } = settings.clone();
         let settings = Settings { voxel, bounds, time, origin, occlusion: Some(0.0), ..Settings::default() };
-        let mut scene =
-            Scene { settings, shapes: before(shapes, site.address), materials: materials.clone(), ..Scene::new() };
+        let mut scene = Scene { settings, shapes: before(shapes, site.address), ..site.scene.materials_alone() };
 
         let Lattice { voxel, bounds: [low, high], .. } = Lattice::new(&scene)?;
         let corner = |y: f32, pick: fn(DVec3, DVec3) -> DVec3| {

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 import pictures
-from bakery import HERE, Bakery, Checks, run
+from bakery import HERE, SCENE, Bakery, Checks, run
 
 
 def chromium() -> str:
