@@ -1,57 +1,35 @@
-//! Loads the level that `build.rs` has baked, with no window, and says what a camera would draw as it rises.
+//! Draws the level that `build.rs` has baked into `level.png`, or into the file that is named, and lists its colliders.
 
-mod levels;
-
-use bevy::asset::AssetPlugin;
-use bevy::camera::visibility::{VisibilityRangePlugin, VisibleEntityRanges};
-use bevy::gltf::{Gltf, GltfMeshName, GltfPlugin};
-use bevy::image::ImagePlugin;
-use bevy::mesh::MeshPlugin;
+use bevy::camera::RenderTarget;
+use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
-use bevy::world_serialization::WorldSerializationPlugin;
+use bevy::render::render_resource::TextureFormat;
+use bevy_level::dunebake::{Bake, Collider};
+use bevy_level::headless;
 
 fn main() -> Result {
-    let mut app = App::new();
-    let assets = AssetPlugin { file_path: env!("OUT_DIR").into(), ..default() };
-    app.add_plugins((MinimalPlugins, assets, TransformPlugin, MeshPlugin, ImagePlugin::default()))
-        .add_plugins((WorldSerializationPlugin, GltfPlugin::default(), VisibilityRangePlugin))
-        .add_systems(Update, levels::set_ranges);
-    app.finish();
+    let mut app = headless::app(env!("OUT_DIR"));
+    let world = app.world_mut();
+    world.spawn(Bake(world.load_asset("level.glb")));
 
-    let server = app.world().resource::<AssetServer>().clone();
-    let bake: Handle<Gltf> = server.load("level.glb");
-    while !server.is_loaded_with_dependencies(&bake) {
-        if let Some(bevy::asset::RecursiveDependencyLoadState::Failed(cause)) =
-            server.get_recursive_dependency_load_state(&bake)
-        {
-            return Err(cause.into());
-        }
-        app.update();
-    }
-    app.world_mut().resource_scope(|world, bakes: Mut<Assets<Gltf>>| {
-        bakes.get(&bake).into_iter().for_each(|bake| levels::spawn(&mut world.commands(), bake));
-    });
+    let sun = DirectionalLight { illuminance: 5000.0, shadow_maps_enabled: true, ..default() };
+    world.spawn((sun, Transform::default().looking_to(vec3(0.8, -0.5, -0.4), Vec3::Y)));
+    world.insert_resource(GlobalAmbientLight { color: Color::srgb(0.8, 0.85, 1.0), brightness: 300.0, ..default() });
+    world.insert_resource(ClearColor(Color::srgb(0.55, 0.7, 0.9)));
 
-    let camera = app.world_mut().spawn(Camera::default()).id();
-    for height in [10.0, 250.0, 2000.0] {
-        app.world_mut().entity_mut(camera).insert(Transform::from_xyz(0.0, height, 0.0));
-        // The scenes spawn, get their ranges and are measured, a frame apart.
-        (0..3).for_each(|_| app.update());
-        let (names, triangles) = drawn(app.world_mut(), camera);
-        println!("from {height} m: {triangles} triangles in {}", names.join(" "));
+    let target = world.add_asset(Image::new_target_texture(1280, 720, TextureFormat::Rgba8UnormSrgb, None));
+    world.spawn((
+        Camera3d::default(),
+        RenderTarget::from(target.clone()),
+        Tonemapping::None,
+        Transform::from_xyz(14.0, 7.0, 18.0).looking_at(vec3(9.0, 1.0, -7.0), Vec3::Y),
+    ));
+    let path = std::env::args().nth(1).unwrap_or("level.png".into());
+    headless::photograph(&mut app, &target)?.try_into_dynamic()?.save(path)?;
+
+    let world = app.world_mut();
+    for (name, collider) in world.query::<(&Name, &Collider)>().iter(world) {
+        println!("{name} has {}, with a friction of {:?}", collider.material, collider.friction);
     }
     Ok(())
-}
-
-fn drawn(world: &mut World, camera: Entity) -> (Vec<String>, usize) {
-    let (mut names, mut triangles) = (Vec::new(), 0);
-    for (entity, name, mesh) in world.query::<(Entity, &GltfMeshName, &Mesh3d)>().iter(world) {
-        if world.resource::<VisibleEntityRanges>().entity_is_in_range_of_view(entity, camera) {
-            let indices = world.resource::<Assets<Mesh>>().get(mesh).and_then(Mesh::indices);
-            triangles += indices.map_or(0, |indices| indices.len() / 3);
-            names.push(name.0.clone());
-        }
-    }
-    names.sort();
-    (names, triangles)
 }
