@@ -36,8 +36,6 @@ void fragment() {
 	NORMAL = normalize(it.normal * view_to_mesh);
 	ROUGHNESS = it.roughness;
 	METALLIC = it.metallic;
-	// As in the preview, what is rough mirrors less of the sky.
-	SPECULAR = 0.5 * sqrt(max(1.0 - it.roughness, 0.0));
 
 	lit_finish = mat3(it.colour, it.normal, vec3(it.occlusion, it.roughness, it.metallic));
 	lit_spot = mat3(it.position, it.facing, it.to_eye);

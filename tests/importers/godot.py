@@ -1,6 +1,7 @@
 """Has Godot 3 and Godot 4 import bakes, collide with them and draw them."""
 
 import json
+import math
 import shutil
 import subprocess
 from array import array
@@ -14,8 +15,11 @@ from bakery import HERE, MINUTES, TILE, WALL, Bakery, Checks, Point, run
 from pictures import VIEWS, Pixels, View
 
 RENDERERS = ["forward_plus", "mobile", "gl_compatibility"]
-# All light is dimmed by this, since Godot's pictures end at 1 and the preview's tone curve does not.
+# Godot's pictures end at 1, and the preview's tone curve does not.
 EXPOSURE = 0.5
+# Within a pixel. Like `render`, a picture is the mean of four.
+SAMPLES = [(-0.125, -0.375), (0.375, -0.125), (0.125, 0.375), (-0.375, 0.125)]
+NEAR = 0.25
 GRAVITY = 9.8
 FRICTIONS = {'thin "ice"/%s': 0.1, "rock": 0.6}
 YARD = "[bake]\nvoxel = 0.25\nlods = 2\ntile = 8\nbounds = [[-8, -2, -8], [8, 2, 8]]\n" + "".join(
@@ -90,22 +94,23 @@ class Project:
         return json.loads((self.folder / "seen.json").read_text())
 
     def draw(self, views: list[View], renderer: str) -> list[Pixels]:
+        # Compatibility applies an exposure twice to the sky's light, so lights are dimmed instead.
+        # That would waste one of Mobile's ten bits.
+        exposure, dimming = (EXPOSURE, 1) if renderer == "mobile" else (1, EXPOSURE)
         shots = []
         for view in views:
             daylight = pictures.daylight(self.bakery.dunebake, pictures.stage(view.scene, self.bakery.folder))
             shot = {"scene": f"res://levels/{view.scene}.glb", "eye": view.eye, "target": view.target}
-            shot |= {"toLight": daylight["toLight"], "light": [EXPOSURE * part for part in daylight["light"]]}
-            shot |= {"sky": (EXPOSURE * sky(daylight)).ravel().tolist(), "path": f"{self.folder}/{view}.png"}
+            shot |= {"toLight": daylight["toLight"], "light": [dimming * part for part in daylight["light"]]}
+            shot |= {"sky": (dimming * sky(daylight)).ravel().tolist(), "path": f"{self.folder}/{view}"}
             shots.append(shot)
         choice = "--video-driver" if self.version == 3 else "--rendering-method"
         script = HERE / f"godot{self.version}_pictures.gd"
         command = ["xvfb-run", "-a", self.editor, choice, renderer, "--script", script]
-        # Four samples a pixel, as `render` draws.
-        width, height = pictures.SIZE
-        self.start(command, shots=shots, size=[2 * width, 2 * height], fov=pictures.FOV)
-        shown = [pictures.read(Path(shot["path"])) / 255 for shot in shots]
-        linear = [np.where(c < 0.04045, c / 12.92, ((c + 0.055) / 1.055) ** 2.4) for c in shown]
-        return [pictures.displayed(light / EXPOSURE).reshape(height, 2, width, 2, 3).mean((1, 3)) for light in linear]
+        height = 2 * NEAR * math.tan(math.radians(pictures.FOV) / 2)
+        shifts = (np.array(SAMPLES) * height / pictures.SIZE[1]).tolist()
+        self.start(command, shots=shots, size=pictures.SIZE, near=NEAR, height=height, shifts=shifts, exposure=exposure)
+        return [develop(shot["path"]) for shot in shots]
 
     def start(self, command: Sequence[str | Path], **task: Any) -> None:
         """Godot exits with 0 after an error in a script or a shader, and falls back on another renderer."""
@@ -116,6 +121,12 @@ class Project:
         faults = ["SCRIPT ERROR"] if self.version == 3 else ["ERROR", "switching to"]
         if done.returncode or any(fault in output for fault in faults):
             raise SystemExit(f"Godot failed:\n{output}")
+
+
+def develop(stem: str) -> Pixels:
+    shown = np.array([pictures.read(Path(f"{stem}.{sample}.png")) for sample in range(len(SAMPLES))]) / 255
+    light = np.where(shown < 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4)
+    return pictures.displayed(light / EXPOSURE).mean(0)
 
 
 def sky(daylight: dict[str, Any]) -> Pixels:
@@ -213,6 +224,8 @@ def look(project: Project) -> Checks:
         project.bake(pictures.stage(scene, folder), f"{scene}.glb", "--no-collider")
     project.import_all()
     for renderer in RENDERERS:
+        # Mobile keeps linear light in ten bits, and comes out a little darker.
+        allowed = pictures.ALLOWED + 0.5 * (renderer == "mobile")
         for view, picture in zip(VIEWS, project.draw(VIEWS, renderer), strict=True):
-            check, has_held = pictures.compare(dunebake, view, folder, f"godot-{renderer}", picture)
+            check, has_held = pictures.compare(dunebake, view, folder, f"godot-{renderer}", picture, allowed=allowed)
             yield f"{renderer}, {check}", has_held

@@ -14,22 +14,24 @@ func _initialize() -> void:
 		viewport.own_world = true
 		viewport.render_target_v_flip = true
 		viewport.render_target_update_mode = Viewport.UPDATE_ALWAYS
-		for node in [load(shot["scene"]).instance(), _camera(shot), _sun(shot)]:
+		var camera: Camera = _camera(shot)
+		for node in [load(shot["scene"]).instance(), camera, _sun(shot)]:
 			viewport.add_child(node)
 		root.add_child(viewport)
-		for _frame in 3:
+		yield(VisualServer, "frame_post_draw")
+		for sample in task["shifts"].size():
+			var shift: Array = task["shifts"][sample]
+			camera.set_frustum(task["height"], Vector2(shift[0], shift[1]), task["near"], 4000)
 			yield(VisualServer, "frame_post_draw")
-		var picture: Image = viewport.get_texture().get_data()
-		picture.convert(Image.FORMAT_RGB8)
-		picture.save_png(shot["path"])
+			var picture: Image = viewport.get_texture().get_data()
+			picture.convert(Image.FORMAT_RGB8)
+			picture.save_png("%s.%d.png" % [shot["path"], sample])
 		viewport.queue_free()
 	quit()
 
 
 func _camera(shot: Dictionary) -> Camera:
 	var camera := Camera.new()
-	camera.fov = task["fov"]
-	camera.far = 4000
 	camera.transform = Transform(Basis(), _vector(shot["eye"])).looking_at(_vector(shot["target"]), Vector3.UP)
 	var pixels := StreamPeerBuffer.new()
 	for number in shot["sky"]:

@@ -13,22 +13,27 @@ func _initialize() -> void:
 		# All of it is moved and turned, as a prop is, and the look must follow.
 		var stage := Node3D.new()
 		stage.transform = Transform3D(Basis(Vector3.UP, 1), Vector3(7, 3, -5))
-		for node: Node in [load(shot["scene"]).instantiate(), _camera(shot), _sun(shot)]:
+		var camera: Camera3D = _camera(shot)
+		for node: Node in [load(shot["scene"]).instantiate(), camera, _sun(shot)]:
 			stage.add_child(node)
 		viewport.add_child(stage)
 		root.add_child(viewport)
-		for _frame: int in 2:
+		# The sky's light is not ready in the first frame.
+		await RenderingServer.frame_post_draw
+		for sample: int in task["shifts"].size():
+			var shift: Array = task["shifts"][sample]
+			camera.set_frustum(task["height"], Vector2(shift[0], shift[1]), task["near"], 4000)
 			await RenderingServer.frame_post_draw
-		viewport.get_texture().get_image().save_png(shot["path"])
+			viewport.get_texture().get_image().save_png("%s.%d.png" % [shot["path"], sample])
 		viewport.queue_free()
 	quit()
 
 
 func _camera(shot: Dictionary) -> Camera3D:
 	var camera := Camera3D.new()
-	camera.fov = task["fov"]
 	camera.transform = Transform3D(Basis(), _vector(shot["eye"])).looking_at(_vector(shot["target"]))
 	var environment := Environment.new()
+	environment.tonemap_exposure = task["exposure"]
 	environment.background_mode = Environment.BG_SKY
 	environment.sky_rotation = Vector3(0, 1, 0)
 	environment.sky = Sky.new()
