@@ -14,6 +14,8 @@ from pictures import Pixels, View
 
 EXAMPLE = ROOT / "examples/bevy-level"
 STILL = np.eye(4)
+# Bevy gets only a blurred sky, of which rough ground mirrors less than in the preview.
+ALLOWED = pictures.ALLOWED + 1
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,7 @@ def looks(studio: Studio) -> Checks:
     for scene in {view.scene for view in pictures.VIEWS}:
         studio.bake(pictures.stage(scene, studio.folder), f"{scene}.glb")
     for view, seen in zip(pictures.VIEWS, studio.shoot(*map(alone, pictures.VIEWS)), strict=True):
-        yield pictures.compare(studio.dunebake, view, studio.folder, "bevy", seen.picture)
+        yield pictures.compare(studio.dunebake, view, studio.folder, "bevy", seen.picture, allowed=ALLOWED)
 
 
 def uses(studio: Studio) -> Checks:
@@ -155,10 +157,9 @@ def uses(studio: Studio) -> Checks:
 
     flags = ["--texture-size", "512"]
     studio.bake(scene, "textured.glb", *flags)
-    (textured,) = studio.shoot(alone(view, "textured.glb"))
+    (seen,) = studio.shoot(alone(view, "textured.glb"))
     preview = pictures.render(studio.dunebake, view, studio.folder, "textured", "--view", "mesh", *flags)
-    # Bevy's standard material is brighter on rough ground than glTF's.
-    check, has_held = pictures.compare(studio.dunebake, view, studio.folder, "bevy-maps", textured.picture, preview, 6)
+    check, has_held = pictures.compare(studio.dunebake, view, studio.folder, "maps", seen.picture, preview, ALLOWED)
     yield f"with textures, against the preview's mesh, {check}", has_held
 
 
