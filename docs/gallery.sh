@@ -19,6 +19,7 @@ mountains() {
 
 draw platformer platformer --eye 6,9.5,-38 --target 2.5,4.5,0 --fov 45
 draw boulder-field boulder-field --eye 14,9,-58 --target -4,1,-20
+"$dunebake" render examples/pass.toml -o "$folder/pass.png" --size 800x450 --view raymarch --eye -4,20,40 --target 0,0,0
 draw dune-sea dune-sea --eye 10,11,-156 --target -2,1.5,-100
 draw morph morph --time 1.95 --eye 0.5,-1.05,-5.4 --target 0,-0.3,0
 draw mandelbulb mandelbulb --eye 0.9,-0.7,-3 --target 0,0,0

@@ -32,7 +32,7 @@ fn pixel_at(index: i32, first: u32, bits: u32) -> f32 {
 }
 
 // Past its edge a mask is black, and a heightmap repeats its last pixel.
-fn image_at(xz: vec2f, row: u32, is_mask: bool) -> f32 {
+fn image_at(xz: vec2f, row: u32, is_soft: bool, is_mask: bool) -> f32 {
     let last = vec2i(tables[row + 1u].yz) - 1;
     let place = clamp(xz * table(row).xy + 0.5 * vec2f(last), vec2f(-2.0), vec2f(last + 2));
     let corner = floor(place);
@@ -41,8 +41,8 @@ fn image_at(xz: vec2f, row: u32, is_mask: bool) -> f32 {
     let rows = i32(corner.y) + vec4i(-1, 0, 1, 2);
     let x = clamp(columns, vec4i(), vec4i(last.x));
     let z = clamp(rows, vec4i(), vec4i(last.y));
-    let across = select(catmull_rom(f.x), b_spline(f.x) * vec4f(x == columns), is_mask);
-    let down = select(catmull_rom(f.y), b_spline(f.y) * vec4f(z == rows), is_mask);
+    let across = select(catmull_rom(f.x), b_spline(f.x) * select(vec4f(1.0), vec4f(x == columns), is_mask), is_soft);
+    let down = select(catmull_rom(f.y), b_spline(f.y) * select(vec4f(1.0), vec4f(z == rows), is_mask), is_soft);
 
     let first = tables[row + 1u].x;
     let bits = tables[row + 1u].w;
@@ -58,5 +58,5 @@ fn image_at(xz: vec2f, row: u32, is_mask: bool) -> f32 {
 // How far an imprint sinks the surface, and with a `reach` the most within it, or the least if negative.
 // `limits` are the least and the greatest depth, and the slope.
 fn imprint(xz: vec2f, row: u32, limits: vec3f, reach: f32) -> f32 {
-    return clamp(image_at(xz, row, true) + select(limits.z * reach, 0.0, reach == 0.0), limits.x, limits.y);
+    return clamp(image_at(xz, row, true, true) + select(limits.z * reach, 0.0, reach == 0.0), limits.x, limits.y);
 }

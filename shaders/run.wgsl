@@ -14,7 +14,7 @@ fn with_sphere(heap: Heap, places: mat4x3f, count: u32, row: u32, it: Step, reac
     for (var tap = 0u; tap < count; tap++) {
         let shape = (length(places[tap] - ball.xyz) - ball.w) * flipped(it.unit, it.flags << 1u) + moved;
         next.d[tap] = add(heap.d[tap], shape, it.blend);
-        next.left = heap.left * (1.0 - share_in_join(heap.d[tap], shape, it.blend));
+        next.left = heap.left * (1.0 - share_unflipped(heap.d[tap], shape, it));
     }
     return next;
 }
@@ -50,10 +50,10 @@ fn fold_list(start: vec4f, taps: Taps, list: u32, only_step: u32, reach: f32, pa
                     break;
                 }
             }
-            result = all_flipped(heap.d, it.flags);
+            result = select(all_flipped(heap.d, it.flags), so_far, (it.flags & PAINTS) != 0u);
             share = 1.0 - heap.left;
         } else {
-            var shapes = plain_distances(taps, places, it, folds[deeper], reach);
+            var shapes = plain_distances(taps, places, it, so_far, folds[deeper], reach);
             var is_felt = false;
             for (var tap = 0u; tap < taps.count; tap++) {
                 is_felt |= feels_bumps(so_far[tap], shapes[tap], it);

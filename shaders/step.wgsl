@@ -26,6 +26,8 @@ const IS_INVERTED: u32 = 0x20000000u;
 const IS_TURNED: u32 = 0x10000000u;
 const IS_LINEAR: u32 = 0x08000000u;
 const HAS_SPHERES: u32 = 0x04000000u;
+// Paint is a linear join in which the shape weighs nothing. So its `slope` is free, and holds 1 / 4k.
+const PAINTS: u32 = 0x02000000u;
 
 // The field before its first shape.
 const NOTHING: f32 = 1e24;

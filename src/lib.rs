@@ -36,6 +36,6 @@ pub use export::{ShaderLanguage, Tile, merge};
 pub use mesh::Mesh;
 pub use output::Writer;
 pub use scene::{
-    Channel, Dunes, Edges, Engine, Export, HeightFile, Landing, Mandelbulb, Map, Material, Noise, Op, Placement,
-    Sample, Scatter, Scene, Shape, Swing, Trail,
+    Channel, Dunes, Edges, Engine, Export, HeightFile, Landing, Mandelbulb, Map, Material, Noise, Op, Placement, Road,
+    Sample, SandDrift, Scatter, Scene, Shape, Swing, Trail, Zone,
 };

@@ -130,8 +130,10 @@ export class LookMaterial extends THREE.MeshStandardMaterial {
       lights_physical_pars_fragment: (chunk) => `${chunk}\n${varyings}\n${this.code}
         dunebake_Surface look;
         void withGlint(IncidentLight light, vec3 p, vec3 n, vec3 v, vec3 c, PhysicalMaterial it, inout ReflectedLight sum) {
+          vec3 toLight = normalize(light.direction * vToView);
+          sum.directSpecular += RECIPROCAL_PI * light.color * dunebake_glint(look, toLight);
+          light.color *= dunebake_over_horizon(look.facing, toLight);
           RE_Direct(light, p, n, v, c, it, sum);
-          sum.directSpecular += RECIPROCAL_PI * light.color * dunebake_glint(look, normalize(light.direction * vToView));
         }
         #undef RE_Direct
         #define RE_Direct withGlint`,

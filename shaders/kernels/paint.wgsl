@@ -14,6 +14,7 @@ struct Answer {
     // The same before any cover, and the occlusion without that of the materials' detail.
     bare: array<u32, 4>,
     openness: f32,
+    sky: f32,
     level: f32,
 }
 
@@ -24,10 +25,15 @@ fn bytes_of(weights: Weights) -> array<u32, 4> {
 fn answer(job: Job) -> Answer {
     let spot = Spot(vector(job.position), vector(job.normal), vec3f(), job.footprint);
     let bare = bare_weights(spot.position);
-    let weights = with_covers(bare, spot);
+    let looks_up = any(spot.normal != vec3f());
+    var sky = 1.0;
+    if looks_up {
+        sky = sky_over(spot, bare);
+    }
+    let weights = with_covers(bare, spot, sky);
     let finish = finish_at(spot, weights);
     var openness = 1.0;
-    if number(LOOK_ROW).x > 0.0 {
+    if looks_up && number(LOOK_ROW).x > 0.0 {
         openness = outlook_from(spot.position, spot.normal).openness;
     }
     let occlusion = finish.colour.a * openness;
@@ -36,6 +42,7 @@ fn answer(job: Job) -> Answer {
         bytes_of(weights),
         bytes_of(bare),
         openness,
+        sky,
         greatest_met,
     );
 }

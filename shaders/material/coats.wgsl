@@ -10,9 +10,15 @@ fn share_in_join(so_far: f32, shape: f32, blend: vec2f) -> f32 {
     return select(f32(shape < so_far), eased, blend.y > 0.0);
 }
 
+// Both have their signs changed as for adding. Paint joins a field that is zero.
+fn share_unflipped(so_far: f32, shape: f32, it: Step) -> f32 {
+    let paints = (it.flags & PAINTS) != 0u;
+    return share_in_join(select(so_far, 0.0, paints), shape, vec2f(0.0, select(it.blend.y, it.slope, paints)));
+}
+
 fn share_in_step(so_far: f32, shape: f32, it: Step) -> f32 {
-    let smoothly = share_in_join(flipped(so_far, it.flags), flipped(shape, it.flags << 1u), it.blend);
-    return select(smoothly, saturate(it.blend.y), (it.flags & IS_LINEAR) != 0u);
+    let smoothly = share_unflipped(flipped(so_far, it.flags), flipped(shape, it.flags << 1u), it);
+    return select(smoothly, saturate(it.blend.y), (it.flags & (IS_LINEAR | PAINTS)) == IS_LINEAR);
 }
 
 // In place of a step's own material: that which was there, and that of the group which it joins.

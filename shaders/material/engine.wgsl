@@ -25,7 +25,7 @@ fn weights(slots: vec4f) -> Weights {
 fn surface(position: vec3f, normal: vec3f, to_eye: vec3f, bare: Weights, openness: f32) -> Surface {
     let pixel = max(max(length(cross(dpdx(position), to_eye)), length(cross(dpdy(position), to_eye))), 1e-9);
     let spot = spot_seen(position, normalize(normal), to_eye, pixel);
-    let finish = finish_at(spot, with_covers(bare, spot));
+    let finish = finish_at(spot, from_vertices(bare, spot));
     let occlusion = finish.colour.a * saturate(openness);
     let bent = with_relief(spot.normal, finish.slope);
     let colour = saturate(finish.colour.rgb);

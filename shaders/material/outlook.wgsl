@@ -1,4 +1,4 @@
-// What only the field can say about a spot. A mesh carries both in its vertices.
+// What only the field can say about a spot. A mesh carries it in its vertices.
 
 // The materials that the fold leaves there, before any cover.
 fn bare_weights(position: vec3f) -> Weights {
@@ -8,6 +8,22 @@ fn bare_weights(position: vec3f) -> Weights {
         fold(one_tap(column(world), world), 0.0, true);
     }
     return coats[0];
+}
+
+// 1 if nothing is straight above, down to 0 under a roof that is two voxels thick. It is 1 if no cover could settle here.
+fn sky_over(spot: Spot, bare: Weights) -> f32 {
+    var least = 0.0;
+    if may_be_covered(bare) {
+        var p = clamp(spot.position + spot.normal * voxel(), lattice_low(), lattice_high());
+        let heights = column(p);
+        for (var turn = 0u; turn < 64u && p.y < lattice_high().y && least > -voxel(); turn++) {
+            // Greater values change no step, so no shape that only makes those is in a tile's key.
+            let value = met(min(field_in(heights, p, 0.0), 16.0 * voxel()));
+            least = min(least, value);
+            p.y += max(value, select(0.5, 2.0, turn > 32u) * voxel());
+        }
+    }
+    return saturate(1.0 + least / voxel());
 }
 
 // What the field says about the space over a point of the surface.

@@ -33,3 +33,8 @@ fn map_at(map: u32, uv: vec2f, width: f32) -> vec3f {
     }
     return sum;
 }
+
+fn zone_numbered(index: u32) -> Zone {
+    let row = LOOK_ROW + 1u + 6u * MATERIALS + 2u * index;
+    return Zone(number(row), number(row + 1u).xy);
+}

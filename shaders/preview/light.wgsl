@@ -69,10 +69,12 @@ fn lit(ray: Ray, surface: Surface, attributes: vec4u, tint: vec4f) -> vec3f {
     if !surface.is_mesh || frame.dress == SHADER {
         var weights = weights_in(SLOT_RANGE * vec4f(unpack2x16unorm(attributes.x), unpack2x16unorm(attributes.y)));
         if !surface.is_mesh {
-            weights = bare_weights(spot.position);
+            // As a vertex would carry them, so that one call serves both.
+            let bare = bare_weights(spot.position);
+            weights = bare * (0.5 + 0.5 * sky_over(spot, bare));
         }
         let openness = select(outlook.openness, finish.colour.a, surface.is_mesh);
-        finish = finish_at(spot, with_covers(weights, spot));
+        finish = finish_at(spot, from_vertices(weights, spot));
         finish.colour.a *= openness;
         normal = with_relief(spot.normal, finish.slope);
     } else if frame.dress == TEXTURES {
@@ -92,8 +94,9 @@ fn lit(ray: Ray, surface: Surface, attributes: vec4u, tint: vec4f) -> vec3f {
         seen *= daylight_at(spot.position, spot.normal, outlook, pixel);
     }
     let sun = air.light * seen;
-    // Schlick's Fresnel term, which roughness keeps from reaching 1.
-    let sheen = mix(0.04, max(finish.gloss.x, 0.04), pow(1.0 - saturate(dot(normal, to_eye)), 5.0));
+    // Schlick's Fresnel term, which roughness keeps from reaching 1. Rough facets also hide some of each other's light.
+    let fresnel = mix(0.04, max(finish.gloss.x, 0.04), pow(1.0 - saturate(dot(normal, to_eye)), 5.0));
+    let sheen = fresnel * mix(0.55, 1.0, finish.gloss.x);
     let mirrored = surroundings(reflect(ray.direction, normal), 1.0 - finish.gloss.x);
     let ambient = mix(mix(albedo * skylight(normal), mirrored, sheen), albedo * mirrored, finish.gloss.y);
     var light = occlusion * ambient + sun * metallic_roughness(finish, normal, to_eye, air.to_light);

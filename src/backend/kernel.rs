@@ -280,6 +280,7 @@ impl Job for Trace {
 #[repr(C)]
 pub(crate) struct Paint {
     pub position: Vec3,
+    /// Zero if only the bare weights are wanted, which is quicker.
     pub normal: Vec3,
     /// Detail finer than this many metres is averaged away. More than zero.
     pub footprint: f32,
@@ -299,6 +300,8 @@ pub(crate) struct Coat {
     pub bare: [u8; MAX_USED],
     /// The field's part of the occlusion.
     pub openness: f32,
+    /// 0 under a roof, where no cover settles.
+    pub sky: f32,
     /// The greatest size of a value of the field that it met.
     pub level: f32,
 }

@@ -35,8 +35,13 @@ impl<'a> Keys<'a> {
             format!("dunebake {} ({}) on {device}", env!("CARGO_PKG_VERSION"), env!("DUNEBAKE_SOURCE_HASH"));
         let materials =
             Vec::from_iter(materials.iter().map(|(name, material)| (name, material.as_ref().map(material_digest))));
-        let materials =
-            (materials, export.name.is_some() && *is_tiled, program.is_exact(), lattice.triangles.is_some());
+        let materials = (
+            materials,
+            export.name.is_some() && *is_tiled,
+            program.is_exact(),
+            program.has_paint,
+            lattice.triangles.is_some(),
+        );
         let caps = lattice.is_capped.then_some(lattice.bounds);
         let settings = (
             lattice.voxel,

@@ -81,8 +81,7 @@ impl Evaluator for Watched<'_> {
                 ([a.min(b).min(c), a.max(b).max(c)], [gap.roam(tolerance, program.lattice.voxel), gap.level()])
             }),
             Kernel::Paint => sight.note(jobs, answers, |&Paint { position, normal, .. }, coat| {
-                let roam = program.look.roam_from(normal);
-                ([position - roam, position + roam], [0.0, coat.level])
+                (program.look.seen_from(position, normal), [0.0, coat.level])
             }),
             Kernel::Trace => sight.note(jobs, answers, |_: &Trace, _| (program.lattice.walls, [0.0, f32::INFINITY])),
         }

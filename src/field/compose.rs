@@ -65,10 +65,10 @@ impl Composer<'_> {
         let mut body = String::new();
         for Section { run, is_unrolled, row, .. } in &mut *sections {
             if let (true, [step]) = (is_unrolled, &run.steps[..]) {
-                let (it, shape) = (self.step(step, true), shape(step, "d[tap]"));
+                let (it, shape) = (self.step(step, true), shape(step));
                 let joined = if run.is_first { "shape" } else { "joined(d[tap], shape, it)" };
                 body += &format!(
-                    "{EACH_TAP}{it}        let shape = {shape};\n        \
+                    "{EACH_TAP}{it}        let so_far = d[tap];\n        let shape = {shape};\n        \
                      if paints {{ paint(it, 0u, 0u, share_in_step(d[tap], shape, it)); }}\n        d[tap] = {joined};\n    }}\n"
                 );
             } else {
@@ -102,7 +102,7 @@ impl Composer<'_> {
                 Role::Spheres(spheres) => spheres.iter().map(sphere).collect(),
                 Role::Group => {
                     let inner = format!("d{}", step.depth + 1);
-                    let join = join(shape(step, &fold));
+                    let join = join(shape(step));
                     // A group whose scatter placed nothing has no fold.
                     if step.depth < deepest {
                         format!("        let inner = {inner};\n        {inner} = NOTHING;\n{join}")
@@ -110,9 +110,9 @@ impl Composer<'_> {
                         format!("        let inner = NOTHING;\n{join}")
                     }
                 }
-                _ => join(shape(step, &fold)),
+                _ => join(shape(step)),
             };
-            body += &format!("    {{\n{}{joins}    }}\n", self.step(step, false));
+            body += &format!("    {{\n{}        let so_far = {fold};\n{joins}    }}\n", self.step(step, false));
         }
         format!(
             "{}{EXPORTED}{column}\nfn field(asked: vec3f) -> f32 {{\n    let heights = column(asked);\n    let reach = 0.0;\n    \
@@ -173,13 +173,13 @@ impl Composer<'_> {
         let case = |(kind, formula)| {
             let label = if kind == 0 { "default".to_owned() } else { format!("case {kind}u") };
             format!(
-                "    {label}: {{\n{EACH_TAP}        let p = places[tap];\n        let inner = inners[tap];\n        \
+                "    {label}: {{\n{EACH_TAP}        let p = places[tap];\n        let inner = inners[tap];\n        let so_far = befores[tap];\n        \
                  plain[tap] = {formula};\n    }}\n    }}\n"
             )
         };
         let wgsl = format!(
             "\nconst DEEPEST = {}u;\nconst RUNS_HAVE_SPHERES = {};\nconst RUNS_HAVE_OTHERS = {};\nconst RUNS_ARE_WARPED = {};\n\n\
-             fn plain_distances(taps: Taps, places: mat4x3f, it: Step, inners: vec4f, reach: f32) -> vec4f {{\n    \
+             fn plain_distances(taps: Taps, places: mat4x3f, it: Step, befores: vec4f, inners: vec4f, reach: f32) -> vec4f {{\n    \
              var plain = vec4f();\n    switch kind_of(it) {{\n{}    }}\n    return plain;\n}}\n",
             steps().map(|step| step.depth).max().unwrap_or(0),
             forms.iter().any(|form| is_list(&form.role)),
@@ -197,9 +197,9 @@ impl Composer<'_> {
 }
 
 /// The formula for a step's distance with its displacement.
-fn shape(Step { form, .. }: &Step, so_far: &str) -> String {
+fn shape(Step { form, .. }: &Step) -> String {
     if form.octaves[0] == form.octaves[1] {
         return form.formula.clone();
     }
-    format!("displaced({}, {so_far}, p, it, {}, reach)", form.formula, form.is_warped)
+    format!("displaced({}, so_far, p, it, {}, reach)", form.formula, form.is_warped)
 }

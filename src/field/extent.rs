@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, DVec4};
 
+use super::form::spine;
 use super::wide;
 use crate::scene::{Instance, Kind, Noise, Op, Shape};
 
@@ -163,6 +164,22 @@ fn single(shape: &Shape, to_world: DAffine3, level: f64) -> Fitted<'_> {
             Ok(Extent::of_round_box(to_world, DVec3::ZERO, DVec3::ZERO, escape_radius(from.min(to).into()) + level))
         }
         Kind::Group { shapes } => fold(shapes, to_world, level),
+        Kind::Tube { path } => {
+            let ball = |it: DVec4| Extent::of_round_box(to_world, it.truncate(), DVec3::ZERO, it.w + level);
+            Ok(spine(path).into_iter().map(ball).fold(Extent::EMPTY, Extent::or))
+        }
+        Kind::Mesh(prop) => {
+            let [min, max] = prop.tree.nodes[0].bounds.map(|corner| corner.as_dvec3());
+            Ok(Extent::of_round_box(to_world, min.midpoint(max), (max - min) / 2.0, level))
+        }
+        Kind::Road(road) => Ok(road.survey.as_ref().map_or(Extent::EMPTY, |survey| {
+            let (line, bank) = (Extent::around(survey.stations.iter().map(|it| it.centre)), road.bank_slope());
+            let (down, up) = (survey.depth + level, level * libm::hypot(1.0, bank));
+            // A mitre's corner is up to √2 half widths away.
+            let side = 1.5 * road.half_width() + (down + up) / bank;
+            let (min, max) = (line.min - DVec3::new(side, down, side), line.max + DVec3::new(side, up, side));
+            Extent { min, max }.moved(to_world)
+        })),
         Kind::Morph { shapes, amount } if amount.ends().iter().all(|end| (0.0..=1.0).contains(end)) => {
             Ok(fold(&shapes[..1], to_world, level)?.or(fold(&shapes[1..], to_world, level)?))
         }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::extent;
-use super::form::{Form, Forms};
+use super::form::{Chain, Form, Forms, spine};
 use super::step::{Coat, Join, Step};
 use crate::error::Result;
 use crate::scene::{Instance, Kind, Op, Scene, Shape, material};
@@ -18,6 +18,9 @@ const MAX_RUNS: usize = 4;
 const MAX_STEPS: usize = 1 << 22;
 /// The product of a shape's scales. Beyond this its matrix would not fit float32.
 const SCALES: std::ops::Range<f64> = 1e-18..1e18;
+
+/// In widths of a road, how far its paint fades to each side of its edge.
+const PAINT_BLEND: f32 = 0.04;
 
 /// A stretch of the scene's own fold.
 pub(super) enum Part {
@@ -46,6 +49,8 @@ struct Node<'a> {
     coat: Coat,
     keeps_material: bool,
     children: Vec<Self>,
+    /// A tube's one, or a road's three.
+    chains: Vec<Chain>,
 }
 
 /// What a shape inherits from the groups around it.
@@ -121,8 +126,14 @@ impl<'a> Flattener<'a, '_> {
             hoisted = Some(height);
             format!("heights.h{count}")
         })?;
-        let ordinal = Some(self.shapes);
-        let form = Arc::new(Form { ordinal, ..form });
+        let chains = match &shape.kind {
+            Kind::Tube { path } => vec![self.forms.tube(&spine(path))],
+            Kind::Road(road) => road.survey.iter().flat_map(|survey| self.forms.road(road, survey)).collect(),
+            _ => Vec::new(),
+        };
+        let (ordinal, slope) =
+            (Some(self.shapes), chains.iter().flatten().map(|it| it.0.slope).fold(form.slope, f64::max));
+        let form = Arc::new(Form { ordinal, slope, ..form });
         self.shapes += 1;
         self.heights.extend(hoisted.map(|height| (height, Step::new(&form, first_copy.transform, first_copy.unit))));
 
@@ -135,9 +146,13 @@ impl<'a> Flattener<'a, '_> {
         };
         let children = shape.kind.folds().flat_map(|fold| fold.iter().enumerate());
         let children = children.map(|(index, child)| self.node(child, index == 0, own)).collect::<Result<Vec<_>>>()?;
-        let number = self.palette.iter().position(|&name| name == material).unwrap_or(0);
-        let coat = if children.is_empty() { Coat::Own(number as u8) } else { Coat::OfGroup };
-        Ok(Node { shape, form, split, copies, placement, coat, keeps_material: shape.keeps_material(), children })
+        let coat = if children.is_empty() { self.coat(material) } else { Coat::OfGroup };
+        let keeps_material = shape.keeps_material();
+        Ok(Node { shape, form, split, copies, placement, coat, keeps_material, children, chains })
+    }
+
+    fn coat(&self, material: &str) -> Coat {
+        Coat::Own(self.palette.iter().position(|&name| name == material).unwrap_or(0) as u8)
     }
 
     fn fold(&mut self, nodes: &[Node<'_>], frame: Frame) -> Result<()> {
@@ -151,19 +166,17 @@ impl<'a> Flattener<'a, '_> {
             // The first step is added to nothing, whatever its operator.
             let is_first = starts_fold && index == 0;
             let op = if is_first { Op::Add } else { node.shape.op };
-            let join = if node.shape.kind.presses() { Join::Press } else { Join::Smooth(op, blend) };
+            let join = match op {
+                _ if node.shape.kind.presses() => Join::Press,
+                Op::Paint => Join::Paint(blend),
+                _ => Join::Smooth(op, blend),
+            };
             let keeps_material = node.keeps_material && !is_first;
             match &node.split {
                 Some([first, others]) if is_first => {
-                    self.push(node, first, frame, join, false)?;
-                    let (op, keeps_material) = (node.shape.op, node.keeps_material);
-                    self.push(
-                        node,
-                        others,
-                        frame.inverted_if(op == Op::Subtract),
-                        Join::Smooth(op, blend),
-                        keeps_material,
-                    )?;
+                    self.push(node, first, frame, join, node.coat)?;
+                    let (op, coat) = (node.shape.op, node.coat_or_kept(node.keeps_material));
+                    self.push(node, others, frame.inverted_if(op == Op::Subtract), Join::Smooth(op, blend), coat)?;
                 }
                 _ => self.copy(node, frame.inverted_if(op == Op::Subtract), join, keeps_material)?,
             }
@@ -183,7 +196,18 @@ impl<'a> Flattener<'a, '_> {
                 self.fold(&children[..1], inner.inverted_if(amount > 1.0))?;
                 let second = inner.inverted_if(amount < 0.0);
                 self.fold(&children[1..], Frame { depth: inner.depth + 1, ..second })?;
-                self.push(node, &Arc::clone(&self.plain_group), second, Join::Mix(amount), false)?;
+                self.push(node, &Arc::clone(&self.plain_group), second, Join::Mix(amount), node.coat)?;
+            }
+            (Kind::Tube { .. }, _) => self.links(node, 0, inner)?,
+            // The cut is sharp, so that it leaves the deck exactly as it was surveyed.
+            (Kind::Road(road), _) => {
+                let (fill, cut) = (self.coat(&road.fill), frame.inverted_if(true));
+                self.links(node, 0, inner)?;
+                self.push(node, &node.form, frame, join, fill)?;
+                self.links(node, 1, inner.inverted_if(true))?;
+                self.push(node, &node.form, cut, Join::Smooth(Op::Subtract, 0.0), Coat::Kept)?;
+                self.links(node, 2, inner)?;
+                return self.push(node, &node.form, frame, Join::Paint(PAINT_BLEND * road.width), node.coat);
             }
             // A fold of one step is that step.
             (_, [only]) if only.is_one_step() && node.shape.displace.is_empty() => {
@@ -191,17 +215,17 @@ impl<'a> Flattener<'a, '_> {
             }
             _ => self.fold(children, inner)?,
         }
-        self.push(node, &node.form, frame, join, keeps_material)
+        self.push(node, &node.form, frame, join, node.coat_or_kept(keeps_material))
     }
 
-    fn push(
-        &mut self,
-        node: &Node<'_>,
-        form: &Arc<Form>,
-        frame: Frame,
-        join: Join,
-        keeps_material: bool,
-    ) -> Result<()> {
+    fn links(&mut self, node: &Node<'_>, chain: usize, frame: Frame) -> Result<()> {
+        node.chains.get(chain).into_iter().flatten().try_for_each(|(form, transform)| {
+            let frame = frame.around(Instance { transform: *transform, ..Instance::ORIGINAL });
+            self.push(node, form, frame, Join::Smooth(Op::Add, 0.0), node.coat)
+        })
+    }
+
+    fn push(&mut self, node: &Node<'_>, form: &Arc<Form>, frame: Frame, join: Join, coat: Coat) -> Result<()> {
         let (Frame { to_world, depth, is_inverted }, shape) = (frame, node.shape);
         if !SCALES.contains(&to_world.unit) {
             let cause = format!("with its groups and copies, the `scale` of {} is past 1e-18 to 1e18", shape.label());
@@ -212,18 +236,24 @@ impl<'a> Flattener<'a, '_> {
             let cause = format!("with the `copies` of its variants and groups, a scene has at most {MAX_STEPS} parts");
             return Err(shape.origin.table().too_large(cause));
         }
-        let coat = if keeps_material { Coat::Kept } else { node.coat };
         self.steps.push(Step { join, coat, depth, is_inverted, ..Step::new(form, to_world.transform, to_world.unit) });
         Ok(())
     }
 }
 
 impl Node<'_> {
+    fn coat_or_kept(&self, keeps_material: bool) -> Coat {
+        if keeps_material { Coat::Kept } else { self.coat }
+    }
+
     fn is_one_step(&self) -> bool {
         self.copies.len() == 1 && !matches!(self.shape.kind, Kind::Metaballs { .. })
     }
 
     fn slope_and_gain(&self, time: f32) -> [f64; 2] {
+        if self.shape.op == Op::Paint {
+            return [0.0, 1.0];
+        }
         let children = Vec::from_iter(self.children.iter().map(|child| child.slope_and_gain(time)));
         let [slope, gain] = match (&self.shape.kind, &children[..]) {
             (Kind::Morph { amount, .. }, [a, b]) => {

@@ -13,7 +13,7 @@ use super::prune::{self, Demand, Index, Need, Outside, Pruner, Window};
 use super::step::Run;
 use super::{Lattice, Look, Memo, UNBOUNDED, bits, dent, surprise, thin};
 use crate::error::{Result, Warning};
-use crate::scene::{Grid, Scene};
+use crate::scene::{Grid, Kind, Op, Scene};
 
 /// An index that does not fit its buffer is made coarser, up to this.
 const MOST_COARSENESS: f32 = 256.0;
@@ -68,6 +68,8 @@ pub(crate) struct Program {
     pub(super) sections: Vec<Section>,
     /// Whether the slope has a bound, without which little can be culled.
     pub is_bounded: bool,
+    /// Whether materials can change where the surface does not.
+    pub has_paint: bool,
     pub warnings: Vec<Warning>,
     pub(super) shaders: Vec<Shader>,
 }
@@ -182,7 +184,21 @@ impl Program {
         let [of_code, thin] = [library.warnings, thin].map(|all| surprise::few(all.into_iter()));
         let warnings = [surprise::warnings(scene, lattice), of_code, thin].concat();
         let (lattice, is_bounded, shaders) = (lattice.clone(), slope < UNBOUNDED, library.shaders);
-        Ok(Self { lattice, wgsl, look, numbers, tables, cells, pixels, sections, is_bounded, warnings, shaders })
+        let has_paint = scene.all_shapes().iter().any(|it| it.op == Op::Paint || matches!(it.kind, Kind::Road(_)));
+        Ok(Self {
+            lattice,
+            wgsl,
+            look,
+            numbers,
+            tables,
+            cells,
+            pixels,
+            sections,
+            is_bounded,
+            has_paint,
+            warnings,
+            shaders,
+        })
     }
 
     /// In the order of their bindings.

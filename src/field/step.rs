@@ -25,6 +25,8 @@ pub(super) enum Join {
     Mix(f32),
     /// A trail or an imprint, whose value is added.
     Press,
+    /// With its blend. It changes the materials alone.
+    Paint(f32),
 }
 
 /// What a step's faces are made of.
@@ -112,6 +114,10 @@ impl Step {
         matches!(self.join, Join::Smooth(Op::Subtract | Op::Intersect, _))
     }
 
+    pub fn paints(&self) -> bool {
+        matches!(self.join, Join::Paint(_))
+    }
+
     pub fn unplacing(&self) -> DAffine3 {
         DAffine3::from_mat3(self.unturn.as_dmat3()) * DAffine3::from_translation(-self.position.as_dvec3())
     }
@@ -128,8 +134,19 @@ impl Step {
             Join::Smooth(_, k) => [k, if k > 1e-30 { (0.25 / f64::from(k)) as f32 } else { 0.0 }],
             Join::Mix(amount) => [1.0 - amount, amount],
             Join::Press => [1.0; 2],
+            Join::Paint(_) => [1.0, 0.0],
         };
-        let slope = form.slope.min(UNBOUNDED) as f32 * if self.is_inverted { -1.0 } else { 1.0 };
+        let slope = match self.join {
+            // Any steeper, and a reach times it would overflow.
+            Join::Paint(k) => {
+                if k > 1e-12 {
+                    0.25 / k
+                } else {
+                    0.0
+                }
+            }
+            _ => form.slope.min(UNBOUNDED) as f32 * if self.is_inverted { -1.0 } else { 1.0 },
+        };
         let switches = [
             self.cuts(),
             matches!(self.join, Join::Smooth(Op::Intersect, _)),
@@ -137,6 +154,7 @@ impl Step {
             self.is_turned(),
             !matches!(self.join, Join::Smooth(..)),
             matches!(form.role, Role::Spheres(_)),
+            self.paints(),
         ];
         let material = match self.coat {
             Coat::Own(material) => material.into(),
@@ -160,7 +178,7 @@ impl Step {
     /// It leaves out where things lie in the buffers, and the slope bound, which change no value.
     fn hash(&self) -> u64 {
         let mut rows = self.rows(0);
-        rows[3][3] = 0;
+        rows[3][3] *= u32::from(self.paints());
         rows[4] = bytemuck::cast([self.form.hash, 0]);
         rows[5][1..3].fill(0);
         xxh3_64(bytemuck::cast_slice(&rows))

@@ -29,12 +29,17 @@ pub(super) fn warnings(scene: &Scene, lattice: &Lattice) -> Vec<Warning> {
         ),
     });
 
+    let idle_paints = shapes.iter().filter(|it| it.op == Op::Paint && it.keeps_material()).map(|shape| Warning {
+        place: shape.origin.key("op"),
+        message: format!("{} paints nothing: give it a `material`", shape.label()),
+    });
+
     let mut strays = Vec::new();
     if scene.settings.bounds.is_some() {
         let bounds = Extent { min: lattice.bounds[0].as_dvec3(), max: lattice.bounds[1].as_dvec3() };
         find_strays(&scene.shapes, DAffine3::IDENTITY, bounds, &mut strays);
     }
-    [few(of_files), few(idle_cuts), few(strays.into_iter())].concat()
+    [few(of_files), few(idle_cuts), few(idle_paints), few(strays.into_iter())].concat()
 }
 
 /// The first of many stands for them all.

@@ -19,19 +19,20 @@ const SPACING: f32 = 4.0;
 pub(crate) struct Bare {
     weights: [u8; MAX_USED],
     pub openness: f32,
+    /// What its shares add up to: 1 in the open, and a half under a roof, where no cover settles.
+    whole: f32,
     /// A bit for each material that has a slot.
     held: u16,
 }
 
 impl Bare {
     pub(super) fn new(coat: &Coat) -> Self {
-        Self { weights: coat.bare, openness: coat.openness, held: (1 << SLOTS) - 1 }
+        Self { weights: coat.bare, openness: coat.openness, whole: 0.5 + 0.5 * coat.sky, held: (1 << SLOTS) - 1 }
     }
 
-    /// They add up to 1.
     pub fn shares(&self) -> [f32; MAX_USED] {
         let sum: f32 = self.weights.into_iter().map(f32::from).sum();
-        self.weights.map(|weight| f32::from(weight) / sum.max(1.0))
+        self.weights.map(|weight| self.whole * f32::from(weight) / sum.max(1.0))
     }
 
     /// Only right in a mesh from [`Mesh::in_slots`].
@@ -42,7 +43,7 @@ impl Bare {
             true => f32::from(self.weights[material]) / sum,
             false => (self.held.count_ones() as f32).recip(),
         };
-        let mut values = held().map(|material| SPACING * material as f32 + share(material));
+        let mut values = held().map(|material| SPACING * material as f32 + self.whole * share(material));
         std::array::from_fn(|_| values.next().unwrap_or(0.0))
     }
 }

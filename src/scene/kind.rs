@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Code, Dunes, Image, Mandelbulb, Noise, Primitive, Shape, Size, Swing, Trail};
+use super::{Code, Dunes, Image, Mandelbulb, Noise, Primitive, Prop, Road, SandDrift, Shape, Size, Swing, Trail};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Kind {
@@ -20,6 +20,10 @@ pub(crate) enum Kind {
     Variants { shapes: Vec<Shape> },
     Morph { shapes: Box<[Shape; 2]>, amount: Swing },
     Code(Code),
+    Tube { path: Vec<[f32; 4]> },
+    Road(Road),
+    SandDrift(SandDrift),
+    Mesh(Prop),
 }
 
 impl Kind {
@@ -39,6 +43,10 @@ impl Kind {
             Self::Variants { .. } => "variants",
             Self::Morph { .. } => "morph",
             Self::Code(_) => "code",
+            Self::Tube { .. } => "tube",
+            Self::Road(_) => "road",
+            Self::SandDrift(_) => "sand_drift",
+            Self::Mesh(_) => "mesh",
         }
     }
 
@@ -47,14 +55,20 @@ impl Kind {
         matches!(self, Self::Trail(_) | Self::Imprint { .. })
     }
 
+    /// Whether it takes its form from the shapes before it, which must be sampled for that.
+    pub fn follows_ground(&self) -> bool {
+        matches!(self, Self::Road(_) | Self::SandDrift(_))
+    }
+
     /// Whether it has one distance, which noise can displace.
     pub fn is_displaceable(&self) -> bool {
-        !self.presses() && !matches!(self, Self::Metaballs { .. })
+        !self.presses() && !self.follows_ground() && !matches!(self, Self::Metaballs { .. })
     }
 
     pub fn image(&self) -> Option<&Image> {
         match self {
             Self::Heightmap { image, .. } | Self::Imprint { mask: image, .. } => Some(image),
+            Self::SandDrift(drift) => drift.surface.as_ref(),
             _ => None,
         }
     }

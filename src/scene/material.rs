@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::{Origin, Scene, Shape, Texture, colour};
+use super::{Kind, Origin, Scene, Shape, Texture, Zone, colour};
 use crate::error::{Place, Result};
 
 /// That of a shape which names none.
@@ -65,6 +65,7 @@ pub struct Material {
     pub(crate) phong: Option<[f32; 2]>,
     pub(crate) cover: Option<String>,
     pub(crate) cover_slope: [f32; 2],
+    pub(crate) zones: Vec<Zone>,
     pub(crate) friction: Option<f32>,
     pub(crate) origin: Origin,
 }
@@ -90,6 +91,7 @@ impl Material {
             phong: None,
             cover: None,
             cover_slope: [0.5, 0.9],
+            zones: Vec::new(),
             friction: None,
             origin: Origin::default(),
         }
@@ -166,7 +168,7 @@ impl Material {
         Self { phong: Some([ambient, exponent]), ..self }
     }
 
-    /// Lets another material settle on this one where it is level.
+    /// Lets another material settle on this one where it is level and under open sky.
     pub fn cover(self, name: &str) -> Self {
         Self { cover: Some(key(name)), ..self }
     }
@@ -174,6 +176,12 @@ impl Material {
     /// Sets the normal's y at which the [`cover`](Self::cover) begins, and that at which it is whole.
     pub fn cover_slope(self, from: f32, to: f32) -> Self {
         Self { cover_slope: [from, to], ..self }
+    }
+
+    /// Lets another material take its place within a zone. Of several zones, the earlier wins.
+    pub fn zone(mut self, zone: Zone) -> Self {
+        self.zones.push(zone);
+        self
     }
 
     /// Sets the coefficient of friction for its colliders. Without one, an engine uses its own default.
@@ -233,6 +241,9 @@ impl Scene {
             {
                 let name = shape.material.as_deref().unwrap_or(inherited);
                 names.extend(shape.kind.children().is_empty().then_some(name));
+                if let Kind::Road(road) = &shape.kind {
+                    names.push(&road.fill);
+                }
                 shape.kind.folds().for_each(|fold| visit(fold, name, names));
             }
         }
@@ -241,6 +252,7 @@ impl Scene {
         while let Some(name) = names.pop() {
             if let Some(material) = self.materials.get(name).filter(|_| used.insert(name)) {
                 names.extend(material.cover.as_deref());
+                names.extend(material.zones.iter().map(|zone| zone.material.as_str()));
             }
         }
         used

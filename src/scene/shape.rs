@@ -20,6 +20,8 @@ pub enum Op {
     Subtract,
     /// Solid where both are.
     Intersect,
+    /// Moves no surface, and gives its material to what lies inside it.
+    Paint,
 }
 
 /// A shape of a [`Scene`](crate::Scene). It is scaled, then rotated, then moved.
@@ -210,6 +212,7 @@ impl Shape {
         match &self.kind {
             Kind::Metaballs { file, .. } => files.extend(file.as_deref()),
             Kind::Code(code) => files.extend(code.files()),
+            Kind::Mesh(prop) => files.extend(prop.files.iter().map(AsRef::<Path>::as_ref)),
             _ => {}
         }
         files.extend(self.images().filter_map(|image| image.file.as_deref()).chain(self.copies.file.as_deref()));

@@ -14,13 +14,18 @@ pub(super) fn extension(path: &Path) -> String {
 }
 
 pub(super) fn read(path: &Path, limit: u64, named_at: Place) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = open(path, named_at.clone())?.take(limit + 1).read_to_end(&mut bytes);
+    Ok(encoding_rs::UTF_8.decode(&bytes(path, limit, named_at)?).0.into_owned())
+}
+
+pub(super) fn bytes(path: &Path, limit: u64, named_at: Place) -> Result<Vec<u8>> {
+    let (file, mut bytes) = (open(path, named_at.clone())?, Vec::new());
+    let is_too_long = file.metadata().is_ok_and(|it| it.len() > limit);
+    let read = file.take(if is_too_long { 0 } else { limit + 1 }).read_to_end(&mut bytes);
     read.map_err(|source| Error::Read { place: named_at.clone(), path: path.to_owned(), source })?;
-    if bytes.len() as u64 > limit {
+    if is_too_long || bytes.len() as u64 > limit {
         return Err(named_at.too_large(format!("{} is larger than the limit of {} MiB", path.display(), limit >> 20)));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(bytes)
 }
 
 /// Opening a pipe would wait for a writer, perhaps for ever.

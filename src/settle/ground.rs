@@ -54,6 +54,42 @@ impl Ground {
         self.with_normals(&self.below(points.iter().map(|point| point.as_vec3().with_y(f32::INFINITY)))?)
     }
 
+    /// The height of the floor at each place: the ground that rises from the bottom of the bounds, under any arch or roof.
+    /// It is minus infinity where there is none, and infinity where it passes the top.
+    ///
+    /// Strides are the field's own values, so a low cave under rough ground may be passed over. They end on multiples of the
+    /// voxel, so a height does not depend on the shapes far below it.
+    pub fn floors(&self, points: &[DVec3]) -> Result<Vec<f64>> {
+        let ([low, high], voxel) = (self.program.lattice.walls, self.program.lattice.voxel);
+        let (bottom, top) = ((low.y / voxel).ceil() as i32, (high.y / voxel).floor() as i32);
+        // The highest stop in the solid, and the lowest above that in the air, each with its value.
+        let mut brackets = vec![[(bottom - 1, -voxel), (top + 1, voxel)]; points.len()];
+        loop {
+            let next = |&[(solid, depth), (air, _)]: &[(i32, f32); 2]| match air > top {
+                true => solid.saturating_add((-0.8 * depth / voxel).max(1.0) as i32).min(top),
+                false => solid.midpoint(air),
+            };
+            let open = Vec::from_iter((0..points.len()).filter(|&at| brackets[at][1].0 - brackets[at][0].0 > 1));
+            if open.is_empty() {
+                break;
+            }
+            let ball = |&at: &usize| Ball {
+                centre: points[at].as_vec3().with_y(next(&brackets[at]) as f32 * voxel),
+                radius: 0.0,
+            };
+            let ranges = self.evaluator.ask(&Vec::from_iter(open.iter().map(ball)))?;
+            for (at, range) in open.into_iter().zip(ranges) {
+                brackets[at][usize::from(range.least >= 0.0)] = (next(&brackets[at]), range.least);
+            }
+        }
+        let height = |[(solid, below), (air, above)]: [(i32, f32); 2]| match (solid < bottom, air > top) {
+            (true, _) => f64::NEG_INFINITY,
+            (_, true) => f64::INFINITY,
+            _ => (f64::from(solid) + f64::from(below / (below - above))) * f64::from(voxel),
+        };
+        Ok(brackets.into_iter().map(height).collect())
+    }
+
     /// The ground that each point would fall onto, or if it is buried, that which it would rise to.
     pub fn nearest(&self, points: &[DVec3]) -> Result<Vec<Option<Spot>>> {
         let [low, high] = self.program.lattice.walls;

@@ -1,12 +1,14 @@
-//! What must be sampled before a field is made: where scattered and dropped copies stand, whether each `lipschitz`
+//! What must be sampled before a field is made: where scattered and dropped copies stand, how roads and drifts lie, whether each `lipschitz`
 //! holds, and whether the ground fits the bounds.
 //!
 //! The CPU backend answers, whichever one bakes, so the results are the same on every device and in every shard.
 
 mod darts;
+mod drift;
 mod ground;
 mod nearest;
 mod peaks;
+mod road;
 mod scatter;
 mod slopes;
 
@@ -73,12 +75,12 @@ fn sampler(scene: &Scene) -> Result<Box<dyn Evaluator>> {
     backend::on_cpu(Arc::new(Program::new(scene, Purpose::Asking, Target { coarseness: 16.0, ..Target::CPU }, None)?))
 }
 
-/// The addresses of the shapes that are scattered or dropped, each after those within it.
+/// The addresses of the shapes that are scattered, dropped or follow the ground, each after those within it.
 fn list_unsettled(shapes: &[Shape], address: &mut Vec<usize>, found: &mut Vec<Vec<usize>>) {
     for (index, shape) in shapes.iter().enumerate() {
         address.push(index);
         list_unsettled(shape.kind.children(), address, found);
-        if shape.copies.scatter.is_some() || shape.copies.landing.flatten().is_some() {
+        if shape.copies.scatter.is_some() || shape.copies.landing.flatten().is_some() || shape.kind.follows_ground() {
             found.push(address.clone());
         }
         address.pop();
@@ -108,6 +110,14 @@ impl<'a> Site<'a> {
 
     fn settle(&self, warnings: &mut Vec<Warning>) -> Result<Shape> {
         let (mut shape, copies) = (self.shape.clone(), &self.shape.copies);
+        match &mut shape.kind {
+            Kind::Road(road) => road.survey = Some(Arc::new(road::survey(self, road)?)),
+            Kind::SandDrift(drift) => {
+                let (surface, centre) = drift::surface(self, drift, warnings)?;
+                (drift.surface, shape.position) = (Some(surface), centre);
+            }
+            _ => {}
+        }
         let mut instances = match &copies.scatter {
             Some(scatter) => copies.multiplied(&scatter::rows(self, scatter, warnings)?),
             None => copies.instances().to_vec(),

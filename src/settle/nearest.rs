@@ -7,7 +7,7 @@ use super::sampler;
 use crate::backend::Ball;
 use crate::error::Result;
 use crate::field::{Lattice, Program};
-use crate::scene::{Kind, Scene, Shape};
+use crate::scene::{Kind, Op, Scene, Shape};
 
 /// A shape whose own surface is near a point.
 pub(crate) struct Near {
@@ -28,8 +28,9 @@ pub(crate) fn nearest_shapes(
 ) -> Result<Vec<Near>> {
     let shapes = scene.all_shapes();
     let copies = program.copies_at(point).into_par_iter().filter_map(|(ordinal, local, unit)| {
-        // A trail or an imprint has no surface of its own.
-        let shape = shapes.get(ordinal).filter(|shape| !shape.kind.presses() && is_wanted(ordinal, shape))?;
+        // These cannot be sampled without the shapes before them.
+        let is_alone = |shape: &Shape| !shape.kind.presses() && !shape.kind.follows_ground();
+        let shape = shapes.get(ordinal).filter(|shape| is_alone(shape) && is_wanted(ordinal, shape))?;
         let found = match &shape.kind {
             Kind::Metaballs { spheres, .. } => Ok(nearest_sphere(spheres, local)),
             _ => own_distance(shape, local, scene, &program.lattice).map(|distance| (distance, None)),
@@ -48,8 +49,10 @@ fn nearest_sphere(spheres: &[[f32; 4]], point: Vec3) -> (f32, Option<usize>) {
 
 /// Runs the shape's own WGSL, at a point of its own space.
 fn own_distance(shape: &Shape, point: Vec3, whole: &Scene, lattice: &Lattice) -> Result<f32> {
-    let unplaced =
-        Shape { copies: Default::default(), ..shape.clone() }.position([0.0; 3]).rotation([0.0; 3]).scale([1.0; 3]);
+    let unplaced = Shape { copies: Default::default(), op: Op::Add, ..shape.clone() }
+        .position([0.0; 3])
+        .rotation([0.0; 3])
+        .scale([1.0; 3]);
     let [min, max] = lattice.walls;
     let scene = whole.materials_alone().time(whole.settings.time);
     let scene = scene.voxel(lattice.voxel).tolerance(lattice.voxel).bounds(min.into(), max.into());

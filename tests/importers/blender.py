@@ -40,5 +40,6 @@ def looks(dunebake: Path, folder: Path) -> Checks:
         mesh = pictures.render(dunebake, view, folder, "mesh", "--view", "mesh")
         check, has_held = pictures.compare(dunebake, view, folder, "blender", picture, mesh)
         yield f"{check} from the preview's mesh", has_held
-        check, has_held = pictures.compare(dunebake, view, folder, "blender-raymarch", picture, allowed=6)
+        # It has no ripples and no maps, but a wrong or missing colour would differ by far more.
+        check, has_held = pictures.compare(dunebake, view, folder, "blender-raymarch", picture, allowed=2 * pictures.ALLOWED)
         yield f"{check} from the raymarch", has_held

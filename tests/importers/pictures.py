@@ -39,7 +39,7 @@ VIEWS = [
     View("level", "far", (-30, 34, 62), (4, 0, -4)),
     View("desert", "near", (30, 16, 70), (0, 8, 0)),
     View("desert", "far", (120, 130, 250), (0, 10, 0)),
-    View("platformer", "near", (14, 4, -14), (20, -1, -3)),
+    View("platformer", "near", (14, 4, -14.5), (20, -1, -3)),
     View("platformer", "far", (6, 9.5, -38), (2.5, 4.5, 0)),
     View("boulder-field", "near", (6, 4, -36), (-4, 1, -20)),
     View("boulder-field", "far", (20, 26, -62), (-4, 1, -10)),

@@ -5,11 +5,13 @@ use std::fs;
 use std::path::Path;
 
 use dunebake::{
-    Baker, Cache, Edges, Engine, Export, Landing, Material, Noise, Op, Placement, Scatter, Scene, Shape, Trail,
+    Baker, Cache, Edges, Engine, Export, Landing, Material, Noise, Op, Placement, Road, SandDrift, Scatter, Scene,
+    Shape, Trail,
 };
 use fastrand::Rng;
 use glam::Vec3;
 
+use crate::props::pyramid;
 use crate::support::{Folder, bakers, cpu, random_point};
 
 const HALF_SIDE: f32 = 16.0;
@@ -46,7 +48,15 @@ fn random_sphere(rng: &mut Rng) -> [f32; 4] {
 
 fn random_shape(rng: &mut Rng) -> Shape {
     let (size, at) = (0.8 + rng.f32(), place(rng));
-    let solid = match rng.u8(..14) {
+    let solid = match rng.u8(..19) {
+        14 => {
+            let road = Road::from_above(size, [[at.x, at.z], [at.x + 3.0, at.z + 1.0], [at.x + 5.0, at.z]]);
+            return Shape::road(road.depth(1.0)).material("rock");
+        }
+        15 => return Shape::sand_drift(SandDrift::new(0.5 * size).wind(360.0 * rng.f32()).tail(3.0)),
+        16 => return Shape::sphere(size).position(at.into()).op(Op::Paint).blend(0.2).material("rock"),
+        17 => Shape::tube([[0.0, 0.0, 0.0, size], [2.0, 0.5, 1.0, 0.6], [4.0, 0.0, 0.0, 0.8]]),
+        18 => pyramid(size),
         0 => {
             return Shape::trail(Trail::from_above(size, [[at.x, at.z], [at.x + 2.0, at.z + 1.0], [at.x + 3.0, at.z]]));
         }

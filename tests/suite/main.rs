@@ -10,6 +10,7 @@ mod clean;
 mod command;
 mod companions;
 mod copies;
+mod drifts;
 mod dunes;
 mod engines;
 mod gltf;
@@ -27,12 +28,15 @@ mod meshes;
 mod overwriting;
 #[cfg(feature = "glsl")]
 mod pages;
+mod paint;
 #[cfg(feature = "preview")]
 mod pictures;
 mod play;
+mod props;
 mod queries;
 #[cfg(all(feature = "preview", feature = "cli"))]
 mod render_command;
+mod roads;
 mod scatter;
 mod scene_files;
 mod seams;

@@ -127,6 +127,7 @@ fn pruning_leaves_a_fold_of_spheres_as_it_was() {
                     Op::Add => smooth_min(d, s),
                     Op::Subtract => -smooth_min(-d, s),
                     Op::Intersect => -smooth_min(-d, -s),
+                    Op::Paint => d,
                 },
             )
         };

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::{random_point, scene};
-use crate::scene::{Dunes, Edges, Mandelbulb, Noise, Op, Placement, Scene, Shape, Swing, Trail};
+use crate::scene::{Dunes, Edges, Mandelbulb, Noise, Op, Placement, Road, Scene, Shape, Swing, Trail};
 
 const RIPPLES: &str = "float sdf(vec3 p) { return length(p) - 1.5 + 0.2 * sin(2.0 * p.x) * cos(2.0 * p.z); }";
 
@@ -19,7 +19,11 @@ pub(super) fn crowd(seed: u64) -> Scene {
     let rng = &mut Rng::with_seed(seed);
     let ground = rng.bool().then(|| Shape::terrain(0.0, [Noise::new(3.0, 0.5)]));
     let shapes = Vec::from_iter((0..rng.u32(10..90)).flat_map(|index| small(rng, 2, index == 0)));
-    let scene = scene(ground.into_iter().chain(shapes)).voxel([0.01, 0.03][rng.usize(..2)]);
+    let path = Vec::from_iter((0..rng.u32(2..6)).map(|_| random_point(rng, 0.7).into()));
+    let road =
+        Road::new(0.1 + 0.2 * rng.f32(), path).shoulder(0.03).grade(0.3 * rng.f32()).depth(0.1 + 0.2 * rng.f32());
+    let road = rng.bool().then(|| Shape::road(road).material("rock").blend(0.2 * rng.f32()));
+    let scene = scene(ground.into_iter().chain(shapes).chain(road)).voxel([0.01, 0.03][rng.usize(..2)]);
     scene.occlusion(if rng.bool() { 0.0 } else { 0.3 }).edges(if rng.u32(..4) == 0 {
         Edges::Capped
     } else {
@@ -35,12 +39,18 @@ fn small(rng: &mut Rng, depth: u32, is_first: bool) -> Vec<Shape> {
             let [from, to] = [0, 1].map(|_| small(rng, depth - 1, true).remove(0));
             Shape::morph(from, to, 1.4 * rng.f32() - 0.2)
         }
+        0 if rng.bool() => Shape::tube((0..rng.u32(1..5)).map(|_| random_point(rng, 2.0).extend(rng.f32()).into())),
+        1 if rng.u32(..3) == 0 => {
+            let (offset, count) = (random_point(rng, 1.0), rng.u32(1..4));
+            Shape::mesh((0..count).map(|_| [(); 3].map(|()| (offset + random_point(rng, 1.0)).into()))).unwrap()
+        }
         _ => self::shape(rng, 0),
     };
     if matches!(shape.kind.name(), "plane" | "terrain" | "dunes" | "heightmap" | "code") {
         shape = Shape::group([shape, Shape::sphere(1.5).op(Op::Intersect).blend(0.3 * rng.f32())]);
     }
     let op = match rng.u32(..if depth == 2 { 7 } else { 8 }) {
+        0 if !is_first => Op::Paint,
         0..5 => Op::Add,
         5 | 6 => Op::Subtract,
         _ => Op::Intersect,

@@ -5,7 +5,7 @@ mod atlas;
 use self::atlas::Atlas;
 use super::translate::{Outcome, ShaderLanguage, translate};
 use crate::field::Palette;
-use crate::field::look::{Numbers, numbers, shared_wgsl};
+use crate::field::look::{Numbers, numbers, shared_wgsl, zone_numbers};
 
 const FORMULAS: &str = concat!(
     include_str!("../../../shaders/noise.wgsl"),
@@ -43,7 +43,10 @@ impl<'a> Look<'a> {
             format!("Material({}, {pattern}u, {rest}, {})", vector("f", tint), vector("u", &maps))
         });
         let places = self.atlas.maps.iter().map(|(map, at)| vector("u", &[at.x, at.y, map[0].columns, map[0].rows()]));
+        let zones = zone_numbers(self.palette)
+            .map(|(range, fade)| format!("Zone({}, {})", vector("f", &range), vector("f", &fade)));
         let wgsl = [
+            table("zone_numbered", "Zone", zones.enumerate()),
             format!("fn atlas_size() -> vec2f {{ return {}; }}", vector("f", &self.atlas.size.to_array())),
             table("material_numbered", "Material", materials.enumerate()),
             table("place_in_atlas", "vec4u", (1..).zip(places)),

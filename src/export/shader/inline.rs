@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::field::{Purpose, Target};
-use crate::scene::{Scene, Shape};
+use crate::scene::{Kind, Scene, Shape};
 use crate::settle::Settled;
 
 /// What Direct3D allows a shader's constant arrays, in rows of four numbers.
@@ -22,7 +22,7 @@ pub(super) fn wgsl(scene: &Scene) -> Result<String> {
     let rows = program.numbers.len() + program.tables.len() + program.cells.len();
     if rows > MAX_ROWS {
         return Err(scene.settings.origin.file().too_large(format!(
-            "a shader can hold {} numbers, and the scene has {}: use less noise, or shorter trails",
+            "a shader can hold {} numbers, and the scene has {}: use less noise, shorter paths or smaller meshes",
             4 * MAX_ROWS,
             4 * rows
         )));
@@ -40,7 +40,7 @@ pub(super) fn wgsl(scene: &Scene) -> Result<String> {
 
 fn refuse_images(shapes: &[Shape]) -> Result<()> {
     shapes.iter().try_for_each(|shape| {
-        if shape.kind.image().is_some() {
+        if shape.kind.image().is_some() || matches!(shape.kind, Kind::SandDrift(_)) {
             let cause = format!("{} reads an image, which a shader with no bindings cannot hold", shape.label());
             return Err(shape.origin.table().invalid(cause));
         }

@@ -85,11 +85,21 @@ impl Forms<'_> {
         let [low, high] = image.extremes.range;
         let (middle, reach) = (low.midpoint(high) * white, ((high - low) / 2.0 * white).abs() * GREATEST_GAIN);
         Height {
-            formula: "image_at(p.xz, it.form.w, false)".into(),
+            formula: "image_at(p.xz, it.form.w, false, false)".into(),
             words: [0, 0, 0, row],
             range: [middle - reach, middle + reach],
             steepness,
             cost: IMAGE_COST,
+        }
+    }
+
+    /// A B-spline is never steeper than its pixels. A drift that has not been settled lies far below.
+    pub(super) fn sand_drift(&mut self, surface: Option<&Image>) -> Height {
+        match surface {
+            Some(image) => {
+                Height { formula: "image_at(p.xz, it.form.w, true, false)".into(), ..self.heightmap(image, 1.0) }
+            }
+            None => self.terrain(-1e9, &[]),
         }
     }
 

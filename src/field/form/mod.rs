@@ -1,16 +1,19 @@
 //! What a shape is in its own space, which all of its copies share: a formula, its numbers, and what bounds it.
 
+mod chain;
 mod ground;
+mod mesh;
 mod path;
 mod relief;
 mod user;
 
 use std::collections::BTreeSet;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+pub(super) use self::chain::{Chain, spine};
 pub(super) use self::relief::Press;
 use super::code::Shader;
 use super::extent::escape_radius;
@@ -24,8 +27,8 @@ const MANDELBULB: &str = include_str!("../../../shaders/mandelbulb.wgsl");
 const STEP_COST: f32 = 4.0;
 
 pub(super) struct Form {
-    /// WGSL for its distance in the world, in terms of the step `it`, its own point `p`, `reach`, `heights`, `world`
-    /// and a group's fold `inner`. Shapes that differ only in numbers have the same.
+    /// WGSL for its distance in the world, in terms of the step `it`, its own point `p`, `reach`, `heights`, `world`,
+    /// the field `so_far` and a group's fold `inner`. Shapes that differ only in numbers have the same.
     pub formula: String,
     /// The step's `form`.
     pub words: [u32; 4],
@@ -39,7 +42,7 @@ pub(super) struct Form {
     pub is_warped: bool,
     /// Of a sample without the displacement, counted in spheres of a list.
     pub cost: f32,
-    /// Of all that decides its values, but pixels, paths and spheres.
+    /// Of all that decides its values, but pixels, paths, links and spheres.
     pub hash: u64,
     pub image: Option<Image>,
     /// Which of the scene's shapes it is, counting each before those within it.
@@ -57,8 +60,30 @@ pub(super) enum Role {
 /// A convex solid whose distance is no greater than the shape's, and less by at most the `slack`.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Hull {
-    RoundBox { core: Vec3, round: f32, slack: f32 },
-    Ground { top: f32, slack: f32 },
+    RoundBox {
+        centre: Vec3,
+        core: Vec3,
+        round: f32,
+        slack: f32,
+    },
+    /// Around two balls on the X axis, whose mean `radius` grows by `taper` in a metre.
+    RoundCone {
+        half: f32,
+        radius: f32,
+        taper: f32,
+    },
+    /// A level rectangle with a `bank` all around, down to a `depth`. The shape's distance may be `below` and `above` its.
+    Embankment {
+        half: Vec2,
+        bank: f32,
+        depth: f32,
+        below: f32,
+        above: f32,
+    },
+    Ground {
+        top: f32,
+        slack: f32,
+    },
     Unknown,
 }
 
@@ -136,7 +161,11 @@ impl Forms<'_> {
             Kind::Trail(trail) => self.trail(trail, unit)?,
             Kind::Imprint { mask, depth } => self.imprint(mask, *depth),
             Kind::Code(code) => self.user_code(shape, code)?,
-            Kind::Group { .. } | Kind::Variants { .. } | Kind::Morph { .. } => Form::group(),
+            Kind::Mesh(prop) => self.mesh(&prop.tree),
+            Kind::SandDrift(drift) => self.sand_drift(drift.surface.as_ref()).ground(hoist),
+            Kind::Group { .. } | Kind::Variants { .. } | Kind::Morph { .. } | Kind::Tube { .. } | Kind::Road(_) => {
+                Form::group()
+            }
         };
         let (hash, image) = (hash(shape, self.time) ^ plain.hash, shape.kind.image().cloned());
         Ok(Form { hash, image, ..self.displaced(plain, &shape.displace) })
@@ -155,7 +184,7 @@ impl Forms<'_> {
         // From here on a further step changes nothing that float32 can hold, and could overflow it.
         let bailout = f64::from(bulb.bailout).min(libm::pow(1e9, power.recip()));
         let size @ [.., radius] = [power, bulb.iterations.into(), bailout, escape_radius(power)].map(|it| it as f32);
-        let role = Role::Solid(Hull::RoundBox { core: Vec3::ZERO, round: radius, slack: radius });
+        let role = Role::Solid(Hull::RoundBox { centre: Vec3::ZERO, core: Vec3::ZERO, round: radius, slack: radius });
         let form = Form::new("mandelbulb(p, size_of(it), own_reach(it, reach)) * it.unit".into(), bits(size), role);
         Form { slope: UNBOUNDED, cost: 40.0 * bulb.iterations as f32, ..form }
     }
@@ -164,7 +193,7 @@ impl Forms<'_> {
 fn primitive(primitive: &Primitive, size: Size) -> Form {
     let (round, slack) = (primitive.hull)(size);
     let half = DVec3::from(DVec3::AXES.map(|axis| (primitive.support)(size.map(f64::from), axis))).as_vec3();
-    let hull = Hull::RoundBox { core: (half - round).max(Vec3::ZERO), round, slack };
+    let hull = Hull::RoundBox { centre: Vec3::ZERO, core: (half - round).max(Vec3::ZERO), round, slack };
     Form::solid(&format!("{}(p, size_of(it))", primitive.name), bits(size), hull)
 }
 
@@ -172,6 +201,8 @@ fn primitive(primitive: &Primitive, size: Size) -> Form {
 fn hash(Shape { kind, displace, .. }: &Shape, time: f32) -> u64 {
     let own = match kind {
         Kind::Metaballs { .. } | Kind::Group { .. } | Kind::Variants { .. } | Kind::Morph { .. } => String::new(),
+        Kind::Tube { .. } | Kind::Road(_) => String::new(),
+        Kind::SandDrift(drift) => format!("{:?}", drift.surface.as_ref().map(|it| (it.grid.columns, it.size))),
         Kind::Mandelbulb(bulb) => format!("{:?}", (bulb.iterations, bulb.bailout, bulb.power.at(time))),
         Kind::Heightmap { image, height: depth } | Kind::Imprint { mask: image, depth } => {
             format!("{:?}", (image.grid.columns, image.grid.count, image.grid.zero, image.grid.unit, image.size, depth))

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DQuat, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec3, DVec4, Vec3};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Form, Hull, Role};
@@ -15,11 +15,10 @@ use crate::field::prune::{Index, Need, Outside, Pruner, Window};
 use crate::field::step::{Run, Step};
 use crate::field::{Buffers, bits, wide};
 use crate::scene::Trail;
+use crate::scene::curve::{Fineness, curve};
 
 /// How far a segment may stray from the curve, in radii of the ball.
 const FLATNESS: f64 = 0.004;
-/// For a whole path. More would follow the curves of a long one no closer than its points do.
-const MAX_SEGMENTS: usize = 1 << 14;
 
 /// As `shaders/trail.wgsl` draws it. `edge`, `crest` and `end` are distances from the path.
 pub(super) struct Groove {
@@ -53,8 +52,10 @@ pub(in crate::field) struct Path {
 impl Path {
     /// Its distance will be true up to `known`.
     pub(super) fn new(trail: &Trail, known: f32, pruner: Pruner<'_>, buffers: &mut Buffers) -> Result<Self> {
-        let points = Vec::from_iter(trail.path.points.iter().copied().map(wide));
-        let (chain, is_from_above) = (curve(&points, FLATNESS * f64::from(trail.radius)), trail.path.is_from_above);
+        let points = Vec::from_iter(trail.path.points.iter().map(|&point| wide(point).extend(0.0)));
+        let fineness = Fineness { sag: FLATNESS * f64::from(trail.radius), turn: f64::INFINITY, length: f64::INFINITY };
+        let chain = Vec::from_iter(curve(&points, fineness).into_iter().map(DVec4::truncate));
+        let is_from_above = trail.path.is_from_above;
         let first_row = buffers.table(chain.windows(2).flat_map(|ends| {
             let span = ends[1] - ends[0];
             [ends[0].extend(0.0), span.extend(span.length_squared().max(1e-30).recip())]
@@ -97,29 +98,9 @@ impl Path {
 /// As pruning sees it: a box that has only a length.
 fn segment(ends: &[DVec3]) -> Step {
     let (way, length) = (ends[1] - ends[0]).normalize_and_length();
-    let hull = Hull::RoundBox { core: Vec3::X * (length / 2.0) as f32, round: 0.0, slack: 0.0 };
+    let hull = Hull::RoundBox { centre: Vec3::ZERO, core: Vec3::X * (length / 2.0) as f32, round: 0.0, slack: 0.0 };
     let form = Form { cost: 3.0, hash: length.to_bits(), ..Form::new(String::new(), [0; 4], Role::Solid(hull)) };
     // A segment is the same both ways, and half a turn would have no clear axis.
     let turn = DQuat::from_rotation_arc_colinear(DVec3::X, way);
     Step::new(&Arc::new(form), DAffine3::from_rotation_translation(turn, ends[0].midpoint(ends[1])), 1.0)
-}
-
-/// At least two points. Cubics join the given ones, and pass each halfway between the ways in and out.
-fn curve(points: &[DVec3], flatness: f64) -> Vec<DVec3> {
-    let last = points.len() - 1;
-    let way = |from: usize, to: usize| (points[to.min(last)] - points[from]).normalize_or_zero();
-    let heading = |at: usize| (way(at.saturating_sub(1), at) + way(at, at + 1)).normalize_or_zero();
-    let mut chain = vec![points[0]];
-    for at in 0..last.max(1) {
-        let (start, end) = (points[at], points[(at + 1).min(last)]);
-        let [leave, arrive] = [at, (at + 1).min(last)].map(|at| heading(at) * start.distance(end) - (end - start));
-        // A chord over the share s of a cubic strays by at most s² / 8 of its second derivative.
-        let bend = (4.0 * leave + 2.0 * arrive).length().max((2.0 * leave + 4.0 * arrive).length());
-        let pieces = ((bend / (8.0 * flatness)).sqrt().ceil() as usize).min(MAX_SEGMENTS / last.max(1)).max(1);
-        chain.extend((1..=pieces).map(|piece| {
-            let t = piece as f64 / pieces as f64;
-            start.lerp(end, t) + t * (1.0 - t) * ((1.0 - t) * leave - t * arrive)
-        }));
-    }
-    chain
 }

@@ -3,7 +3,7 @@
 //! A convex solid's distance lies above each of its tangent planes, and not far above. Shapes that are seen the same
 //! way share most of their variation over a cell, so bounds are taken relative to the nearest one's tangent plane.
 
-use glam::{BVec4A, DVec3, Vec3, Vec4};
+use glam::{BVec4A, DVec3, Vec2, Vec3, Vec4};
 
 use crate::field::extent::Extent;
 use crate::field::form::{Hull, Press, Role};
@@ -94,16 +94,32 @@ impl Eye {
         let ([x, y, z], zero) = (self.local, Vec4::ZERO);
         let (beyond, depth, round, slack) = match step.form.role {
             Role::Spheres(_) => ([x - item.ball[0], y - item.ball[1], z - item.ball[2]], zero, item.ball[3], 0.0),
-            Role::Solid(Hull::RoundBox { core, round, slack }) => {
+            Role::Solid(Hull::RoundBox { centre, core, round, slack }) => {
+                let [x, y, z] = [x - centre.x, y - centre.y, z - centre.z];
                 let beyond = |at: Vec4, half: f32| at - at.clamp(Vec4::splat(-half), Vec4::splat(half));
                 let depth = (x.abs() - core.x).max(y.abs() - core.y).max(z.abs() - core.z).min(zero);
                 ([beyond(x, core.x), beyond(y, core.y), beyond(z, core.z)], depth, round, slack)
+            }
+            Role::Solid(Hull::RoundCone { half, radius, taper }) => {
+                let lean = (y * y + z * z).sqrt() * (taper / (1.0 - taper * taper).max(1e-12).sqrt());
+                let nearest = (x + lean).clamp(Vec4::splat(-half), Vec4::splat(half));
+                ([x - nearest, y, z], -taper * nearest, radius, 0.0)
             }
             Role::Solid(Hull::Ground { top, slack }) => {
                 let rounding = self.rounding + ROUNDING * (top.abs() + slack) * step.unit;
                 let (gradient, slack) = (self.in_world(step, [zero, Vec4::ONE, zero]), rounding + slack * step.unit);
                 let (value, radius) = ((y - top) * step.unit, Vec4::splat(ENDLESS));
                 return Some(Tangent { value, gradient, radius, slack: [rounding, slack] });
+            }
+            Role::Solid(Hull::Embankment { half, bank, depth, below, above }) => {
+                let local = embankment(self.local, half, bank, depth);
+                let rounding = self.rounding + ROUNDING * (local.value.abs() + depth) * step.unit;
+                return Some(Tangent {
+                    value: local.value * step.unit,
+                    gradient: self.in_world(step, local.gradient),
+                    radius: local.radius * step.unit,
+                    slack: [below, above].map(|slack| rounding + slack * step.unit),
+                });
             }
             _ => return None,
         };
@@ -216,6 +232,22 @@ impl Boxes for QueryBox<'_> {
 
     fn tilt(&self) -> Vec4 {
         Vec4::ZERO
+    }
+}
+
+/// The greater of two convex functions, for its banks and for its underside. It bends where the two are near each other.
+fn embankment([x, y, z]: Points, half: Vec2, bank: f32, depth: f32) -> Tangent {
+    let beyond = |at: Vec4, half: f32| at - at.clamp(Vec4::splat(-half), Vec4::splat(half));
+    let (x, z, cosine, tiny) =
+        (beyond(x, half.x), beyond(z, half.y), (1.0 + bank * bank).sqrt().recip(), Vec4::splat(1e-9));
+    let away = (x * x + z * z).sqrt().max(tiny);
+    let (top, under, outward) = (cosine * (y + bank * away), -y - depth, cosine * bank / away);
+    let pick = |of_top: Vec4, of_under: f32| Vec4::select(top.cmpge(under), of_top, Vec4::splat(of_under));
+    Tangent {
+        value: top.max(under),
+        gradient: [pick(x * outward, 0.0), pick(Vec4::splat(cosine), -1.0), pick(z * outward, 0.0)],
+        radius: away.min((top - under).abs() / 2.0).max(tiny),
+        slack: [Vec4::ZERO; 2],
     }
 }
 

@@ -107,11 +107,17 @@ impl Sieve {
         demand: Demand,
         keep: impl FnMut(usize, BVec4A),
     ) -> Verdict {
-        self.drop_hidden(run, members, boxes);
+        self.drop_hidden(run, members, boxes, demand.has_materials);
         self.drop_overruled(run, demand, boxes.tilt(), keep)
     }
 
-    fn drop_hidden<'i>(&mut self, run: &Run, members: impl Iterator<Item = &'i Item>, boxes: &mut impl Boxes) {
+    fn drop_hidden<'i>(
+        &mut self,
+        run: &Run,
+        members: impl Iterator<Item = &'i Item>,
+        boxes: &mut impl Boxes,
+        has_materials: bool,
+    ) {
         self.leads.clear();
         self.folds.clear();
         self.folds.push(if run.is_first { NOTHING } else { Interval::ALL });
@@ -157,6 +163,10 @@ impl Sieve {
                     Interval { low: side(so_far.low, bounds.low, -1.0), high: side(so_far.high, bounds.high, 1.0) }
                 }
                 Join::Mix(_) => Interval::ALL,
+                Join::Paint(blend) => {
+                    passes = BVec4A::splat(has_materials) & !bounds.low.cmpgt(boxes.tilt() + blend);
+                    so_far
+                }
                 Join::Press => Interval { low: so_far.low + bounds.low, high: so_far.high + bounds.high },
             };
             self.leads.push(Lead { member, step: item.step, passes, bounds, highest_so_far: so_far.high, distance });
@@ -183,7 +193,7 @@ impl Sieve {
         for lead in self.leads.iter().rev() {
             let step = &run.steps[lead.step as usize];
             let level = &mut self.levels[usize::from(step.depth)];
-            let (stays, inner) = level.meet(step, lead, has_materials);
+            let (stays, inner) = level.meet(step, lead, has_materials, tilt);
             if let Role::Group = step.form.role {
                 let ceilings = [Ceiling::at(inner + step.bumps()), Ceiling::NONE];
                 self.levels[usize::from(step.depth) + 1] =
@@ -220,7 +230,7 @@ impl Sieve {
 impl Level {
     /// Goes back past a step. Returns where it stays, and from what distance on it does nothing.
     #[inline(always)]
-    fn meet(&mut self, step: &Step, lead: &Lead, has_materials: bool) -> (BVec4A, Vec4) {
+    fn meet(&mut self, step: &Step, lead: &Lead, has_materials: bool, tilt: Vec4) -> (BVec4A, Vec4) {
         let (mut stays, mut idle_from) = (self.is_kept & lead.passes, Vec4::splat(ENDLESS));
         match step.join {
             Join::Smooth(op, blend) => {
@@ -241,6 +251,7 @@ impl Level {
                 }
             }
             Join::Mix(_) => self.ceilings = [Ceiling::NONE; 2],
+            Join::Paint(blend) => idle_from = tilt + blend,
             Join::Press => {
                 for (ceiling, rise) in self.ceilings.iter_mut().zip([-lead.bounds.low, lead.bounds.high]) {
                     (ceiling.value, ceiling.lowest) = (ceiling.value + rise, ceiling.lowest + rise);

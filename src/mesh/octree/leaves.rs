@@ -66,7 +66,8 @@ struct Builder<'a> {
     net: SurfaceNetsBuffer,
 }
 
-pub(super) fn octree(bricks: &Bricks<'_>, refinement: Refinement) -> Octree {
+/// `busy` has a bit for each block of 2³ cells in each brick that is not to be merged.
+pub(super) fn octree(bricks: &Bricks<'_>, refinement: Refinement, mut busy: Vec<u64>) -> Octree {
     let mut it = Builder {
         tile: bricks.tile,
         bricks,
@@ -77,8 +78,7 @@ pub(super) fn octree(bricks: &Bricks<'_>, refinement: Refinement) -> Octree {
         others: FxHashMap::default(),
         net: SurfaceNetsBuffer::default(),
     };
-    // One bit for each block of 2³ cells that touches a split voxel. Merged, it would have needles for triangles.
-    let mut busy = vec![0_u64; bricks.all.len()];
+    // Merged, a block that touches a split voxel would have needles for triangles.
     for cell in refinement.voxels.iter().map(|voxel| voxel.cell()) {
         bricks.holding(cell).inspect(|&(brick, place)| it.slots[brick][usize::from(Code::of(place).0)] = SPLIT);
         for (brick, place) in (0..8).filter_map(|corner| bricks.holding(cell + 2 * offset(corner) - 1)) {

@@ -5,6 +5,7 @@
 
 mod doubt;
 mod leaves;
+mod paint;
 mod refine;
 
 use glam::{IVec3, Vec3};
@@ -109,5 +110,5 @@ pub(super) struct Octree {
 
 pub(super) fn octree(context: &Context<'_>, bricks: &[Brick]) -> Result<Octree> {
     let index = leaves::Bricks::new(&context.tile, bricks);
-    Ok(leaves::octree(&index, refine::refine(context, &index)?))
+    Ok(leaves::octree(&index, refine::refine(context, &index)?, paint::mottled(context, bricks)?))
 }

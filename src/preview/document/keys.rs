@@ -60,7 +60,7 @@ macro_rules! choice {
     };
 }
 
-choice!(Op, [Op::Add, Op::Subtract, Op::Intersect], ["add", "subtract", "intersect"]);
+choice!(Op, [Op::Add, Op::Subtract, Op::Intersect, Op::Paint], ["add", "subtract", "intersect", "paint"]);
 choice!(Edges, [Edges::Open, Edges::Capped], ["open", "capped"]);
 choice!(bool, [false, true], ["smooth", "ridged"]);
 
@@ -89,6 +89,20 @@ impl Keys for Shape {
         let presses = self.kind.presses();
         let mut keys = match &mut self.kind {
             Kind::Plane | Kind::Group { .. } | Kind::Variants { .. } | Kind::Metaballs { .. } => Vec::new(),
+            Kind::Tube { .. } | Kind::Mesh(_) => Vec::new(),
+            Kind::Road(road) => vec![
+                ("width", Number(&mut road.width, Positive)),
+                ("shoulder", Number(&mut road.shoulder, NotNegative)),
+                ("grade", Number(&mut road.grade, Limit::Share)),
+                ("bank", Number(&mut road.bank, Degrees)),
+                ("depth", Slot::OptionalNumber(&mut road.depth)),
+                ("path", Slot::Path(&mut road.path)),
+            ],
+            Kind::SandDrift(drift) => vec![
+                ("height", Number(&mut drift.height, Positive)),
+                ("wind", Number(&mut drift.wind, Degrees)),
+                ("tail", Number(&mut drift.tail, Positive)),
+            ],
             Kind::Primitive { primitive, size } => Vec::from_iter(primitive.values(size).map(|(key, numbers)| {
                 let limit = if matches!(key.rule, Rule::Positive) { Positive } else { NotNegative };
                 (key.name, if key.count == 1 { Number(&mut numbers[0], limit) } else { PerAxis(numbers, limit) })

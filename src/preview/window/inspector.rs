@@ -50,6 +50,7 @@ fn title(shape: &Shape) -> String {
         Op::Add => name,
         Op::Subtract => format!("{name}, subtracted"),
         Op::Intersect => format!("{name}, intersected"),
+        Op::Paint => format!("{name}, painted"),
     }
 }
 

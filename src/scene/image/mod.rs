@@ -40,7 +40,7 @@ pub(crate) struct Extremes {
 }
 
 impl Image {
-    pub(super) fn new(columns: usize, values: impl IntoIterator<Item = f32>, size: [f32; 2]) -> Self {
+    pub fn new(columns: usize, values: impl IntoIterator<Item = f32>, size: [f32; 2]) -> Self {
         Self::of(Grid::of_floats(columns, values), size)
     }
 

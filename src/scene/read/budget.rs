@@ -63,7 +63,7 @@ impl Totals {
 
     fn check(&self, file: Value<'_>) -> Result<()> {
         let (what, limit) = if self.text_bytes > MAX_TEXT_BYTES {
-            ("lists and shaders", format!("{} MiB", MAX_TEXT_BYTES >> 20))
+            ("lists, meshes and shaders", format!("{} MiB", MAX_TEXT_BYTES >> 20))
         } else if self.pixels > MAX_PIXELS {
             ("images", format!("{MAX_PIXELS} pixels"))
         } else if self.map_pixels > MAX_MAP_PIXELS || self.kept_map_pixels > MAX_KEPT_MAP_PIXELS {

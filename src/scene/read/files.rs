@@ -56,6 +56,11 @@ pub(super) fn layout(table: &Table<'_>) -> Result<Layout> {
     })
 }
 
+pub(super) fn mesh(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    let file = table.required("file")?;
+    Shape::read_mesh(&path(file, folder)?, file.place())
+}
+
 pub(super) fn imprint(table: &Table<'_>, folder: &Path) -> Result<Shape> {
     let (file, size) = (table.required("file")?, table.required("size")?.per_axis()?);
     Shape::read_imprint(&path(file, folder)?, size, number(table, "depth")?, file.place())

@@ -6,7 +6,7 @@ use super::path;
 use crate::error::Result;
 use crate::scene::sky::Gradient;
 use crate::scene::table::{Table, Value};
-use crate::scene::{Map, Material, Scene, Sky, Storm, Texture, colour, material};
+use crate::scene::{Map, Material, Scene, Sky, Storm, Texture, Zone, colour, material};
 
 const MAPS: [(&str, Map); 4] =
     [("albedo", Map::Albedo), ("normal", Map::Normal), ("occlusion", Map::Occlusion), ("height", Map::Height)];
@@ -34,7 +34,7 @@ pub(super) fn materials(all: Value<'_>, folder: &Path, scene: &mut Scene) -> Res
 fn one_material(table: &Table<'_>, plain: Material, folder: &Path) -> Result<Material> {
     let numbers =
         ["tiling", "sharpness", "normal_scale", "parallax", "smoothness", "metallic", "glitter", "rim", "wind"];
-    let others = ["pattern", "tint", "model", "ambient", "exponent", "cover", "cover_slope", "friction"];
+    let others = ["pattern", "tint", "model", "ambient", "exponent", "cover", "cover_slope", "friction", "zones"];
     table.allow(&[&numbers[..], &others, &MAPS.map(|(key, _)| key)].concat(), "a material")?;
 
     let patterns: [(_, fn() -> _); 3] =
@@ -47,9 +47,17 @@ fn one_material(table: &Table<'_>, plain: Material, folder: &Path) -> Result<Mat
     for (key, map) in MAPS {
         it.maps[map as usize] = table.optional(key, |file| Texture::read(&path(file, folder)?, map, file.place()))?;
     }
+    it.zones = table.optional("zones", |list| list.each(|item| zone(&item.table()?)))?.unwrap_or_default();
     it.friction = table.optional("friction", Value::number)?;
     let cover = table.optional("cover", Value::text)?.map(material::key);
     Ok(Material { tint: table.optional("tint", colour)?, phong: phong(table)?, cover, origin: table.origin(), ..it })
+}
+
+fn zone(table: &Table<'_>) -> Result<Zone> {
+    table.allow(&["material", "slope", "height", "fade"], "a zone")?;
+    let mut zone = Zone { origin: table.origin(), ..Zone::new(table.required("material")?.text()?) };
+    replace(table, ["slope", "height", "fade"], [&mut zone.slope, &mut zone.height, &mut zone.fade], Value::numbers)?;
+    Ok(zone)
 }
 
 fn phong(table: &Table<'_>) -> Result<Option<[f32; 2]>> {

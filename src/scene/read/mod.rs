@@ -5,6 +5,7 @@ mod copies;
 mod export;
 mod files;
 mod look;
+mod paths;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -13,7 +14,7 @@ use toml::de::DeTable;
 
 use super::primitive::{PRIMITIVES, Primitive};
 use super::table::{Lines, Table, Value};
-use super::{Dunes, Edges, Mandelbulb, Noise, Op, Scene, Settings, Shape, Swing, Tile, Trail, material};
+use super::{Dunes, Edges, Mandelbulb, Noise, Op, SandDrift, Scene, Settings, Shape, Swing, Tile, material};
 use crate::error::{Error, Place, Result};
 
 const SHARED_KEYS: [&str; 9] = ["type", "name", "material", "op", "blend", "position", "rotation", "scale", "displace"];
@@ -28,19 +29,23 @@ enum Type {
 }
 
 /// Each `type` but the primitives, with its own keys and its reader.
-const OTHER_TYPES: [(&str, (&[&str], ReadShape)); 12] = [
+const OTHER_TYPES: [(&str, (&[&str], ReadShape)); 16] = [
     ("plane", (&[], |_, _| Ok(Shape::plane()))),
     ("mandelbulb", (&["power", "iterations", "bailout"], mandelbulb)),
     ("metaballs", (&["spheres", "file", "radius"], files::metaballs)),
     ("terrain", (&["height", "noise"], terrain)),
     ("dunes", (&["spacing", "height", "wind", "sinuosity", "seed", "noise"], dunes)),
     ("heightmap", (&files::HEIGHTMAP_KEYS, files::heightmap)),
-    ("trail", (&["path", "radius", "depth", "rim"], trail)),
+    ("trail", (&["path", "radius", "depth", "rim"], paths::trail)),
     ("imprint", (&["file", "size", "depth"], files::imprint)),
     ("group", (&["shape"], |t, folder| Ok(Shape::group(shapes(t.required("shape")?, folder)?)))),
     ("variants", (&["shape"], |t, folder| Ok(Shape::variants(shapes(t.required("shape")?, folder)?)))),
     ("morph", (&["shape", "amount"], morph)),
     ("code", (&["file", "function", "uniforms", "lipschitz"], files::code)),
+    ("mesh", (&["file"], files::mesh)),
+    ("tube", (&["path", "radius"], paths::tube)),
+    ("road", (&["path", "width", "shoulder", "grade", "bank", "depth", "fill"], paths::road)),
+    ("sand_drift", (&["height", "wind", "tail"], sand_drift)),
 ];
 
 static TYPES: LazyLock<Vec<(&str, Type)>> = LazyLock::new(|| {
@@ -156,7 +161,7 @@ fn shape(table: &Table<'_>, folder: &Path) -> Result<Shape> {
     table.allow(&kind.keys(), &format!("a {} shape", name.text()?))?;
 
     let plain = copies::copied(kind.read(table, folder)?, table, folder)?;
-    let ops = [("add", Op::Add), ("subtract", Op::Subtract), ("intersect", Op::Intersect)];
+    let ops = [("add", Op::Add), ("subtract", Op::Subtract), ("intersect", Op::Intersect), ("paint", Op::Paint)];
     Ok(Shape {
         name: table.optional("name", Value::text)?.map(str::to_owned),
         material: table.optional("material", Value::text)?.map(material::key),
@@ -234,15 +239,9 @@ fn dunes(table: &Table<'_>, _: &Path) -> Result<Shape> {
     Ok(Shape::dunes(dunes, layers::<2>(table, "noise")?))
 }
 
-fn trail(table: &Table<'_>, _: &Path) -> Result<Shape> {
-    let (path, radius) = (table.required("path")?, number(table, "radius")?);
-    let plain = match path.list()?.next().and_then(|first| first.list().ok()).map(|first| first.len()) {
-        Some(2) => Trail::from_above(radius, path.each(Value::numbers)?),
-        Some(3) => Trail::new(radius, path.each(Value::numbers)?),
-        _ => return Err(path.must_be("a list of [x, z] points, or of [x, y, z] points")),
-    };
-    let [depth, rim] = ["depth", "rim"].map(|key| table.optional(key, Value::number));
-    Ok(Shape::trail(Trail { depth: depth?, rim: rim?, ..plain }))
+fn sand_drift(table: &Table<'_>, _: &Path) -> Result<Shape> {
+    let plain = SandDrift::new(number(table, "height")?).wind(number_or_zero(table, "wind")?);
+    Ok(Shape::sand_drift(table.optional("tail", Value::number)?.into_iter().fold(plain, SandDrift::tail)))
 }
 
 fn layers<const AXES: usize>(table: &Table<'_>, key: &'static str) -> Result<Vec<Noise>> {

@@ -3,17 +3,20 @@
 use super::{Checker, Rule};
 use crate::error::Result;
 use crate::scene::sky::DAY;
-use crate::scene::{Material, Origin, Scene, Sky, Storm, material, nearest};
+use crate::scene::{Material, Origin, Scene, Sky, Storm, Zone, material, nearest};
 
 const SHARE: [f32; 2] = [0.0, 1.0];
 /// Light may be brighter than white.
 const BRIGHTEST: f32 = 4.0;
+const MAX_ZONES: usize = 16;
 
 pub(super) fn look(scene: &Scene) -> Result<()> {
     for (name, one) in &scene.materials {
         let check = Checker { origin: &one.origin, owner: format!(" (in the material {name:?})") };
         material(one, &check)?;
         one.cover.iter().try_for_each(|cover| is_defined("cover", cover, scene, &check))?;
+        check.that("zones", one.zones.len() <= MAX_ZONES, &format!("a material has at most {MAX_ZONES} zones"))?;
+        one.zones.iter().try_for_each(|it| zone(it, scene, &check.within_table(&it.origin)))?;
         let mut above = scene.covers(name).take(material::MAX_USED);
         check.that("cover", above.all(|cover| cover != name), "it would settle on itself")?;
     }
@@ -49,6 +52,16 @@ fn material(material: &Material, check: &Checker<'_>) -> Result<()> {
     let [from, to] = material.cover_slope;
     check.within("cover_slope", [-1.0, 1.0], [from, to])?;
     check.that("cover_slope", from < to, "`cover_slope` must rise, as [0.5, 0.9] does")
+}
+
+fn zone(zone: &Zone, scene: &Scene, check: &Checker<'_>) -> Result<()> {
+    is_defined("material", &zone.material, scene, check)?;
+    check.within("slope", [0.0, 90.0], zone.slope)?;
+    check.numbers("height", Rule::Any, zone.height)?;
+    check.numbers("fade", Rule::Positive, zone.fade)?;
+    [("slope", zone.slope), ("height", zone.height)].into_iter().try_for_each(|(key, [from, to])| {
+        check.that(key, from < to, &format!("`{key}` is a range, and its lower end comes first"))
+    })
 }
 
 fn sky(sky: &Sky) -> Result<()> {

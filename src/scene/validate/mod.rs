@@ -7,7 +7,11 @@ use self::copies::Multitude;
 pub(super) use self::copies::placement;
 use super::image::MAX_PIXELS;
 use super::primitive::Key;
-use super::{Dunes, Image, Kind, Mandelbulb, Motion, Noise, Op, Origin, Scene, Settings, Shape, Swing, Tile, Trail};
+use super::prop::MAX_TRIANGLES;
+use super::{
+    Dunes, Image, Kind, Mandelbulb, Motion, Noise, Op, Origin, Road, SandDrift, Scene, Settings, Shape, Swing, Tile,
+    Trail,
+};
 use crate::error::Result;
 
 const MAX_DEPTH: usize = 32;
@@ -139,11 +143,38 @@ struct Tally {
     copies: f64,
     spheres: f64,
     pixels: usize,
+    triangles: usize,
 }
 
 fn starts_fold(first: &Shape) -> Result<()> {
-    let cause = || format!("{} presses into the shapes before it in its list, and there is none", first.label());
-    if first.kind.presses() { Err(first.origin.table().invalid(cause())) } else { Ok(()) }
+    let verb = match &first.kind {
+        kind if kind.presses() => "presses into",
+        kind if kind.follows_ground() => "lies on",
+        _ if first.op == Op::Paint => "paints",
+        _ => return Ok(()),
+    };
+    Err(first
+        .origin
+        .table()
+        .invalid(format!("{} {verb} the shapes before it in its list, and there is none", first.label())))
+}
+
+/// Such a shape is surveyed once, upright and in the world's space.
+fn on_ground(this: &Shape, depth: usize, scene: &Scene, check: &Checker<'_>) -> Result<()> {
+    check.that("type", depth == 0, "it follows the whole ground, so it cannot be in a group")?;
+    check.that("op", this.op == Op::Add, "`op` does not apply")?;
+    check.that("rotation", this.rotation == [0.0; 3], "`rotation` does not apply")?;
+    check.that("scale", this.scale == [1.0; 3], "`scale` does not apply")?;
+    let is_alone = !this.copies.are_given() && this.copies.landing.flatten().is_none();
+    check.that("type", is_alone, "it can have no copies, and does not `drop`")?;
+    match &this.kind {
+        Kind::Road(road) => look::is_defined("fill", &road.fill, scene, check),
+        Kind::SandDrift(SandDrift { surface: None, .. }) => {
+            check.that("position", this.position == [0.0; 3], "`position` does not apply")?;
+            check.that("type", scene.settings.bounds.is_some(), "it covers the scene's `bounds`, and there are none")
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Tally {
@@ -153,6 +184,9 @@ impl Tally {
         self.pixels += shape.images().map(|image| image.grid.count).sum::<usize>();
         if let Kind::Metaballs { spheres, .. } = &shape.kind {
             self.spheres += spheres.len() as f64 * multitude.count;
+        }
+        if let Kind::Mesh(prop) = &shape.kind {
+            self.triangles += prop.given;
         }
         if shape.kind.children().is_empty() {
             self.leaves += 1;
@@ -168,6 +202,8 @@ impl Tally {
             ("drop", format!("at most {MAX_DROPPED} shapes `drop`: let one stand for many, with `copies`"))
         } else if self.pixels > MAX_PIXELS {
             ("file", format!("a scene's images hold at most {MAX_PIXELS} pixels in all"))
+        } else if self.triangles > MAX_TRIANGLES {
+            ("file", format!("a scene's meshes hold at most {MAX_TRIANGLES} triangles in all"))
         } else if self.spheres > MAX_SPHERES as f64 {
             let by = multitude.cause.map(|(_, key)| format!(", counting those that `{key}` copies"));
             ("spheres", format!("a scene lists at most {MAX_SPHERES} spheres{}", by.unwrap_or_default()))
@@ -201,6 +237,9 @@ fn shape(this: &Shape, depth: usize, around: Multitude<'_>, scene: &Scene, tally
         check.that("op", this.op == Op::Add, "`op` does not apply")?;
         check.that("blend", this.blend == 0.0, "`blend` does not apply")?;
         check.that("material", this.material.is_none(), "`material` does not apply")?;
+    }
+    if this.kind.follows_ground() {
+        on_ground(this, depth, scene, &check)?;
     }
     this.material.iter().try_for_each(|name| look::is_defined("material", name, scene, &check))?;
     let is_displaceable = this.displace.is_empty() || this.kind.is_displaceable();
@@ -254,14 +293,43 @@ fn kind(kind: &Kind, check: &Checker<'_>) -> Result<()> {
         }
         Kind::Morph { amount, .. } => check.swing("amount", *amount),
         Kind::Code(code) => check.numbers("lipschitz", Rule::Positive, code.lipschitz),
+        Kind::Tube { path: points } => {
+            path(points, 1, check)?;
+            check.numbers("radius", Rule::NotNegative, points.iter().map(|point| point[3]))
+        }
+        Kind::Road(form) => road(form, check),
+        Kind::SandDrift(SandDrift { height, wind, tail, .. }) => {
+            check.numbers("height", Rule::Positive, [*height])?;
+            check.numbers("wind", Rule::Any, [*wind])?;
+            check.within("tail", [2.0, 20.0], [*tail])
+        }
+        Kind::Mesh(_) => Ok(()),
     }
 }
 
+fn path<const N: usize>(points: &[[f32; N]], least: usize, check: &Checker<'_>) -> Result<()> {
+    let cause = format!("`path` must list {least} to {MAX_PATH_POINTS} points, not {}", points.len());
+    check.that("path", (least..=MAX_PATH_POINTS).contains(&points.len()), &cause)?;
+    check.numbers("path", Rule::Any, points.iter().flatten().copied())
+}
+
+fn road(road: &Road, check: &Checker<'_>) -> Result<()> {
+    let points = &road.path.points;
+    path(points, 2, check)?;
+    let moves = points.iter().any(|&[x, _, z]| [x, z] != [points[0][0], points[0][2]]);
+    check.that("path", moves, "the points of `path` all stand in one place")?;
+    check.numbers("width", Rule::Positive, [road.width])?;
+    check.numbers("shoulder", Rule::NotNegative, [road.shoulder])?;
+    check.within("bank", [10.0, 85.0], [road.bank])?;
+    check.numbers("grade", Rule::NotNegative, [road.grade])?;
+    let cause = "`grade` is the rise in a metre, such as 0.12 for 12%, and must be gentler than the `bank`";
+    check.that("grade", f64::from(road.grade) < road.bank_slope(), cause)?;
+    check.numbers("depth", Rule::Positive, road.depth)
+}
+
 fn trail(trail: &Trail, check: &Checker<'_>) -> Result<()> {
-    let (points, [depth, rim]) = (&trail.path.points, trail.depth_and_rim());
-    let cause = format!("`path` must list 1 to {MAX_PATH_POINTS} points, not {}", points.len());
-    check.that("path", (1..=MAX_PATH_POINTS).contains(&points.len()), &cause)?;
-    check.numbers("path", Rule::Any, points.iter().flatten().copied())?;
+    let [depth, rim] = trail.depth_and_rim();
+    path(&trail.path.points, 1, check)?;
     check.numbers("radius", Rule::Positive, [trail.radius])?;
     check.numbers("depth", Rule::Positive, [depth])?;
     check.that("depth", depth <= 0.75 * trail.radius, "`depth` must be at most three quarters of the radius")?;

@@ -1,0 +1,111 @@
+//! A user's mesh, closed and sorted into a tree for distance queries.
+
+mod close;
+mod gltf;
+mod obj;
+mod stl;
+mod tree;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::Vec3;
+
+pub(crate) use self::tree::{Node, Tree};
+use super::{Kind, Shape, text};
+use crate::error::{Place, Result};
+
+pub(super) const MAX_TRIANGLES: usize = 10_000_000;
+/// That many triangles take about this much as OBJ, with normals and UVs.
+const MAX_BYTES: u64 = 2 << 30;
+
+/// Counter-clockwise from outside.
+pub(crate) type Triangle = [Vec3; 3];
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub(crate) struct Prop {
+    pub tree: Arc<Tree>,
+    /// How many triangles it had before its holes were closed.
+    pub given: usize,
+    pub files: Vec<PathBuf>,
+}
+
+/// Why a file is no mesh.
+enum Fault {
+    TooMany,
+    /// With the line, in a text.
+    Damaged(Option<usize>, String),
+}
+
+fn damaged(cause: impl ToString) -> Fault {
+    Fault::Damaged(None, cause.to_string())
+}
+
+fn within_limit(triangles: usize) -> std::result::Result<(), Fault> {
+    if triangles > MAX_TRIANGLES { Err(Fault::TooMany) } else { Ok(()) }
+}
+
+impl Shape {
+    /// The solid within some triangles, whose corners run counter-clockwise from outside. Holes are closed.
+    pub fn mesh(triangles: impl IntoIterator<Item = [[f32; 3]; 3]>) -> Result<Self> {
+        let triangles = triangles.into_iter().take(MAX_TRIANGLES + 1).map(|corners| corners.map(Vec3::from)).collect();
+        Prop::new(triangles, Vec::new()).map(Kind::Mesh).map(Self::new).map_err(|fault| fault.error(None))
+    }
+
+    /// A [`mesh`](Self::mesh) from an .obj, .stl, .glb or .gltf file.
+    pub fn mesh_file(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read_mesh(path.as_ref(), Place::default())
+    }
+
+    pub(super) fn read_mesh(path: &Path, named_at: Place) -> Result<Self> {
+        let (ending, mut files) = (text::extension(path), vec![path.to_owned()]);
+        if !["obj", "stl", "glb", "gltf"].contains(&&*ending) {
+            return Err(named_at.invalid(format!("{} must be an .obj, .stl, .glb or .gltf file", path.display())));
+        }
+        let bytes = text::bytes(path, MAX_BYTES, named_at)?;
+        let triangles = match &*ending {
+            "obj" => obj::read(&encoding_rs::UTF_8.decode(&bytes).0),
+            "stl" => stl::read(&bytes),
+            _ => gltf::read(&bytes, path, &mut files),
+        };
+        let prop = triangles.and_then(|triangles| Prop::new(triangles, files));
+        prop.map(Kind::Mesh).map(Self::new).map_err(|fault| fault.error(Some(path)))
+    }
+}
+
+impl Prop {
+    fn new(triangles: Vec<Triangle>, files: Vec<PathBuf>) -> std::result::Result<Self, Fault> {
+        within_limit(triangles.len())?;
+        if let Some(stray) = triangles.iter().flatten().find(|corner| !corner.abs().cmple(Vec3::splat(1e9)).all()) {
+            return Err(damaged(format!("the vertex {stray} is not within ±1e9")));
+        }
+        let (given, closed) = (triangles.len(), close::closed(triangles));
+        if closed.is_empty() {
+            return Err(damaged("it has no triangles"));
+        }
+        Ok(Self { tree: Arc::new(Tree::new(closed)), given, files })
+    }
+}
+
+impl std::fmt::Debug for Prop {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Prop").field("hash", &self.tree.hash).finish_non_exhaustive()
+    }
+}
+
+impl Fault {
+    fn error(self, path: Option<&Path>) -> crate::Error {
+        match self {
+            Self::TooMany => Place::new(path, None).too_large(format!("a mesh has at most {MAX_TRIANGLES} triangles")),
+            Self::Damaged(line, cause) => Place::new(path, line).invalid(format!("the mesh cannot be read: {cause}")),
+        }
+    }
+}
+
+/// Three numbers from a line's words.
+fn point<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<Vec3> {
+    // Some exporters write the decimal mark of their user's language.
+    let mut next = || words.next()?.replace(',', ".").parse().ok();
+    Some(Vec3::new(next()?, next()?, next()?))
+}
