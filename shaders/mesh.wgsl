@@ -71,7 +71,8 @@ fn is_in_mesh(p: vec3f, root: u32) -> bool {
             winding += exits(table(at).xyz - p, table(at + 1u).xyz - p, table(at + 2u).xyz - p, normal_at(at));
         }
     }
-    return winding > 0;
+    // A part that is inside out is solid too.
+    return winding != 0;
 }
 
 fn normal_at(row: u32) -> vec3f {

@@ -16,11 +16,12 @@ fn sky_over(spot: Spot, bare: Weights) -> f32 {
     if may_be_covered(bare) {
         var p = clamp(spot.position + spot.normal * voxel(), lattice_low(), lattice_high());
         let heights = column(p);
-        for (var turn = 0u; turn < 64u && p.y < lattice_high().y && least > -voxel(); turn++) {
+        for (var turn = 0u; turn < 128u && p.y < lattice_high().y && least > -voxel(); turn++) {
             // Greater values change no step, so no shape that only makes those is in a tile's key.
             let value = met(min(field_in(heights, p, 0.0), 16.0 * voxel()));
             least = min(least, value);
-            p.y += max(value, select(0.5, 2.0, turn > 32u) * voxel());
+            // Beside a wall the values stay small, so the steps must grow by themselves.
+            p.y += max(value, max(0.5, f32(turn) / 8.0) * voxel());
         }
     }
     return saturate(1.0 + least / voxel());

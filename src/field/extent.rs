@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3, DVec4};
 
 use super::form::spine;
 use super::wide;
-use crate::scene::{Instance, Kind, Noise, Op, Shape};
+use crate::scene::{Instance, Kind, Noise, Op, Shape, Station};
 
 /// A box along the axes, which may be empty.
 #[derive(Clone, Copy)]
@@ -172,14 +172,18 @@ fn single(shape: &Shape, to_world: DAffine3, level: f64) -> Fitted<'_> {
             let [min, max] = prop.tree.nodes[0].bounds.map(|corner| corner.as_dvec3());
             Ok(Extent::of_round_box(to_world, min.midpoint(max), (max - min) / 2.0, level))
         }
-        Kind::Road(road) => Ok(road.survey.as_ref().map_or(Extent::EMPTY, |survey| {
-            let (line, bank) = (Extent::around(survey.stations.iter().map(|it| it.centre)), road.bank_slope());
-            let (down, up) = (survey.depth + level, level * libm::hypot(1.0, bank));
-            // A mitre's corner is up to √2 half widths away.
-            let side = 1.5 * road.half_width() + (down + up) / bank;
-            let (min, max) = (line.min - DVec3::new(side, down, side), line.max + DVec3::new(side, up, side));
-            Extent { min, max }.moved(to_world)
-        })),
+        Kind::Road(road) => {
+            let bank = road.bank_slope();
+            let stretch = |ends: &[Station]| {
+                let line = Extent::around(ends.iter().map(|it| it.centre));
+                let (down, up) = (ends[0].depths[0] + level, level * libm::hypot(1.0, bank));
+                // A mitre's corner is up to √2 half widths away.
+                let side = 1.5 * road.half_width() + (down + up) / bank;
+                Extent { min: line.min - DVec3::new(side, down, side), max: line.max + DVec3::new(side, up, side) }
+                    .moved(to_world)
+            };
+            Ok(road.stations.windows(2).map(stretch).fold(Extent::EMPTY, Extent::or))
+        }
         Kind::Morph { shapes, amount } if amount.ends().iter().all(|end| (0.0..=1.0).contains(end)) => {
             Ok(fold(&shapes[..1], to_world, level)?.or(fold(&shapes[1..], to_world, level)?))
         }

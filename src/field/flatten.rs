@@ -128,7 +128,7 @@ impl<'a> Flattener<'a, '_> {
         })?;
         let chains = match &shape.kind {
             Kind::Tube { path } => vec![self.forms.tube(&spine(path))],
-            Kind::Road(road) => road.survey.iter().flat_map(|survey| self.forms.road(road, survey)).collect(),
+            Kind::Road(road) => self.forms.road(road).into(),
             _ => Vec::new(),
         };
         let (ordinal, slope) =

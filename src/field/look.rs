@@ -24,7 +24,7 @@ const OCCLUSION_REACH: f32 = 16.0;
 /// In reaches. A tap leans by up to 0.9 of its height.
 const LONGEST_TAP: f32 = 1.35;
 /// In voxels, all steps of `sky_over` together.
-const SKY_REACH: f32 = 1025.0;
+const SKY_REACH: f32 = 2049.0;
 /// A tap goes sideways by at most 1.9 reaches times the normal's part that way, which is this many longest taps.
 const SIDEWAYS: f32 = 1.41;
 

@@ -15,6 +15,7 @@ pub(super) fn warn(shapes: &[Shape], voxel: f64, warnings: &mut Vec<Warning>) {
         let (width, what) = match &shape.kind {
             Kind::Primitive { primitive, size } => ((primitive.width)(*size), shape.label()),
             Kind::Trail(trail) => (trail.radius, shape.label()),
+            Kind::Road(road) => (road.width, shape.label()),
             Kind::Tube { path } => (path.iter().map(|point| 2.0 * point[3]).fold(0.0, f32::max), shape.label()),
             Kind::Metaballs { spheres, .. } => {
                 let widths = || spheres.iter().map(|sphere| 2.0 * sphere[3]);

@@ -55,7 +55,7 @@ pub(crate) use origin::Origin;
 pub(crate) use primitive::{Primitive, Size};
 pub(crate) use prop::Prop;
 pub use road::Road;
-pub(crate) use road::{Station, Survey};
+pub(crate) use road::Station;
 pub(crate) use scatter::Amount;
 pub use scatter::Scatter;
 pub use shape::{Op, Shape};

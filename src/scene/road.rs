@@ -25,16 +25,8 @@ pub struct Road {
     pub(crate) bank: f32,
     pub(crate) depth: Option<f32>,
     pub(crate) fill: String,
-    /// Once it has been settled.
-    pub(crate) survey: Option<Arc<Survey>>,
-}
-
-/// Where a road runs, from its shape's position.
-#[derive(Debug)]
-pub(crate) struct Survey {
-    pub stations: Vec<Station>,
-    /// How far its banks go up and down.
-    pub depth: f64,
+    /// From its shape's position. There are none until it has been settled.
+    pub(crate) stations: Arc<[Station]>,
 }
 
 /// A level line across a road.
@@ -43,6 +35,8 @@ pub(crate) struct Station {
     pub centre: DVec3,
     /// The tangent of half the turn there, toward the right.
     pub mitre: f64,
+    /// How far the stretch to the next one fills, and how far it cuts.
+    pub depths: [f64; 2],
 }
 
 impl Road {
@@ -58,7 +52,7 @@ impl Road {
 
     pub(super) fn along(width: f32, path: Path) -> Self {
         let fill = material::DEFAULT.into();
-        Self { path, width, shoulder: 0.5, grade: 0.12, bank: 34.0, depth: None, fill, survey: None }
+        Self { path, width, shoulder: 0.5, grade: 0.12, bank: 34.0, depth: None, fill, stations: Arc::default() }
     }
 
     /// Sets the width of the level, unpainted verge on each side. The default is 0.5.

@@ -111,7 +111,7 @@ impl<'a> Site<'a> {
     fn settle(&self, warnings: &mut Vec<Warning>) -> Result<Shape> {
         let (mut shape, copies) = (self.shape.clone(), &self.shape.copies);
         match &mut shape.kind {
-            Kind::Road(road) => road.survey = Some(Arc::new(road::survey(self, road)?)),
+            Kind::Road(road) => road.stations = road::survey(self, road)?.into(),
             Kind::SandDrift(drift) => {
                 let (surface, centre) = drift::surface(self, drift, warnings)?;
                 (drift.surface, shape.position) = (Some(surface), centre);

@@ -3,67 +3,92 @@
 use glam::{DVec3, DVec4, Vec3, Vec3Swizzles};
 
 use super::Site;
-use super::ground::Ground;
+use super::ground::{Ground, Spot};
 use crate::error::Result;
+use crate::field::Lattice;
 use crate::scene::curve::{Fineness, curve};
-use crate::scene::{Road, Station, Survey};
+use crate::scene::{Road, Station};
 
 /// In radians between two stretches. With more, a bend's edge shows corners.
 const TURN: f64 = 0.14;
 /// In widths to each side, how far heights are averaged. With less a road follows every bump, and with more it cuts deep.
 const SMOOTHING: f64 = 1.5;
-/// The depth of its banks starts at a quarter of its width, and is doubled up to so often.
-const DOUBLINGS: i32 = 7;
+/// A stretch's banks are at first half as deep as it is wide, and are doubled up to so often to meet the ground.
+const DOUBLINGS: i32 = 6;
 
-pub(super) fn survey(site: &Site<'_>, road: &Road) -> Result<Survey> {
+pub(super) fn survey(site: &Site<'_>, road: &Road) -> Result<Vec<Station>> {
     let (origin, width) = (Vec3::from(site.shape.position).as_dvec3(), road.half_width());
-    let mut stations = stations(road);
-    let depths = Vec::from_iter((0..=DOUBLINGS).map(|doublings| libm::ldexp(width / 2.0, doublings)));
-    let reach = DVec3::splat(width + depths[depths.len() - 1] / road.bank_slope());
+    let mut stations = stations(road, Lattice::new(site.scene)?.voxel.into());
+    let reach = DVec3::splat(width + libm::ldexp(width, DOUBLINGS) / road.bank_slope());
     let centres = Vec::from_iter(stations.iter().map(|it| origin + it.centre));
     let ground = Ground::before(site, &Vec::from_iter(centres.iter().flat_map(|&it| [it - reach, it + reach])))?;
-    let heights = |points: &[DVec3]| -> Result<Vec<Option<f64>>> {
-        let floors = ground.floors(points)?;
-        // A floating island has no floor.
-        let unknown = Vec::from_iter(points.iter().zip(&floors).filter(|it| it.1.is_infinite()).map(|it| *it.0));
-        let mut tops = ground.highest(&unknown)?.into_iter().map(|spot| Some(spot?.position.y));
-        let height = |floor: f64| Some(if floor.is_finite() { floor } else { tops.next()?? } - origin.y);
-        Ok(floors.into_iter().map(height).collect())
-    };
 
-    let mut wanted = Vec::from_iter(stations.iter().map(|it| it.centre.y));
     let (lengths, climbs) = (summed(&stations, run), summed(&stations, |ends| greatest_rise(road, ends)));
-    if road.path.is_from_above {
-        let known = lengths.iter().zip(heights(&centres)?).filter_map(|(&at, height)| Some((at, height?)));
-        let (places, known): (Vec<f64>, Vec<f64>) = known.unzip();
-        if known.is_empty() {
+    let heights = if road.path.is_from_above {
+        let (places, heights) = ground_along(&ground, &centres, &lengths, width)?;
+        if heights.is_empty() {
             let cause = format!("{} has no ground within the bounds: give its `path` heights", site.shape.label());
             return Err(site.shape.origin.key("path").invalid(cause));
         }
-        wanted = averaged(&places, &known, &lengths, 2.0 * SMOOTHING * width);
-    }
-    wanted = graded(&climbs, &wanted);
-    if road.path.is_from_above {
+        let even = graded(&climbs, &averaged(&places, &heights, &lengths, 2.0 * SMOOTHING * width));
         // A mean of shifted copies is no steeper than they are.
-        wanted = averaged(&climbs, &wanted, &climbs, SMOOTHING * width * f64::from(road.grade));
+        averaged(&climbs, &even, &climbs, SMOOTHING * width * f64::from(road.grade))
+    } else {
+        graded(&climbs, &Vec::from_iter(centres.iter().map(|centre| centre.y)))
+    };
+    stations.iter_mut().zip(heights).for_each(|(station, height)| station.centre.y = height - origin.y);
+    if road.depth.is_none() {
+        (0..2).try_for_each(|side| deepen(&mut stations, side, road, &ground, origin))?;
     }
-    stations.iter_mut().zip(wanted).for_each(|(station, height)| station.centre.y = height);
-
-    let mut depth = road.depth.map(f64::from);
-    for &trial in &depths {
-        if depth.is_none() {
-            let toes = toes(&stations, width + trial / road.bank_slope());
-            let found = heights(&Vec::from_iter(toes.iter().map(|toe| origin + toe)))?;
-            let is_met =
-                |(toe, height): (&DVec3, Option<f64>)| height.is_none_or(|it| (it - toe.y).abs() < 0.9 * trial);
-            depth = toes.iter().zip(found).all(is_met).then_some(trial);
-        }
-    }
-    Ok(Survey { stations, depth: depth.unwrap_or(depths[depths.len() - 1]) })
+    Ok(stations)
 }
 
-fn stations(road: &Road) -> Vec<Station> {
-    let width = road.half_width();
+/// The places that have ground, and its heights. Under an arch or over a tunnel it goes on from where there is only one.
+fn ground_along(ground: &Ground, centres: &[DVec3], lengths: &[f64], slack: f64) -> Result<(Vec<f64>, Vec<f64>)> {
+    let (tops, floors) = (ground.highest(centres)?, ground.floors(centres)?);
+    let known = |spots: &[Option<Spot>], is_sure: &dyn Fn(usize, f64) -> bool| -> (Vec<f64>, Vec<f64>) {
+        let heights = spots.iter().enumerate().filter_map(|(at, spot)| Some((at, spot.as_ref()?.position.y)));
+        heights.filter(|&(at, height)| is_sure(at, height)).map(|(at, height)| (lengths[at], height)).unzip()
+    };
+    let (places, heights) = known(&tops, &|at, top| top - floors[at] < 0.1 * slack);
+    if heights.is_empty() {
+        return Ok(known(&tops, &|_, _| true));
+    }
+    let guesses = centres.iter().zip(averaged(&places, &heights, lengths, 0.0)).map(|(centre, y)| centre.with_y(y));
+    Ok(known(&ground.nearest(&Vec::from_iter(guesses))?, &|_, _| true))
+}
+
+/// Doubles each stretch's fill, or its cut, until that meets the ground across the deck and at both of its toes.
+fn deepen(stations: &mut [Station], side: usize, road: &Road, ground: &Ground, origin: DVec3) -> Result<()> {
+    const TAPS: usize = 7;
+    let (mut open, width, up) = (Vec::from_iter(1..stations.len()), road.half_width(), [-1.0, 1.0][side]);
+    for _ in 0..DOUBLINGS {
+        let across = |&at: &usize| -> [DVec3; TAPS] {
+            let (from, to) = (stations[at - 1], stations[at].centre);
+            let (right, toe) =
+                ((to - from.centre).cross(DVec3::Y).normalize_or_zero(), width + from.depths[side] / road.bank_slope());
+            [-toe, -width, -width / 2.0, 0.0, width / 2.0, width, toe]
+                .map(|away| origin + from.centre.midpoint(to) + away * right)
+        };
+        let taps = Vec::from_iter(open.iter().flat_map(across));
+        let rises = ground
+            .nearest(&taps)?
+            .into_iter()
+            .zip(&taps)
+            .map(|(spot, tap)| spot.map_or(0.0, |it| up * (it.position.y - tap.y)));
+        let rises = Vec::from_iter(rises);
+        let mut each = rises.chunks(TAPS);
+        open.retain(|&at| {
+            each.next().is_some_and(|rises| rises.iter().any(|&it| it > 0.9 * stations[at - 1].depths[side]))
+        });
+        open.iter().for_each(|&at| stations[at - 1].depths[side] *= 2.0);
+    }
+    Ok(())
+}
+
+fn stations(road: &Road, voxel: f64) -> Vec<Station> {
+    // Shorter stretches than the voxel would show nothing more.
+    let (width, depths) = (road.half_width().max(voxel), [road.depth.map_or(road.half_width(), f64::from); 2]);
     let points = road.path.points.iter().map(|&[x, y, z]| DVec4::new(x.into(), 0.0, z.into(), y.into()));
     let line = curve(&Vec::from_iter(points), Fineness { sag: 0.01 * width, turn: TURN, length: 1.5 * width });
     let mut centres = Vec::from_iter(line.into_iter().map(|point| DVec3::new(point.x, point.w, point.z)));
@@ -74,7 +99,7 @@ fn stations(road: &Road) -> Vec<Station> {
         // Past a right angle, the corner would be a long spike.
         Some((before.perp_dot(after) / (1.0 + before.dot(after)).max(1e-9)).clamp(-1.0, 1.0))
     };
-    (0..centres.len()).map(|at| Station { centre: centres[at], mitre: mitre(at).unwrap_or(0.0) }).collect()
+    (0..centres.len()).map(|at| Station { centre: centres[at], mitre: mitre(at).unwrap_or(0.0), depths }).collect()
 }
 
 fn run(ends: &[Station]) -> f64 {
@@ -121,13 +146,4 @@ fn averaged(places: &[f64], values: &[f64], asked: &[f64], reach: f64) -> Vec<f6
         .iter()
         .map(|place| (-8..=8).map(|tap| value(place + reach * f64::from(tap) / 8.0)).sum::<f64>() / 17.0)
         .collect()
-}
-
-/// For each stretch, its middle and the points this far to each side.
-fn toes(stations: &[Station], away: f64) -> Vec<DVec3> {
-    let beside = |ends: &[Station]| {
-        let (middle, way) = (ends[0].centre.midpoint(ends[1].centre), ends[1].centre - ends[0].centre);
-        [-away, 0.0, away].map(|away| middle + away * way.cross(DVec3::Y).normalize_or_zero())
-    };
-    stations.windows(2).flat_map(beside).collect()
 }

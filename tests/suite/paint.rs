@@ -80,6 +80,10 @@ fn zones_go_by_height_and_slope_and_the_earlier_wins() {
 
 #[test]
 fn no_cover_settles_under_a_roof() {
+    let hall = Shape::group([Shape::cuboid([3.0, 30.0, 3.0]), Shape::cuboid([2.0, 26.0, 2.0]).op(Op::Subtract)]);
+    let tall = Scene::new().voxel(0.25).shape(hall).material("sand", Material::sand().cover("rock"));
+    assert!(weights(&bake(&tall), 1).iter().all(|(position, _, rock)| position.y > 14.0 || *rock == 0.0));
+
     let roof = Shape::cuboid([4.0, 0.5, 4.0]).position([0.0, 4.0, 0.0]);
     let scene =
         flat().shape(roof).material("sand", Material::sand().cover("grass")).material("grass", Material::plain());

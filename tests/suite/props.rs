@@ -94,6 +94,9 @@ fn holes_and_flipped_triangles_are_mended_and_overlapping_parts_are_one_solid() 
     ] {
         assert_is_cube(&Shape::mesh(triangles).unwrap(), 1e-5);
     }
+    let mirrored = all.iter().map(|corners| corners.map(|[x, y, z]| [5.0 - x, y, z]));
+    let pair = Shape::mesh(all.iter().copied().chain(mirrored)).unwrap();
+    assert!(distances(&cpu(), [pair], &[[0.0; 3], [5.0, 0.0, 0.0]]).iter().all(|value| (value + 1.0).abs() < 1e-5));
     let moved = all.iter().map(|corners| corners.map(|[x, y, z]| [x + 0.7, y + 0.6, z + 0.8]));
     assert_bakes(&Scene::new().voxel(0.2).shape(Shape::mesh(all.iter().copied().chain(moved)).unwrap()), 2);
 }

@@ -88,6 +88,22 @@ fn a_road_cuts_fills_and_paints() {
 }
 
 #[test]
+fn a_road_spares_a_tunnel_below_and_an_arch_above_whatever_it_cuts_elsewhere() {
+    let tunnel = Shape::tube([[0.0, -6.0, -20.0, 2.0], [0.0, -6.0, 20.0, 2.0]]).op(Op::Subtract);
+    let arch = Shape::torus(5.0, 0.7).rotation([0.0, 0.0, 90.0]).position([-12.0, 0.0, 0.0]);
+    let ground = Scene::new().voxel(0.25).bounds([-20.0, -10.0, -8.0], [20.0, 12.0, 8.0]).shape(Shape::plane());
+    let ground = ground.shape(tunnel).shape(arch).shape(Shape::sphere(4.0).position([14.0, 0.0, 0.0]));
+    for road in
+        [Road::from_above(3.0, [[-20.0, 0.0], [20.0, 0.0]]), Road::new(3.0, [[-20.0, 0.0, 0.0], [20.0, 0.0, 0.0]])]
+    {
+        let field = cpu().field(&ground.clone().shape(Shape::road(road.grade(0.3)))).unwrap();
+        let points = [[0.0, -6.0, 0.0], [-12.0, 5.0, 0.0], [0.0, -0.1, 0.0], [-12.0, 0.1, 0.0], [14.0, 3.8, 0.0]];
+        let is_solid = Vec::from_iter(field.distances(&points).unwrap().into_iter().map(|value| value < 0.0));
+        assert_eq!(is_solid, [false, true, true, false, false]);
+    }
+}
+
+#[test]
 fn bad_paths_are_refused_with_their_line() {
     for (text, line, cause) in [
         ("type = 'tube'\npath = [[0, 0, 0]]", 5, "with a `radius`"),

@@ -111,9 +111,12 @@ fn with_a_density_an_edit_moves_only_the_copies_near_it() {
 
 #[test]
 fn copies_keep_off_a_material_and_a_mask() {
-    let road = Shape::cuboid([8.0, 1.0, 40.0]).position([0.0, -0.4, 0.0]).material("rock");
-    let scatter = Scatter::count(30).spacing(1.5).avoid("Rock").mask(1, [0.0, 1.0]);
-    let found = find(&cpu(), &world(&[Shape::plane(), road]).shape(markers(scatter)));
+    let road = Shape::cuboid([8.0, 1.0, 40.0]).position([0.0, -0.4, 0.0]).material("tar");
+    let scatter = Scatter::count(30).spacing(1.5).avoid("Tar").mask(1, [0.0, 1.0]);
+    let found = find(
+        &cpu(),
+        &world(&[Shape::plane(), road]).material("tar", dunebake::Material::plain()).shape(markers(scatter)),
+    );
     assert!(found.len() == 30 && found.iter().all(|(centre, _)| centre.x.abs() > 3.99 && centre.z > -0.01));
 }
 

@@ -38,7 +38,10 @@ pub(super) fn update(writer: &Writer, path: &Path, text: &str) -> Result<Option<
     let body = found.split_once('\n').map_or("", |(_, body)| body);
     let message = match seal_of(&found) {
         seal if seal.is_some() && seal == seal_of(text) => return Ok(None),
-        seal if seal == Some(&digest(body)) || UNSEALED.contains(&&*digest(&found)) || found.is_empty() => {
+        seal if seal == Some(&digest(body))
+            || UNSEALED.contains(&&*digest(&found))
+            || (found.is_empty() && path.is_file()) =>
+        {
             return writer.replace(path, |_| true, |out| out.write_all(text.as_bytes())).map(|()| None);
         }
         _ if found.contains(OPENING) => {

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Form, Forms, Hull};
 use crate::field::bits;
 use crate::scene::curve::{Fineness, curve};
-use crate::scene::{Road, Station, Survey};
+use crate::scene::{Road, Station};
 
 const CHAIN: &str = include_str!("../../../shaders/chain.wgsl");
 /// In the greatest radius.
@@ -50,10 +50,11 @@ impl Forms<'_> {
     }
 
     /// What it fills, what it cuts, and what it paints.
-    pub fn road(&mut self, road: &Road, survey: &Survey) -> [Chain; 3] {
-        let spine = Vec::from_iter(survey.stations.iter().map(|it| it.centre.extend((road.width / 2.0).into())));
-        let [fill, cut] = [1.0, -1.0].map(|up| {
-            survey.stations.windows(2).map(|ends| self.embankment(road, survey.depth, [ends[0], ends[1]], up)).collect()
+    pub fn road(&mut self, road: &Road) -> [Chain; 3] {
+        let spine = Vec::from_iter(road.stations.iter().map(|it| it.centre.extend((road.width / 2.0).into())));
+        let [fill, cut] = [(0, 1.0), (1, -1.0)].map(|(side, up)| {
+            let link = |ends: &[Station]| self.embankment(road, ends[0].depths[side], [ends[0], ends[1]], up);
+            road.stations.windows(2).map(link).collect()
         });
         [fill, cut, self.tube(&spine)]
     }

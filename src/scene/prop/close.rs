@@ -13,18 +13,10 @@ use super::Triangle;
 /// Vertices are one if they are in the same place.
 type Key = [u32; 3];
 
-/// Along every edge, as many of its triangles run one way as the other. A mesh that is inside out is turned.
+/// Along every edge, as many of its triangles run one way as the other.
 pub(super) fn closed(mut triangles: Vec<Triangle>) -> Vec<Triangle> {
     triangles.retain(|&[a, b, c]| a != b && b != c && c != a);
     rims(&triangles).iter().for_each(|rim| fill(rim, &mut triangles));
-    let origin = triangles.first().map_or(DVec3::ZERO, |first| first[0].as_dvec3());
-    let volume = |corners: &Triangle| {
-        let [a, b, c] = corners.map(|corner| corner.as_dvec3() - origin);
-        a.dot(b.cross(c))
-    };
-    if triangles.iter().map(volume).sum::<f64>() < 0.0 {
-        triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
-    }
     triangles
 }
 
