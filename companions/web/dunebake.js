@@ -65,6 +65,7 @@ function toBakeSpace(node) {
   });
   node.position.setScalar(0);
   node.scale.setScalar(1);
+  node.updateMatrixWorld();
 }
 
 /** @param {THREE.Mesh[]} levels Of one tile, the finest first. @returns {THREE.LOD} */

@@ -14,8 +14,6 @@ from pictures import Pixels, View
 
 EXAMPLE = ROOT / "examples/bevy-level"
 STILL = np.eye(4)
-# Bevy gets only a blurred sky, of which rough ground mirrors less than in the preview.
-ALLOWED = pictures.ALLOWED + 1
 
 
 @dataclass(frozen=True)
@@ -133,7 +131,7 @@ def looks(studio: Studio) -> Checks:
     for scene in {view.scene for view in pictures.VIEWS}:
         studio.bake(pictures.stage(scene, studio.folder), f"{scene}.glb")
     for view, seen in zip(pictures.VIEWS, studio.shoot(*map(alone, pictures.VIEWS)), strict=True):
-        yield pictures.compare(studio.dunebake, view, studio.folder, "bevy", seen.picture, allowed=ALLOWED)
+        yield pictures.compare(studio.dunebake, view, studio.folder, "bevy", seen.picture)
 
 
 def uses(studio: Studio) -> Checks:
@@ -159,7 +157,7 @@ def uses(studio: Studio) -> Checks:
     studio.bake(scene, "textured.glb", *flags)
     (seen,) = studio.shoot(alone(view, "textured.glb"))
     preview = pictures.render(studio.dunebake, view, studio.folder, "textured", "--view", "mesh", *flags)
-    check, has_held = pictures.compare(studio.dunebake, view, studio.folder, "maps", seen.picture, preview, ALLOWED)
+    check, has_held = pictures.compare(studio.dunebake, view, studio.folder, "maps", seen.picture, preview)
     yield f"with textures, against the preview's mesh, {check}", has_held
 
 

@@ -224,8 +224,6 @@ def look(project: Project) -> Checks:
         project.bake(pictures.stage(scene, folder), f"{scene}.glb", "--no-collider")
     project.import_all()
     for renderer in RENDERERS:
-        # Mobile keeps linear light in ten bits, and comes out a little darker.
-        allowed = pictures.ALLOWED + 0.5 * (renderer == "mobile")
         for view, picture in zip(VIEWS, project.draw(VIEWS, renderer), strict=True):
-            check, has_held = pictures.compare(dunebake, view, folder, f"godot-{renderer}", picture, allowed=allowed)
+            check, has_held = pictures.compare(dunebake, view, folder, f"godot-{renderer}", picture)
             yield f"{renderer}, {check}", has_held

@@ -29,6 +29,7 @@ class View:
     name: str
     eye: Point
     target: Point
+    allowed: float = ALLOWED
 
     def __str__(self) -> str:
         return f"{self.scene}-{self.name}"
@@ -41,7 +42,8 @@ VIEWS = [
     View("desert", "far", (120, 130, 250), (0, 10, 0)),
     View("platformer", "near", (14, 4, -14.5), (20, -1, -3)),
     View("platformer", "far", (6, 9.5, -38), (2.5, 4.5, 0)),
-    View("boulder-field", "near", (6, 4, -36), (-4, 1, -20)),
+    # A sixth of it is a pillar at arm's length, whose mesh lies up to 3 cm off and so shows other grains of the rock.
+    View("boulder-field", "near", (6, 4, -36), (-4, 1, -20), allowed=5),
     View("boulder-field", "far", (20, 26, -62), (-4, 1, -10)),
     View("sampler", "near", (-3, 2.2, 6.5), (-1.5, 0.3, 3)),
     View("sampler", "far", (5, 9, 13), (0, -1, 0)),
@@ -135,7 +137,7 @@ def compare(
     engine: str,
     picture: Pixels,
     reference: Pixels | None = None,
-    allowed: float = ALLOWED,
+    allowed: float | None = None,
 ) -> tuple[str, bool]:
     """`picture` is as `displayed` gives it. It is saved in the folder, beside the raymarch or another reference."""
     marched = render(dunebake, view, folder, "raymarch", "--view", "raymarch")
@@ -145,4 +147,5 @@ def compare(
     reference = marched if reference is None else reference
     Image.fromarray(np.hstack([reference, picture]).round().astype(np.uint8)).save(folder / f"{view}.{engine}.png")
     difference = float(abs(picture - reference)[ground].mean())
-    return f"{view}: {ground.mean():.0%} of the pixels are ground, and differ by {difference:.2f}", difference < allowed
+    check = f"{view}: {ground.mean():.0%} of the pixels are ground, and differ by {difference:.2f}"
+    return check, difference < (allowed or view.allowed)

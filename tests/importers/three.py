@@ -8,6 +8,12 @@ from pathlib import Path
 import pictures
 from bakery import HERE, SCENE, Bakery, Checks, run
 
+VIEWS = [
+    *pictures.VIEWS,
+    pictures.View("dune-sea", "near", (10, 11, -156), (-2, 1.5, -100)),
+    pictures.View("dune-sea", "far", (30, 40, -170), (-2, 1.5, -100)),
+]
+
 
 def chromium() -> str:
     return shutil.which("chromium") or ""
@@ -41,7 +47,7 @@ def checks(bakery: Bakery) -> Checks:
 
 def looks(dunebake: Path, folder: Path) -> Checks:
     """The bake's own page must show what the raymarch does. With no companions it must not, or that would prove little."""
-    for scene, views in groupby(pictures.VIEWS, lambda view: view.scene):
+    for scene, views in groupby(VIEWS, lambda view: view.scene):
         # One scene is a folder of tiles, and one has a name that an address must escape.
         output, page = ("level/", "level/tiles") if scene == "level" else (f"{scene} #1.glb", f"{scene} #1")
         flags = ["--backend", "cpu", "--engine", "web", "--collider", "0.2"]

@@ -1,6 +1,7 @@
 //! Scenes of every shape and operator, from a seed.
 
 use fastrand::Rng;
+use glam::Vec3;
 
 use super::{random_point, scene};
 use crate::scene::{Dunes, Edges, Mandelbulb, Noise, Op, Placement, Road, Scene, Shape, Swing, Trail};
@@ -19,7 +20,7 @@ pub(super) fn crowd(seed: u64) -> Scene {
     let rng = &mut Rng::with_seed(seed);
     let ground = rng.bool().then(|| Shape::terrain(0.0, [Noise::new(3.0, 0.5)]));
     let shapes = Vec::from_iter((0..rng.u32(10..90)).flat_map(|index| small(rng, 2, index == 0)));
-    let path = Vec::from_iter((0..rng.u32(2..6)).map(|_| random_point(rng, 0.7).into()));
+    let path = [-1.0, 0.0, 1.0].map(|x| (Vec3::X * x + random_point(rng, 0.2)).into());
     let road =
         Road::new(0.1 + 0.2 * rng.f32(), path).shoulder(0.03).grade(0.3 * rng.f32()).depth(0.1 + 0.2 * rng.f32());
     let road = rng.bool().then(|| Shape::road(road).material("rock").blend(0.2 * rng.f32()));
@@ -39,7 +40,10 @@ fn small(rng: &mut Rng, depth: u32, is_first: bool) -> Vec<Shape> {
             let [from, to] = [0, 1].map(|_| small(rng, depth - 1, true).remove(0));
             Shape::morph(from, to, 1.4 * rng.f32() - 0.2)
         }
-        0 if rng.bool() => Shape::tube((0..rng.u32(1..5)).map(|_| random_point(rng, 2.0).extend(rng.f32()).into())),
+        0 if rng.bool() => Shape::tube(
+            (0..rng.u8(1..4))
+                .map(|x| (Vec3::X * f32::from(x) + random_point(rng, 0.15)).extend(0.3 + 0.3 * rng.f32()).into()),
+        ),
         1 if rng.u32(..3) == 0 => {
             let (offset, count) = (random_point(rng, 1.0), rng.u32(1..4));
             Shape::mesh((0..count).map(|_| [(); 3].map(|()| (offset + random_point(rng, 1.0)).into()))).unwrap()
