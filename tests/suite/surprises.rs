@@ -72,10 +72,10 @@ fn hundreds_of_large_files_are_refused_by_their_headers() {
     }
     folder.write("big.png", crate::images::png([4096; 2], png::ColorType::Grayscale, png::BitDepth::Eight, &[]));
     for (part, cause) in [
-        ("[[shape]]\ntype = 'metaballs'\nfile = 'big.csv'\n", "lists and shaders"),
+        ("[[shape]]\ntype = 'metaballs'\nfile = 'big.csv'\n", "lists, meshes and shaders"),
         (
             "[[shape]]\ntype = 'group'\nshape = { type = 'sphere', radius = 1, copies = 'big.csv' }\n",
-            "lists and shaders",
+            "lists, meshes and shaders",
         ),
         ("[[shape]]\ntype = 'heightmap'\nfile = 'big.r32'\nsize = 1\n", "images"),
         ("[[shape]]\ntype = 'imprint'\nfile = 'big.png'\nsize = 1\ndepth = 1\n", "images"),

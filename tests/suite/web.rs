@@ -72,7 +72,9 @@ fn the_stated_error_covers_the_snapped_mesh() {
 fn a_tile_too_long_for_sixteen_bits_keeps_the_same_grid() {
     let ball = |x| Shape::sphere(1.0).position([x, 0.0, 0.0]);
     let baked = bake_for(&Scene::new().voxel(0.1).shape(ball(0.0)).shape(ball(150.0)), web());
-    assert_eq!(written(&baked).json["accessors"][0]["componentType"], 5126);
+    let file = written(&baked);
+    let positions = &file.primitive(&file.json["nodes"][0])["attributes"]["POSITION"];
+    assert_eq!(file.item("accessors", positions)["componentType"], 5126);
     assert_eq!(decoded(&baked)[0][0].positions, baked.tiles()[0].levels[0].positions);
 }
 
