@@ -14,7 +14,7 @@ pub enum Command {
     Merge(crate::world::MergeArgs),
     /// Validate a scene, and estimate its triangles, memory and file size without baking it
     Check(SceneArgs),
-    /// Open a window to edit a scene, with its field beside its bake
+    /// Open the editor, on a scene or on a new one, with its field beside its bake
     #[cfg(feature = "preview")]
     Preview(crate::preview::PreviewArgs),
     /// Draw a scene's field, its bake or their difference as a .png, with no window

@@ -9,11 +9,11 @@ use crate::picture::PictureArgs;
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct PreviewArgs {
-    /// The scene, a TOML file
+    /// The scene, a TOML file [default: a new, empty one]
     #[arg(value_name = "SCENE")]
-    path: PathBuf,
+    path: Option<PathBuf>,
     /// The moment to start at, instead of the scene's
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", requires = "path")]
     time: Option<f32>,
     #[command(flatten)]
     baker: BakerArgs,
@@ -23,8 +23,9 @@ pub struct PreviewArgs {
 
 pub fn run(args: &PreviewArgs) -> Result<(), Failure> {
     let (baker, options) = (args.baker.start()?, args.picture.options()?);
-    Ok(match args.time {
-        Some(time) => dunebake::preview::open_at(&args.path, &baker, &options, time),
-        None => dunebake::preview::open(&args.path, &baker, &options),
+    Ok(match (&args.path, args.time) {
+        (Some(path), Some(time)) => dunebake::preview::open_at(path, &baker, &options, time),
+        (Some(path), None) => dunebake::preview::open(path, &baker, &options),
+        (None, _) => dunebake::preview::open_new(&baker, &options),
     }?)
 }

@@ -1,10 +1,10 @@
 //! `dunebake render`.
 
-use std::num::NonZeroU16;
+use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::PathBuf;
 
 use dunebake::Writer;
-use dunebake::preview::{Options, Renderer, View};
+use dunebake::preview::{Options, Renderer, View, time_drag};
 
 use crate::Failure;
 use crate::args::SceneArgs;
@@ -27,6 +27,9 @@ pub struct RenderArgs {
     /// Also draw this many frames as the window would, and print their time
     #[arg(long, value_name = "FRAMES")]
     benchmark: Option<NonZeroU16>,
+    /// In those frames, drag this shape in the editor: its number in the scene's list, from 1
+    #[arg(long, value_name = "N", requires = "benchmark")]
+    drag: Option<NonZeroUsize>,
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
@@ -56,11 +59,19 @@ pub fn run(args: &RenderArgs) -> Result<(), Failure> {
     let [width, height] = args.size;
     say(format_args!("{}: {width}x{height} on {}", output.path.display(), renderer.adapter()));
     picture.difference.into_iter().try_for_each(show)?;
-    args.benchmark.map_or(Ok(()), |frames| benchmark(&renderer, &options, args.size, frames.get().into()))
+    args.benchmark.map_or(Ok(()), |frames| benchmark(args, &renderer, &options, frames.get().into()))
 }
 
-fn benchmark(renderer: &Renderer, options: &Options, size: [u32; 2], frames: usize) -> Result<(), Failure> {
-    let mut times = renderer.time(options, size, WARM_UP_FRAMES + frames)?.split_off(WARM_UP_FRAMES);
+fn benchmark(args: &RenderArgs, renderer: &Renderer, options: &Options, frames: usize) -> Result<(), Failure> {
+    let mut times = match args.drag {
+        None => renderer.time(options, args.size, WARM_UP_FRAMES + frames)?,
+        Some(shape) => {
+            let times = time_drag(&args.scene.path, shape.get() - 1, options, args.size, WARM_UP_FRAMES + frames)?;
+            (times.compiles > 0).then(|| say(format_args!("warning: {} frames compiled shaders", times.compiles)));
+            times.frames
+        }
+    }
+    .split_off(WARM_UP_FRAMES);
     times.sort_unstable();
     let [least, median, most] = [0, frames / 2, frames - 1].map(|rank| times[rank].as_secs_f64() * 1e3);
     show(format_args!("frame time {median:.2} ms, from {least:.2} to {most:.2} ms, on {}", renderer.adapter()))

@@ -76,6 +76,13 @@ pub(crate) fn has_end(shape: &Shape) -> bool {
     fit(std::slice::from_ref(shape)).is_ok()
 }
 
+/// Around a shape in its own space, without its copies.
+#[cfg(feature = "preview")]
+pub(crate) fn own_box(shape: &Shape) -> Option<[glam::Vec3; 2]> {
+    let extent = single(shape, DAffine3::IDENTITY, 0.0).ok().filter(|extent| !extent.is_empty())?;
+    Some([extent.min.as_vec3(), extent.max.as_vec3()])
+}
+
 pub(super) fn fit(shapes: &[Shape]) -> Fitted<'_> {
     fold(shapes, DAffine3::IDENTITY, 0.0)
 }

@@ -26,6 +26,8 @@ mod thin;
 use glam::{DVec3, Vec3};
 
 pub(crate) use extent::has_end;
+#[cfg(feature = "preview")]
+pub(crate) use extent::own_box;
 pub(crate) use lattice::{Lattice, Region, power_of_two_below};
 pub(crate) use look::{Look, Palette};
 use program::{Buffers, Section};

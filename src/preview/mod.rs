@@ -30,4 +30,4 @@ mod words;
 pub use draw::Difference;
 pub use options::{Options, Shading, View};
 pub use render::{Picture, Renderer};
-pub use window::{open, open_at};
+pub use window::{DragTimes, open, open_at, open_new, time_drag};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 use super::{Origin, Scatter, Shape, list, text};
-use crate::error::{Place, Result};
+use crate::error::{Place, Result, Warning};
 
 /// Where one copy of a shape stands. It is scaled, then rotated, then moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,6 +36,14 @@ pub(crate) struct Copies {
     pub landing: Option<Option<Landing>>,
     /// What the others come to, once they have been scattered and dropped.
     pub settled: Option<Arc<[Instance]>>,
+}
+
+/// The copies of a CSV file.
+#[derive(Clone)]
+pub(super) struct Listed {
+    file: PathBuf,
+    placements: Arc<[Placement]>,
+    warnings: Vec<Warning>,
 }
 
 #[derive(Clone, Debug)]
@@ -106,6 +114,14 @@ impl Instance {
     }
 }
 
+impl Listed {
+    pub fn read(path: &Path, named_at: Place) -> Result<Self> {
+        let list = list::COPIES.parse(&text::read(path, text::DATA_LIMIT, named_at)?, path)?;
+        let placements = list.rows.into_iter().map(list::placement).collect();
+        Ok(Self { file: path.to_owned(), placements, warnings: list.warnings })
+    }
+}
+
 impl Copies {
     /// Whether the shape may stand anywhere but where its own keys put it.
     pub fn are_given(&self) -> bool {
@@ -153,7 +169,7 @@ impl Shape {
 
     /// [`copies`](Self::copies) from a CSV file with the columns x, y and z, and if wanted rx, ry, rz and scale.
     pub fn copies_file(self, path: impl AsRef<Path>) -> Result<Self> {
-        self.read_copies(path.as_ref(), Place::default())
+        Ok(self.listed(Listed::read(path.as_ref(), Place::default())?))
     }
 
     /// Spreads copies by chance, instead of listing them. They are [dropped](Self::dropped) unless that is turned off.
@@ -185,12 +201,10 @@ impl Shape {
         Placement { position: self.position, rotation: self.rotation, scale: self.scale }.instance(0)
     }
 
-    pub(super) fn read_copies(self, path: &Path, named_at: Place) -> Result<Self> {
-        let list = list::COPIES.parse(&text::read(path, text::DATA_LIMIT, named_at)?, path)?;
-        let mut shape = self.copies(list.rows.into_iter().map(list::placement));
-        shape.warnings.extend(list.warnings);
-        shape.copies.file = Some(path.to_owned());
-        Ok(shape)
+    pub(super) fn listed(mut self, Listed { file, placements, warnings }: Listed) -> Self {
+        (self.copies.listed, self.copies.file) = (Some(placements), Some(file));
+        self.warnings.extend(warnings);
+        self
     }
 }
 

@@ -9,6 +9,7 @@ use crate::error::{Place, Result};
 /// That of a shape which names none.
 pub(crate) const DEFAULT: &str = "sand";
 const ROCK: &str = "rock";
+pub(crate) const BUILT_IN: [&str; 2] = [DEFAULT, ROCK];
 /// As many as the weights in `shaders/material/weights.wgsl`.
 pub(crate) const MAX_USED: usize = 16;
 pub(super) const MAX_DEFINED: usize = 256;
@@ -200,7 +201,7 @@ impl Material {
 }
 
 /// Names match in any letter case.
-pub(super) fn key(name: &str) -> String {
+pub(crate) fn key(name: &str) -> String {
     name.trim().to_lowercase()
 }
 
@@ -223,7 +224,7 @@ impl Scene {
     /// its channel while there is room, so that a change of use shifts no other. A lone material needs no channel.
     pub(crate) fn palette(&self) -> Vec<(&str, Option<&Material>)> {
         let used = self.used_materials();
-        let names = [DEFAULT, ROCK].into_iter().chain(self.material_order.iter().map(String::as_str));
+        let names = BUILT_IN.into_iter().chain(self.material_order.iter().map(String::as_str));
         let mut palette =
             Vec::from_iter(names.map(|name| (name, self.materials.get(name).filter(|_| used.contains(name)))));
         let room = if used.len() > 1 { MAX_USED } else { 1 };

@@ -10,6 +10,7 @@ pub(crate) mod curve;
 mod drift;
 mod dunes;
 mod export;
+mod hidden;
 mod image;
 mod kind;
 pub(crate) mod list;
@@ -20,7 +21,7 @@ mod origin;
 mod primitive;
 pub(crate) mod prop;
 mod raster;
-mod read;
+pub(crate) mod read;
 mod road;
 mod scatter;
 mod shape;
@@ -29,7 +30,7 @@ mod spelling;
 mod storm;
 mod swing;
 mod table;
-mod text;
+pub(crate) mod text;
 mod texture;
 mod trail;
 mod validate;
@@ -52,6 +53,8 @@ pub use mandelbulb::Mandelbulb;
 pub use material::{Map, Material};
 pub use noise::Noise;
 pub(crate) use origin::Origin;
+#[cfg(feature = "preview")]
+pub(crate) use primitive::PRIMITIVES;
 pub(crate) use primitive::{Primitive, Size};
 pub(crate) use prop::Prop;
 pub use road::Road;
@@ -62,11 +65,9 @@ pub use shape::{Op, Shape};
 pub(crate) use sky::{Daylight, Sky};
 pub(crate) use spelling::nearest;
 pub(crate) use storm::Storm;
-pub(crate) use swing::Motion;
+use swing::Motion;
 pub use swing::Swing;
 pub(crate) use texture::{MipLevel, Texture};
-#[cfg(feature = "preview")]
-pub(crate) use trail::Path as TrailPath;
 pub use trail::Trail;
 #[cfg(feature = "preview")]
 pub(crate) use validate::Rule;
@@ -130,6 +131,8 @@ pub(crate) struct Settings {
 pub struct Scene {
     pub(crate) settings: Settings,
     pub(crate) shapes: Vec<Shape>,
+    /// They are no part of the field, but their files are still inputs.
+    pub(crate) hidden: Vec<Shape>,
     pub(crate) materials: BTreeMap<String, Material>,
     /// The names of those that are not built in, as they were defined.
     pub(crate) material_order: Vec<String>,
@@ -140,8 +143,8 @@ pub struct Scene {
 
 impl Default for Scene {
     fn default() -> Self {
-        let (settings, shapes, material_order, export, sky, storm) = Default::default();
-        Self { settings, shapes, materials: material::built_in(), material_order, export, sky, storm }
+        let (settings, shapes, hidden, material_order, export, sky, storm) = Default::default();
+        Self { settings, shapes, hidden, materials: material::built_in(), material_order, export, sky, storm }
     }
 }
 
@@ -155,19 +158,19 @@ impl Scene {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let text = text::read(path, text::DATA_LIMIT, crate::Place::default())?;
-        read::scene(&text, Some(path))
+        read::scene(&text, Some(path), &read::Folder::of(Some(path)))?.shown()
     }
 
     /// Reads a scene from TOML text. Paths in it are relative to the working directory.
     pub fn from_toml(text: &str) -> Result<Self> {
-        read::scene(text, None)
+        read::scene(text, None, &read::Folder::of(None))?.shown()
     }
 
     /// The files that the scene was read from: its own, its lists, shaders and images, each once.
     #[must_use]
     pub fn files(&self) -> Vec<&Path> {
         let mut files: Vec<&Path> = self.settings.origin.file.as_deref().into_iter().collect();
-        self.shapes.iter().for_each(|shape| shape.list_files(&mut files));
+        self.shapes.iter().chain(&self.hidden).for_each(|shape| shape.list_files(&mut files));
         let maps = self.materials.values().flat_map(|material| material.maps.iter().flatten());
         files.extend(maps.map(|map| map.file.as_path()));
         files.sort_unstable();

@@ -108,11 +108,11 @@ impl Scatter {
 
     /// A [`mask`](Self::mask) from an image file. No copy stands on what is black or transparent.
     pub fn mask_file(self, path: impl AsRef<Path>) -> Result<Self> {
-        self.read_mask(path.as_ref(), Place::default())
+        Ok(Self { mask: Some(Self::read_mask(path.as_ref(), Place::default())?), ..self })
     }
 
-    pub(super) fn read_mask(self, path: &Path, named_at: Place) -> Result<Self> {
-        Ok(Self { mask: Some(Image::read_mask(path, [1.0; 2], named_at)?), ..self })
+    pub(super) fn read_mask(path: &Path, named_at: Place) -> Result<Image> {
+        Image::read_mask(path, [1.0; 2], named_at)
     }
 
     /// As given, or else that of the scene's bounds.

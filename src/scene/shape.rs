@@ -30,6 +30,8 @@ pub enum Op {
 pub struct Shape {
     pub(crate) kind: Kind,
     pub(crate) name: Option<String>,
+    /// Only a scene's file can say so.
+    pub(crate) is_hidden: bool,
     pub(crate) material: Option<String>,
     pub(crate) op: Op,
     pub(crate) blend: f32,
@@ -48,6 +50,7 @@ impl Shape {
         Self {
             kind,
             name: None,
+            is_hidden: false,
             material: None,
             op: Op::Add,
             blend: 0.0,

@@ -29,6 +29,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("k smooth smoothing smoothness fillet", "blend"),
     ("bevel fillet rounding corner_radius radius", "round"),
     ("operation operator mode boolean", "op"),
+    ("hide disabled visible enabled", "hidden"),
     ("kind shape primitive", "type"),
     ("path source src image filename", "file"),
     ("entry entry_point main", "function"),

@@ -6,10 +6,10 @@ use std::path::Path;
 
 use crate::error::{Error, Place, Result};
 
-pub(super) const DATA_LIMIT: u64 = 256 << 20;
+pub(crate) const DATA_LIMIT: u64 = 256 << 20;
 
 /// In lower case.
-pub(super) fn extension(path: &Path) -> String {
+pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
@@ -17,7 +17,7 @@ pub(super) fn read(path: &Path, limit: u64, named_at: Place) -> Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes(path, limit, named_at)?).0.into_owned())
 }
 
-pub(super) fn bytes(path: &Path, limit: u64, named_at: Place) -> Result<Vec<u8>> {
+pub(crate) fn bytes(path: &Path, limit: u64, named_at: Place) -> Result<Vec<u8>> {
     let (file, mut bytes) = (open(path, named_at.clone())?, Vec::new());
     let is_too_long = file.metadata().is_ok_and(|it| it.len() > limit);
     let read = file.take(if is_too_long { 0 } else { limit + 1 }).read_to_end(&mut bytes);

@@ -14,6 +14,8 @@ pub(crate) struct Near {
     /// Its place among [`Scene::all_shapes`].
     pub ordinal: usize,
     pub distance: f32,
+    #[cfg_attr(not(feature = "preview"), expect(dead_code))]
+    pub is_inside: bool,
     /// Which, of a list.
     #[cfg_attr(not(feature = "preview"), expect(dead_code))]
     pub sphere: Option<usize>,
@@ -28,14 +30,20 @@ pub(crate) fn nearest_shapes(
 ) -> Result<Vec<Near>> {
     let shapes = scene.all_shapes();
     let copies = program.copies_at(point).into_par_iter().filter_map(|(ordinal, local, unit)| {
-        // These cannot be sampled without the shapes before them.
-        let is_alone = |shape: &Shape| !shape.kind.presses() && !shape.kind.follows_ground();
+        // These cannot be sampled without the shapes before them, but for a drift that has been settled.
+        let is_alone =
+            |shape: &Shape| !shape.kind.presses() && (!shape.kind.follows_ground() || shape.kind.image().is_some());
         let shape = shapes.get(ordinal).filter(|shape| is_alone(shape) && is_wanted(ordinal, shape))?;
         let found = match &shape.kind {
             Kind::Metaballs { spheres, .. } => Ok(nearest_sphere(spheres, local)),
             _ => own_distance(shape, local, scene, &program.lattice).map(|distance| (distance, None)),
         };
-        Some(found.map(|(distance, sphere)| Near { ordinal, distance: distance.abs() * unit, sphere }))
+        Some(found.map(|(distance, sphere)| Near {
+            ordinal,
+            distance: distance.abs() * unit,
+            is_inside: distance < 0.0,
+            sphere,
+        }))
     });
     let mut found = copies.collect::<Result<Vec<_>>>()?;
     found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
@@ -43,8 +51,8 @@ pub(crate) fn nearest_shapes(
 }
 
 fn nearest_sphere(spheres: &[[f32; 4]], point: Vec3) -> (f32, Option<usize>) {
-    let distances = spheres.iter().map(|&sphere| Vec4::from(sphere)).map(|it| (point.distance(it.xyz()) - it.w).abs());
-    distances.zip((0..).map(Some)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f32::INFINITY, None))
+    let distances = spheres.iter().map(|&sphere| Vec4::from(sphere)).map(|it| point.distance(it.xyz()) - it.w);
+    distances.zip((0..).map(Some)).min_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).unwrap_or((f32::INFINITY, None))
 }
 
 /// Runs the shape's own WGSL, at a point of its own space.

@@ -3,13 +3,16 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::{Sphere, encoding, list};
+use super::encoding;
 use crate::scene::list::{self as format, Layout, number};
 
+/// Which of the text's rows a sphere came from. Its other columns follow it when it moves.
+pub(super) type Origin = Option<usize>;
+
 /// `None` unless the result reads back as these spheres.
-pub(super) fn rewrite(text: &str, spheres: &[Sphere]) -> Option<String> {
+pub(super) fn rewrite(text: &str, spheres: &[[f32; 4]], origins: &[Origin]) -> Option<String> {
     // A list with no radius has the scene's, which an edit must leave to all of its spheres alike.
-    let read = |text: &str| format::spheres(spheres.first().map(|it| it.numbers[3])).parse(text, Path::new("")).ok();
+    let read = |text: &str| format::spheres(spheres.first().map(|it| it[3])).parse(text, Path::new("")).ok();
     let (lines, layout) = read(text)?.source;
     let starts = line_starts(text);
     let row_at = |line: usize| Some(Row::new(text, *starts.get(line - 1)?, layout.separator));
@@ -23,19 +26,40 @@ pub(super) fn rewrite(text: &str, spheres: &[Sphere]) -> Option<String> {
     let (first, last) = (rows.first()?, rows.last()?);
     let between = rows.windows(2).map(|pair| &text[pair[0].next_line()..pair[1].span.start]);
     let headings: Vec<&str> = [""].into_iter().chain(between).collect();
-    let (seats, footing) = list::seats(&spheres.iter().map(|sphere| sphere.row).collect::<Vec<_>>(), &headings);
+    let (seats, footing) = seats(origins, &headings);
     let line_break = encoding::line_break(text);
     let mut written = text[..first.span.start].to_owned();
-    for (sphere, seat) in spheres.iter().zip(seats) {
-        let row = sphere.row.and_then(|row| rows.get(row)).unwrap_or(&blank);
-        written.extend([&seat.heading, &row.with(sphere.numbers, &layout, has_commas), line_break]);
+    for ((&sphere, origin), heading) in spheres.iter().zip(origins).zip(seats) {
+        let row = origin.and_then(|row| rows.get(row)).unwrap_or(&blank);
+        written.extend([&heading, &row.with(sphere, &layout, has_commas), line_break]);
     }
     written.extend([&footing, &text[last.next_line()..]]);
     if last.span.end == text.len() && written.ends_with(line_break) {
         written.truncate(written.len() - line_break.len());
     }
 
-    read(&written)?.rows.into_iter().eq(spheres.iter().map(|sphere| sphere.numbers)).then_some(written)
+    read(&written)?.rows.into_iter().eq(spheres.iter().copied()).then_some(written)
+}
+
+/// Lines between rows stay where they are. Returns those above each new row, and those that now stand below the last.
+fn seats(origins: &[Origin], headings: &[&str]) -> (Vec<String>, String) {
+    let mut is_kept = vec![false; headings.len()];
+    let mut is_first = |row: usize| is_kept.get_mut(row).is_some_and(|kept| !std::mem::replace(kept, true));
+    let are_first = Vec::from_iter(origins.iter().map(|origin| origin.is_some_and(&mut is_first)));
+
+    let mut old = headings.iter().zip(is_kept);
+    let mut up_to_next_kept = || {
+        let mut heading = String::new();
+        for (text, is_kept) in old.by_ref() {
+            heading += text;
+            if is_kept {
+                break;
+            }
+        }
+        heading
+    };
+    let seats = are_first.into_iter().map(|is_first| if is_first { up_to_next_kept() } else { String::new() });
+    (seats.collect(), up_to_next_kept())
 }
 
 fn line_starts(text: &str) -> Vec<usize> {

@@ -1,43 +1,69 @@
-//! Undo and redo.
+//! Undo and redo. A step keeps only the stretch of text that it replaced.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::Draft;
+use serde::{Deserialize, Serialize};
 
-const MOST_STEPS: usize = 500;
+use super::lists::Lists;
 
-/// Drafts are told apart by their address, so whoever holds one can see if it is still current.
-pub(in crate::preview) struct History {
-    past: VecDeque<Arc<Draft>>,
-    current: Arc<Draft>,
-    undone: Vec<Arc<Draft>>,
-    saved: Arc<Draft>,
-    /// All edits of one drag are one step.
-    is_mid_step: bool,
+/// Each step of an edit to a sphere file holds all of its spheres, so more could fill the memory.
+const MOST_STEPS: usize = 1000;
+
+/// All that a save writes.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct State {
+    pub text: Arc<str>,
+    pub lists: Lists,
+}
+
+/// The way from a state to its neighbour.
+struct Step {
+    /// How many bytes the two texts share at their start and at their end.
+    shared: [usize; 2],
+    between: String,
+    lists: Lists,
+}
+
+pub(super) struct History {
+    past: VecDeque<Step>,
+    current: State,
+    undone: Vec<Step>,
+}
+
+impl Step {
+    fn new(from: &State, to: &State) -> Self {
+        let (old, new) = (from.text.as_bytes(), to.text.as_bytes());
+        let start = to.text.floor_char_boundary(old.iter().zip(new).take_while(|(a, b)| a == b).count());
+        let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let until = to.text.ceil_char_boundary(new.len() - end);
+        Self { shared: [start, new.len() - until], between: to.text[start..until].into(), lists: to.lists.clone() }
+    }
+
+    /// Returns the way back.
+    fn take(self, state: &mut State) -> Self {
+        let [start, end] = self.shared;
+        let text = [&state.text[..start], &self.between, &state.text[state.text.len() - end..]].concat();
+        let left = std::mem::replace(state, State { text: text.into(), lists: self.lists });
+        Self::new(state, &left)
+    }
 }
 
 impl History {
-    pub fn new(draft: Draft) -> Self {
-        let current = Arc::new(draft);
-        Self { past: VecDeque::new(), saved: Arc::clone(&current), current, undone: Vec::new(), is_mid_step: false }
+    pub fn new(current: State) -> Self {
+        Self { past: VecDeque::new(), current, undone: Vec::new() }
     }
 
-    pub fn current(&self) -> &Arc<Draft> {
+    pub fn current(&self) -> &State {
         &self.current
     }
 
-    pub fn edit(&mut self, draft: Draft) {
-        let before = std::mem::replace(&mut self.current, Arc::new(draft));
-        if !std::mem::replace(&mut self.is_mid_step, true) {
-            self.past.push_back(before);
+    pub fn record(&mut self, state: State) {
+        if state != self.current {
+            self.past.push_back(Step::new(&state, &self.current));
+            self.past.drain(..self.past.len().saturating_sub(MOST_STEPS));
+            (self.current, self.undone) = (state, Vec::new());
         }
-        self.past.drain(..self.past.len().saturating_sub(MOST_STEPS));
-        self.undone.clear();
-    }
-
-    pub fn end_step(&mut self) {
-        self.is_mid_step = false;
     }
 
     pub fn can_undo(&self) -> bool {
@@ -49,23 +75,10 @@ impl History {
     }
 
     pub fn undo(&mut self) {
-        self.end_step();
-        if let Some(draft) = self.past.pop_back() {
-            self.undone.push(std::mem::replace(&mut self.current, draft));
-        }
+        self.undone.extend(self.past.pop_back().map(|step| step.take(&mut self.current)));
     }
 
     pub fn redo(&mut self) {
-        if let Some(draft) = self.undone.pop() {
-            self.past.push_back(std::mem::replace(&mut self.current, draft));
-        }
-    }
-
-    pub fn is_saved(&self) -> bool {
-        Arc::ptr_eq(&self.current, &self.saved)
-    }
-
-    pub(super) fn mark_saved(&mut self) {
-        self.saved = Arc::clone(&self.current);
+        self.past.extend(self.undone.pop().map(|step| step.take(&mut self.current)));
     }
 }

@@ -1,119 +1,188 @@
-//! A scene that is being edited, and the files behind it.
+//! A scene that is being edited.
 //!
-//! Edits change a [`Draft`]. Saving takes the files as they were loaded, and rewrites only what the
-//! draft has changed since, so everything else keeps its bytes.
+//! ```text
+//! edits ──▶ source ──┬──▶ draft ──▶ scene
+//!                    └──▶ history ──▶ journal, files
+//! ```
+//!
+//! The file's text is the document. Every edit changes that, and the scene is what the ordinary reader makes of it. So
+//! what is shown is what a save gives, and an undo brings back the very bytes.
 
+mod clipboard;
 mod csv;
+mod disk;
 mod draft;
 mod encoding;
 mod history;
-mod keys;
-mod list;
+mod journal;
+pub(super) mod keys;
+mod lists;
+mod names;
+mod points;
+mod pose;
+mod shapes;
+mod source;
 #[cfg(test)]
 mod tests;
-mod toml;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::sync::Arc;
 
-use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+use self::draft::Base;
+pub(super) use self::draft::Draft;
+use self::history::{History, State};
+pub(super) use self::journal::{Journal, Orphan};
+use self::lists::Lists;
+pub(super) use self::points::Points;
+pub(super) use self::pose::{Pose, short};
+pub(super) use self::shapes::outermost;
+pub(super) use self::source::{Edit, Node, Route, Source, number, numbers};
+use crate::error::{Place, Result};
+use crate::scene::read::{self, Folder};
 
-pub(super) use self::draft::{Address, Draft, Layers, Sphere};
-pub(super) use self::history::History;
-pub(super) use self::keys::{Keys, Limit, Slot};
-use crate::error::{Error, Result};
-use crate::output::{self, Writer, named};
-use crate::scene::{Kind, Scene};
+const NEW: &str = "\
+[bake]
+voxel = 0.25
+tolerance = 0.04
+lods = 3
+tile = 32
+bounds = [[-32, -16, -32], [32, 24, 32]]
+";
 
-type Files = BTreeMap<PathBuf, Vec<u8>>;
+/// A shape's place in the scene, then in its group, and so on. Hidden shapes count.
+pub(super) type Address = Vec<usize>;
 
 pub(super) struct Document {
-    pub path: PathBuf,
-    pub history: History,
-    loaded: Draft,
-    /// Those that an edit can change.
-    loaded_files: Files,
-    /// Of all, as last loaded or saved. An image may be too large to keep twice.
+    /// All edits until [`end_step`](Self::end_step) are undone as one.
+    pub source: Source,
+    /// There is none before a new scene's first save.
+    path: Option<PathBuf>,
+    folder: Arc<Folder>,
+    lists: Lists,
+    /// Each list that was ever edited, as it was before. Its file may have been saved over since.
+    unedited: Lists,
+    history: History,
+    saved: State,
+    /// Of the texts that a save replaces, as they were last read or written.
     hashes: BTreeMap<PathBuf, u128>,
+    draft: Arc<Draft>,
 }
 
 impl Document {
+    pub fn new() -> Self {
+        Self::of(Source::parse(NEW.into()).unwrap_or_else(Source::empty), None)
+    }
+
+    /// Refuses a scene that could not be baked, unless that is for want of shapes.
     pub fn load(path: &Path) -> Result<Self> {
-        let (hashes, loaded_files) = {
-            let scene = Scene::load(path)?;
-            let lists = scene.all_shapes().into_iter().filter_map(|shape| match &shape.kind {
-                Kind::Metaballs { file, .. } => file.as_deref(),
-                _ => None,
-            });
-            let read = |file: &Path| Ok((file.to_owned(), fs::read(file).map_err(Error::reading(file))?));
-            let hashed = |file: &Path| Ok((file.to_owned(), hash(file).map_err(Error::reading(file))?));
-            let hashes = scene.files().into_iter().map(hashed).collect::<Result<_>>()?;
-            (hashes, lists.chain([path]).map(read).collect::<Result<_>>()?)
+        let text: Arc<str> = encoding::read(path)?.into();
+        let Some(source) = Source::parse(Arc::clone(&text)) else {
+            read::scene(&text, Some(path), &Folder::of(Some(path))).map(drop)?;
+            return Err(Place::new(Some(path), None).invalid("it is not TOML"));
         };
-        // The scene is no older than the hashes, so a change in between is seen as one.
-        let loaded = Draft::new(Scene::load(path)?);
-        let history = History::new(loaded.clone());
-        Ok(Self { path: path.to_owned(), history, loaded, loaded_files, hashes })
+        let mut document = Self::of(source, Some(path));
+        document.hashes.insert(path.to_owned(), disk::hash(&text));
+        document.check().map(|()| document)
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.hashes.keys().map(PathBuf::as_path)
+    fn of(source: Source, path: Option<&Path>) -> Self {
+        let (folder, path) = (Arc::new(Folder::of(path)), path.map(Path::to_owned));
+        let saved = State { text: source.text(), lists: Lists::new() };
+        let (base, (excerpts, lists, unedited, hashes)) =
+            (Base::new(source.text(), path.clone(), &folder), Default::default());
+        let draft = Arc::new(Draft { base, excerpts, lists: Lists::new() });
+        Self { source, path, folder, lists, unedited, history: History::new(saved.clone()), saved, hashes, draft }
     }
 
-    /// A file that something else has changed.
-    pub fn changed_file(&self) -> Option<&Path> {
-        self.files().find(|file| self.has_changed(file))
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
-    /// A file that something else has changed, and that saving would overwrite.
-    pub fn conflict(&self) -> Result<Option<PathBuf>> {
-        Ok(self.edited_files()?.into_keys().find(|file| self.has_changed(file)))
+    fn check(&mut self) -> Result<()> {
+        let written = self.draft().read()?;
+        if written.is_empty() { Ok(()) } else { written.shown().map(drop) }
     }
 
-    /// Replaces the files that the edits touch, but none until all are written.
-    pub fn save(&mut self) -> Result<()> {
-        // Saving is the one job that is meant to change its inputs.
-        let (files, mut writer, mut drafts) = (self.edited_files()?, Writer::default(), Vec::new());
-        for (file, bytes) in &files {
-            if file.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
-                return Err(Error::writing(file)(io::Error::other("it is read-only")));
-            }
-            drafts.push(writer.draft(file, named, |out| out.write_all(bytes))?);
+    /// The same pointer until something changes.
+    pub fn draft(&mut self) -> &Arc<Draft> {
+        let (touched, lists) = (self.source.take_touched(), self.all_lists());
+        if touched.is_all {
+            self.redraft();
+        } else if !touched.shapes.is_empty() || lists != self.draft.lists {
+            let (base, mut excerpts) = (Arc::clone(&self.draft.base), self.draft.excerpts.clone());
+            excerpts.extend(touched.shapes.into_iter().filter_map(|at| Some((at, self.source.excerpt(&[at])?.into()))));
+            self.draft = Arc::new(Draft { base, excerpts, lists });
         }
-        output::publish(drafts)?;
-        self.hashes.extend(files.into_iter().map(|(file, bytes)| (file, xxh3_128(&bytes))));
-        self.history.mark_saved();
-        Ok(())
+        &self.draft
     }
 
-    fn has_changed(&self, file: &Path) -> bool {
-        hash(file).ok().as_ref() != self.hashes.get(file)
+    fn redraft(&mut self) {
+        self.source.take_touched();
+        let base = Base::new(self.source.text(), self.path.clone(), &self.folder);
+        self.draft = Arc::new(Draft { base, excerpts: BTreeMap::new(), lists: self.all_lists() });
     }
 
-    /// The files whose contents the draft changes.
-    fn edited_files(&self) -> Result<Files> {
-        let draft = self.history.current();
-        draft.scene.validate()?;
-        let mut files = self.loaded_files.clone();
-        let mut rewrite = |file: &Path, change: &dyn Fn(&str) -> Option<String>| {
-            let bytes = self.loaded_files.get(file).and_then(|bytes| encoding::rewrite(bytes, change));
-            let source = io::Error::other("the edits cannot be put into its layout");
-            files.insert(file.to_owned(), bytes.ok_or(Error::Write { path: file.to_owned(), source })?);
-            Ok(())
+    fn all_lists(&self) -> Lists {
+        self.unedited.clone().into_iter().chain(self.lists.clone()).collect()
+    }
+
+    /// Reads the files that the scene names again.
+    pub fn refresh(&mut self) {
+        self.folder = Arc::new(Folder::of(self.path()));
+        self.redraft();
+    }
+
+    fn is_mid_step(&self) -> bool {
+        self.source.is_edited() || self.lists != self.history.current().lists
+    }
+
+    /// True if there was one.
+    pub fn end_step(&mut self) -> bool {
+        self.is_mid_step() && self.step_to(State { text: self.source.text(), lists: self.lists.clone() })
+    }
+
+    /// Text that is no longer TOML is not taken, since no edit could mend it.
+    fn step_to(&mut self, state: State) -> bool {
+        let Some(source) = Source::parse(Arc::clone(&state.text)) else {
+            self.cancel_step();
+            return false;
         };
-        rewrite(&self.path, &|text| toml::rewrite(text, &self.loaded, draft))?;
-        for (address, shape) in draft.shapes() {
-            if let (Kind::Metaballs { file: Some(file), .. }, true) = (&shape.kind, draft.has_list_edits(&address)) {
-                rewrite(file, &|text| csv::rewrite(text, &draft.spheres(&address)))?;
-            }
-        }
-        files.retain(|file, bytes| self.hashes.get(file) != Some(&xxh3_128(bytes)));
-        Ok(files)
+        (self.source, self.lists) = (source, state.lists.clone());
+        self.history.record(state);
+        self.redraft();
+        true
     }
-}
 
-fn hash(file: &Path) -> io::Result<u128> {
-    let mut hasher = Xxh3::new();
-    io::copy(&mut fs::File::open(file)?, &mut hasher).map(|_| hasher.digest128())
+    pub fn cancel_step(&mut self) {
+        if self.is_mid_step() {
+            self.step_to(self.history.current().clone());
+        }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.history.can_undo()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.history.can_redo()
+    }
+
+    pub fn undo(&mut self) {
+        self.travel(History::undo);
+    }
+
+    pub fn redo(&mut self) {
+        self.travel(History::redo);
+    }
+
+    fn travel(&mut self, go: fn(&mut History)) {
+        self.end_step();
+        go(&mut self.history);
+        self.step_to(self.history.current().clone());
+    }
+
+    pub fn is_saved(&self) -> bool {
+        !self.is_mid_step() && *self.history.current() == self.saved
+    }
 }

@@ -1,6 +1,7 @@
 //! A scene's field on the device.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
 use glam::{UVec2, Vec2, Vec3};
 use rayon::prelude::*;
@@ -23,11 +24,14 @@ const SLOPE_MARGIN: f32 = 1.5;
 
 pub(in crate::preview) struct LoadedField {
     pub program: Program,
+    /// The scene with its scatters, roads and drifts in their places, if it has any.
+    pub settled: Option<Scene>,
     pub weather: Weather,
     /// What a ray divides the field by: its bound, or else an estimate.
     pub slope: f32,
-    /// Points scattered over the surface.
-    landmarks: Vec<Vec3>,
+    /// Points scattered over the surface. They take a trip to the device, which a drag cannot spare.
+    landmarks: OnceLock<Vec<Vec3>>,
+    gpu: Gpu,
     data: wgpu::BindGroup,
     stages: Arc<Stages>,
     memo: Arc<Memo>,
@@ -40,7 +44,9 @@ impl LoadedField {
     pub fn new(gpu: &Gpu, scene: &Scene, previous: Option<&Self>) -> Result<Self> {
         let memo = previous.map_or_else(Arc::default, |field| Arc::clone(&field.memo));
         memo.turn();
-        let program = Settled::new(scene, Some(&memo))?.program(Purpose::Drawing, gpu.adapter.target(), Some(&memo))?;
+        let settled = Settled::new(scene, Some(&memo))?;
+        let program = settled.program(Purpose::Drawing, gpu.adapter.target(), Some(&memo))?;
+        let settled = if let Cow::Owned(scene) = settled.scene { Some(scene) } else { None };
         let data = gpu.upload(program.buffers().map(bytemuck::cast_slice));
         let data = data.ok_or_else(|| {
             program.too_large(None, "has copies, sphere lists, trails or images that do not fit this adapter")
@@ -54,34 +60,37 @@ impl LoadedField {
 
         let blank = Target::new(gpu, UVec2::ONE, WORDS);
         let (slope, weather) = (program.steepest_slope(), Weather::of(scene));
-        let mut field = Self { program, weather, slope, landmarks: Vec::new(), data, stages, memo, blank };
-        field.survey(gpu).map(|()| field)
+        let (landmarks, gpu) = (OnceLock::new(), gpu.clone());
+        let mut field = Self { program, settled, weather, slope, landmarks, gpu, data, stages, memo, blank };
+        if !field.program.is_bounded {
+            field.slope = usual_slope(field.survey()?);
+        }
+        Ok(field)
     }
 
-    #[cfg(test)]
     pub fn shares_shaders_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.stages, &other.stages)
     }
 
-    fn survey(&mut self, gpu: &Gpu) -> Result<()> {
-        let target = Target::new(gpu, SAMPLES, WORDS);
+    /// For points all over the bounds: the nearest of the surface, and the field's slope.
+    fn survey(&self) -> Result<Vec<[f32; 4]>> {
+        let (gpu, target) = (&self.gpu, Target::new(&self.gpu, SAMPLES, WORDS));
         gpu.submit(|encoder| self.run(gpu, encoder, &FrameBuffers::new(gpu), (Stage::Survey, &target, &[])));
-        let mut samples: Vec<[f32; 4]> = target.read(gpu)?;
-        self.landmarks =
-            samples.iter().map(|sample| Vec3::from_slice(sample)).filter(|foot| foot.is_finite()).collect();
-        if !self.program.is_bounded {
-            let rank = (samples.len() as f32 * SLOPE_QUANTILE) as usize;
-            let (_, &mut [.., steep], _) = samples.select_nth_unstable_by(rank, |a, b| a[3].total_cmp(&b[3]));
-            // A field that is level at nearly every sample says nothing about the rest.
-            self.slope = if steep.is_normal() { steep * SLOPE_MARGIN } else { 1.0 };
-        }
-        Ok(())
+        target.read(gpu)
     }
 
     /// The camera of these options. `forward` counts where they do not place the eye.
     pub fn camera(&self, options: &Options, size: Vec2, forward: Vec3) -> Camera {
         let bounds = self.program.lattice.walls;
-        Camera::new(framing::place(options, &self.landmarks, bounds, size, forward), options, bounds, size)
+        // A device that fails here fails in the frame too, which says so.
+        let feet = || self.survey().unwrap_or_default().into_iter().map(|sample| Vec3::from_slice(&sample));
+        let is_placed = options.eye.is_some() && options.target.is_some();
+        let landmarks = if is_placed {
+            &[][..]
+        } else {
+            self.landmarks.get_or_init(|| feet().filter(|foot| foot.is_finite()).collect())
+        };
+        Camera::new(framing::place(options, landmarks, bounds, size, forward), options, bounds, size)
     }
 
     /// Runs a stage once for each texel of its output.
@@ -101,4 +110,11 @@ impl LoadedField {
         pass.set_bind_group(2, &gpu.bind(gpu.stage_layout(stage.output()), views), &[]);
         pass.dispatch_workgroups(output.size.x.div_ceil(WORKGROUP), output.size.y.div_ceil(WORKGROUP), 1);
     }
+}
+
+fn usual_slope(mut samples: Vec<[f32; 4]>) -> f32 {
+    let rank = (samples.len() as f32 * SLOPE_QUANTILE) as usize;
+    let (_, &mut [.., steep], _) = samples.select_nth_unstable_by(rank, |a, b| a[3].total_cmp(&b[3]));
+    // A field that is level at nearly every sample says nothing about the rest.
+    if steep.is_normal() { steep * SLOPE_MARGIN } else { 1.0 }
 }

@@ -12,19 +12,21 @@ mod field;
 mod gpu;
 mod maps;
 mod meshes;
+mod probe;
 mod stages;
 mod tally;
 mod target;
 mod uniforms;
 mod weather;
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2};
 use wgpu::BufferUsages;
 
 pub(super) use self::field::LoadedField;
 use self::gpu::WORDS;
 pub(super) use self::gpu::{COLOUR, Gpu};
 pub(super) use self::meshes::LoadedMeshes;
+pub(super) use self::probe::{Relief, Spot, spot_under};
 use self::stages::Stage;
 pub use self::tally::Difference;
 use self::tally::Tally;
@@ -154,16 +156,4 @@ impl Canvas {
         };
         bytemuck::pod_read_unaligned::<Tally>(&gpu.download(size_of::<Tally>(), copy)?).check(shot)
     }
-}
-
-/// Where the ray through a pixel meets the field's surface, whichever view is shown.
-pub(super) fn point_under(gpu: &Gpu, shot: &Shot<'_>, pixel: Vec2) -> Result<Option<Vec3>> {
-    let options = Options { half_resolution: false, ..shot.options.clone() };
-    let one_pixel =
-        Shot { meshes: None, options: &options, camera: Camera { size: Vec2::ONE, ..shot.camera }, ..*shot };
-    let canvas = Canvas::new(gpu, UVec2::ONE)?;
-    canvas.draw(gpu, &one_pixel, pixel - shot.camera.size / 2.0);
-    let surfaces: Vec<[f32; 4]> = canvas.marched.read(gpu)?;
-    let depth = surfaces.first().map(|surface| surface[0]).filter(|&depth| depth > 0.0);
-    Ok(depth.map(|depth| shot.camera.unproject(pixel, depth)))
 }

@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use eframe::egui::Context;
 
+use super::clock::Moment;
 use super::task::Task;
 use crate::bake::{Baked, Baker, Cache};
 use crate::error::{Error, Result, Warning};
 use crate::output::{Writer, marks};
-use crate::preview::document::Draft;
 use crate::preview::draw::{Gpu, LoadedMeshes};
 use crate::scene::Export;
 
@@ -19,7 +19,7 @@ const PAUSE: f64 = 0.5;
 
 /// A finished bake.
 pub(super) struct Batch {
-    draft: Arc<Draft>,
+    moment: Moment,
     export: Export,
     pub baked: Baked,
     pub meshes: LoadedMeshes,
@@ -41,7 +41,7 @@ pub(super) struct Bakery {
     pub exported: Option<Result<(PathBuf, Vec<Warning>)>>,
     baker: Baker,
     cache: Arc<Mutex<Cache>>,
-    draft: Arc<Draft>,
+    moment: Moment,
     export: Export,
     /// When the pause ends, by the interface's clock.
     due: f64,
@@ -53,7 +53,7 @@ pub(super) struct Bakery {
 }
 
 impl Bakery {
-    pub fn new(baker: Baker, draft: &Arc<Draft>) -> Self {
+    pub fn new(baker: Baker, moment: Moment) -> Self {
         Self {
             batch: None,
             error: None,
@@ -61,7 +61,7 @@ impl Bakery {
             exported: None,
             baker,
             cache: Arc::default(),
-            draft: Arc::clone(draft),
+            moment,
             export: Export::new(),
             due: 0.0,
             signals: Arc::default(),
@@ -72,7 +72,7 @@ impl Bakery {
     }
 
     pub fn is_current(&self) -> bool {
-        self.batch.as_ref().is_some_and(|batch| Arc::ptr_eq(&batch.draft, &self.draft) && batch.export == self.export)
+        self.batch.as_ref().is_some_and(|batch| batch.moment == self.moment && batch.export == self.export)
     }
 
     /// From 0 to 1, while the current draft is baking.
@@ -92,21 +92,23 @@ impl Bakery {
 
     /// A stale mesh is never exported: it is baked again first.
     pub fn export(&mut self, path: PathBuf) {
-        match Writer::new(&self.draft.scene).check(&path, marks::is_bake) {
+        match Writer::default().check(&path, marks::is_bake) {
             Ok(()) => (self.order, self.exported, self.error) = (Some(path), None, None),
             Err(refusal) => self.exported = Some(Err(refusal)),
         }
     }
 
-    pub fn follow(&mut self, context: &Context, gpu: &Gpu, draft: &Arc<Draft>, export: &Export) {
+    pub fn follow(&mut self, context: &Context, gpu: &Gpu, moment: &Moment, export: &Export, is_empty: bool) {
         let now = context.input(|input| input.time);
-        if !Arc::ptr_eq(&self.draft, draft) || self.export != *export {
+        if self.moment != *moment || self.export != *export {
             self.export = export.clone();
             self.signals.is_cancelled.store(true, Relaxed);
-            (self.draft, self.due, self.error, self.exported) = (Arc::clone(draft), now + PAUSE, None, None);
+            (self.moment, self.due, self.error, self.exported) = (moment.clone(), now + PAUSE, None, None);
         }
         self.collect();
-        if let Some(batch) = self.batch.clone().filter(|_| self.is_current()) {
+        if is_empty {
+            (self.batch, self.error, self.order) = (None, None, None);
+        } else if let Some(batch) = self.batch.clone().filter(|_| self.is_current()) {
             if let Some(path) = self.order.take_if(|_| self.exporting.is_none()) {
                 self.exporting = Some(Task::start(context, move || {
                     batch.baked.report().writer.check(&path, marks::is_bake)?;
@@ -137,12 +139,13 @@ impl Bakery {
 
     fn start(&mut self, context: &Context, gpu: &Gpu) {
         self.signals = Arc::default();
-        let (signals, draft) = (Arc::clone(&self.signals), Arc::clone(&self.draft));
+        let (signals, moment) = (Arc::clone(&self.signals), self.moment.clone());
         let (baker, gpu, interface) = (self.baker.clone(), gpu.clone(), context.clone());
         let (cache, export) = (Arc::clone(&self.cache), self.export.clone());
         self.baking = Some(Task::start(context, move || {
             let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
-            let job = baker.job(&draft.scene).export(export.clone()).cache(&mut cache);
+            let scene = moment.of(moment.draft.scene()?);
+            let job = baker.job(&scene).export(export.clone()).cache(&mut cache);
             let job = job.cancel_when(|| signals.is_cancelled.load(Relaxed));
             let job = job.on_progress(|progress| {
                 let percent = (100.0 * progress.fraction) as u32;
@@ -151,7 +154,7 @@ impl Bakery {
                 }
             });
             let baked = job.run()?;
-            Ok(Batch { meshes: LoadedMeshes::new(&gpu, &baked)?, baked, draft, export })
+            Ok(Batch { meshes: LoadedMeshes::new(&gpu, &baked)?, baked, moment, export })
         }));
     }
 }

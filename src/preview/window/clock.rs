@@ -5,37 +5,46 @@ use std::sync::Arc;
 use eframe::egui::{Button, Slider, SliderClamping, Ui};
 
 use crate::preview::document::Draft;
-use crate::scene::Kind;
+use crate::scene::{Kind, Scene};
 
 pub(super) struct Clock {
     pub is_playing: bool,
     /// `None` is the scene's own.
     time: Option<f32>,
-    /// The last draft that was asked about, and the same at this clock's time.
-    source: Arc<Draft>,
-    moment: Arc<Draft>,
+}
+
+/// A draft at the clock's time.
+#[derive(Clone)]
+pub(super) struct Moment {
+    pub draft: Arc<Draft>,
+    time: Option<f32>,
+}
+
+impl PartialEq for Moment {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.draft, &other.draft) && self.time.map(f32::to_bits) == other.time.map(f32::to_bits)
+    }
+}
+
+impl Moment {
+    pub fn of(&self, scene: Scene) -> Scene {
+        self.time.into_iter().fold(scene, Scene::time)
+    }
 }
 
 impl Clock {
-    pub fn new(draft: &Arc<Draft>, time: Option<f32>) -> Self {
-        Self { is_playing: false, time, source: Arc::clone(draft), moment: Arc::clone(draft) }
+    pub fn new(time: Option<f32>) -> Self {
+        Self { is_playing: false, time }
     }
 
-    /// The same pointer for as long as neither draft nor time changes.
-    pub fn moment(&mut self, draft: &Arc<Draft>) -> &Arc<Draft> {
-        let time = self.time.unwrap_or(draft.scene.settings.time);
-        if !Arc::ptr_eq(&self.source, draft) || self.moment.scene.settings.time != time {
-            let mut moment = Draft::clone(draft);
-            moment.scene = moment.scene.time(time);
-            (self.source, self.moment) = (Arc::clone(draft), Arc::new(moment));
-        }
-        &self.moment
+    pub fn moment(&self, draft: &Arc<Draft>) -> Moment {
+        Moment { draft: Arc::clone(draft), time: self.time }
     }
 
     /// Shows nothing where nothing changes. Playing loops over the longest period, or the storm.
-    pub fn show(&mut self, ui: &mut Ui, is_toggled: bool) {
-        let Some(period) = longest_period(&self.source) else { return self.is_playing = false };
-        let mut time = self.time.unwrap_or(self.source.scene.settings.time);
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, is_toggled: bool) {
+        let Some(period) = longest_period(scene) else { return self.is_playing = false };
+        let mut time = self.time.unwrap_or(scene.settings.time);
         ui.separator();
         let button = Button::new(if self.is_playing { "Pause" } else { "Play" }).min_size([44.0, 0.0].into());
         self.is_playing ^= is_toggled | ui.add(button).on_hover_text("P").clicked();
@@ -49,11 +58,11 @@ impl Clock {
     }
 }
 
-fn longest_period(draft: &Draft) -> Option<f32> {
-    let motions = draft.shapes().into_iter().filter_map(|(_, shape)| match &shape.kind {
+fn longest_period(scene: &Scene) -> Option<f32> {
+    let motions = scene.all_shapes().into_iter().filter_map(|shape| match &shape.kind {
         Kind::Morph { amount, .. } => amount.motion,
         Kind::Mandelbulb(bulb) => bulb.power.motion,
         _ => None,
     });
-    motions.map(|motion| motion.period).chain(draft.scene.storm.settled_at()).reduce(f32::max)
+    motions.map(|motion| motion.period).chain(scene.storm.settled_at()).reduce(f32::max)
 }

@@ -2,9 +2,9 @@
 
 use eframe::egui::{CollapsingHeader, DragValue, Grid, Ui};
 
-use super::slots;
+use super::inspector::widgets;
 use crate::field::Lattice;
-use crate::preview::document::Limit;
+use crate::preview::document::keys::Limit;
 use crate::preview::options::MAX_STEPS;
 use crate::preview::{Options, Shading};
 
@@ -28,7 +28,7 @@ pub(super) fn show(ui: &mut Ui, options: &mut Options, lattice: &Lattice) {
     section(ui, "Tiles", |ui| {
         ui.label("Level");
         let level = DragValue::new(&mut options.level).range(0..=lattice.tolerances.len() - 1).speed(0.03);
-        ui.add_enabled_ui(options.screen_error.is_none(), |ui| slots::named(ui, "Level", level));
+        ui.add_enabled_ui(options.screen_error.is_none(), |ui| widgets::named(ui, "Level", level));
         ui.end_row();
         length(ui, "By error, pixels", &mut options.screen_error, 1.0);
         switch(ui, "Wireframe", &mut options.wireframe);
@@ -39,17 +39,21 @@ pub(super) fn show(ui: &mut Ui, options: &mut Options, lattice: &Lattice) {
     });
     section(ui, "Rays", |ui| {
         ui.label("Step limit");
-        slots::named(ui, "Step limit", DragValue::new(&mut options.steps).range(1..=MAX_STEPS).speed(4.0));
+        widgets::named(ui, "Step limit", DragValue::new(&mut options.steps).range(1..=MAX_STEPS).speed(4.0));
         ui.end_row();
         length(ui, "Distance", &mut options.distance, about(size.length()));
         ui.label("Epsilon, pixels");
-        slots::number(ui, "Epsilon", &mut options.epsilon, Limit::Positive);
+        widgets::number(ui, "Epsilon", &mut options.epsilon, Limit::Positive);
         ui.end_row();
         switch(ui, "Half resolution", &mut options.half_resolution);
     });
     section(ui, "Camera", |ui| {
         ui.label("Field of view");
-        slots::named(ui, "Field of view", DragValue::new(&mut options.fov).range(1.0..=170.0).speed(0.25).suffix("°"));
+        widgets::named(
+            ui,
+            "Field of view",
+            DragValue::new(&mut options.fov).range(1.0..=170.0).speed(0.25).suffix("°"),
+        );
         ui.end_row();
         switch(ui, "Orthographic", &mut options.orthographic);
     });
@@ -65,9 +69,10 @@ fn switch(ui: &mut Ui, name: &str, is_on: &mut bool) {
 }
 
 fn length(ui: &mut Ui, name: &str, value: &mut Option<f32>, first: f32) {
-    ui.label(name);
-    ui.horizontal(|ui| {
-        slots::optional(ui, name, value, first, |ui, value| slots::number(ui, name, value, Limit::Positive))
-    });
+    let mut is_given = value.is_some();
+    if ui.checkbox(&mut is_given, name).changed() {
+        *value = is_given.then_some(first);
+    }
+    value.as_mut().map(|value| widgets::number(ui, name, value, Limit::Positive));
     ui.end_row();
 }

@@ -1,52 +1,65 @@
 //! The window.
 //!
-//! Each frame, widgets edit a copy of the current draft, which then joins the history. The field and
-//! the mesh follow the history from other threads, and the picture follows them.
+//! Each frame, widgets edit the document. The field and the mesh follow it from other threads, and the picture follows them.
 
 mod bakery;
 mod clock;
+mod commands;
+mod course;
 mod display;
+mod editing;
 mod files;
 mod gizmo;
 mod inspector;
 mod lens;
 mod loader;
 mod navigate;
-mod roller;
+mod outliner;
+mod overlay;
+mod palette;
+mod pick;
+mod prompt;
+mod rehearsal;
 mod screen;
 mod selection;
-mod slots;
-mod spheres;
 mod status;
 mod task;
 #[cfg(test)]
 mod tests;
 mod toolbar;
+mod tools;
+mod trickle;
 mod viewport;
 mod watch;
 mod weather;
 
 use std::panic::{self, AssertUnwindSafe};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use eframe::egui::{self, CentralPanel, Context, Panel, ScrollArea, Ui, ViewportCommand};
-use eframe::egui_wgpu::{RenderState, WgpuConfiguration, WgpuSetupCreateNew};
+use eframe::egui::{self, CentralPanel, Context, Panel, RawInput, Ui, ViewportCommand};
+use eframe::egui_wgpu::{RenderState, RendererOptions, WgpuConfiguration, WgpuSetupCreateNew};
 
 use self::bakery::Bakery;
 use self::clock::Clock;
-use self::files::Files;
+use self::files::{Files, Then, blamed_file};
 use self::gizmo::Gizmo;
+use self::inspector::Tab;
 use self::lens::Lens;
 use self::loader::Loader;
 use self::navigate::Navigator;
-use self::roller::Roller;
+use self::outliner::Outliner;
+use self::palette::Palette;
+use self::prompt::{Errand, Reply};
+pub use self::rehearsal::{DragTimes, time_drag};
 use self::screen::Screen;
 use self::selection::Selection;
+use self::tools::{Brush, Tool};
+use self::trickle::Trickle;
 use self::weather::Forecast;
 use super::Options;
-use super::document::{Document, Draft};
-use super::draw::Gpu;
+use super::document::{Document, Journal};
+use super::draw::{Gpu, Relief};
 use crate::backend;
 use crate::bake::Baker;
 use crate::error::{Error, Result};
@@ -55,26 +68,34 @@ use crate::error::{Error, Result};
 ///
 /// Call it from the main thread. The options are where the window starts.
 pub fn open(scene: impl AsRef<Path>, baker: &Baker, options: &Options) -> Result<()> {
-    run(scene.as_ref(), baker, options, None)
+    run(Some(scene.as_ref()), baker, options, None)
 }
 
 /// Like [`open`], but starts at this time, in seconds, instead of the scene's.
 pub fn open_at(scene: impl AsRef<Path>, baker: &Baker, options: &Options, time: f32) -> Result<()> {
-    run(scene.as_ref(), baker, options, Some(time))
+    run(Some(scene.as_ref()), baker, options, Some(time))
 }
 
-fn run(scene: &Path, baker: &Baker, options: &Options, time: Option<f32>) -> Result<()> {
+/// Like [`open`], but starts with an empty scene that has no file yet.
+pub fn open_new(baker: &Baker, options: &Options) -> Result<()> {
+    run(None, baker, options, None)
+}
+
+fn run(scene: Option<&Path>, baker: &Baker, options: &Options, time: Option<f32>) -> Result<()> {
     options.validate()?;
-    let document = Document::load(scene)?;
+    let document = scene.map_or_else(|| Ok(Document::new()), Document::load)?;
     backend::adapters().first().ok_or(Error::NoAdapter)?;
     let window = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default().with_inner_size([1400.0, 850.0]).with_min_inner_size([800.0, 400.0]),
-        wgpu_options: WgpuConfiguration { wgpu_setup: device_setup().into(), ..Default::default() },
+        wgpu_options: device_configuration(),
         ..Default::default()
     };
     let start: eframe::AppCreator<'_> = Box::new(|creation| {
         let state = creation.wgpu_render_state.clone().ok_or(Error::NoAdapter)?;
-        Ok(Box::new(Preview::new(state, document, baker.clone(), options.clone(), time)?))
+        // On a slow adapter, a button may be down for a frame that takes longer than a click is meant to.
+        creation.egui_ctx.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+        let journal = Journal::new(Journal::usual_folder());
+        Ok(Box::new(Preview::new(state, document, journal, baker.clone(), options.clone(), time)?))
     });
     // The window system's bindings panic where one of its libraries is missing.
     match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("dunebake", window, start))) {
@@ -88,64 +109,110 @@ fn run(scene: &Path, baker: &Baker, options: &Options, time: Option<f32>) -> Res
     }
 }
 
-fn device_setup() -> WgpuSetupCreateNew {
-    WgpuSetupCreateNew { device_descriptor: Arc::new(Gpu::wanted), ..WgpuSetupCreateNew::without_display_handle() }
+fn device_configuration() -> WgpuConfiguration {
+    let setup =
+        WgpuSetupCreateNew { device_descriptor: Arc::new(Gpu::wanted), ..WgpuSetupCreateNew::without_display_handle() };
+    WgpuConfiguration { wgpu_setup: setup.into(), ..Default::default() }
+}
+
+/// For an interface that has no window.
+fn unseen_device() -> Result<RenderState> {
+    let configuration = device_configuration();
+    let instance = pollster::block_on(configuration.wgpu_setup.new_instance());
+    pollster::block_on(RenderState::create(&configuration, &instance, None, RendererOptions::default()))
+        .map_err(Error::device)
 }
 
 struct Preview {
     files: Files,
     loader: Loader,
     bakery: Bakery,
+    /// Where the user has chosen to export to.
+    export_path: Option<PathBuf>,
     screen: Screen,
     draw_error: Option<Error>,
+    /// Why the last command was not carried out.
+    refusal: Option<String>,
     options: Options,
     /// As of the last frame.
     lens: Option<Lens>,
     navigator: Navigator,
-    selection: Option<Selection>,
+    selection: Selection,
+    /// The ground under the last path that was selected and has no heights.
+    relief: Option<Relief>,
+    tool: Tool,
     gizmo: Gizmo,
-    roller: Roller,
+    brush: Brush,
+    outliner: Outliner,
+    tab: Tab,
+    palette: Option<Palette>,
     clock: Clock,
     forecast: Forecast,
+    trickle: Trickle,
     title: String,
 }
 
 impl Preview {
-    fn new(state: RenderState, document: Document, baker: Baker, options: Options, time: Option<f32>) -> Result<Self> {
-        let (screen, mut clock) = (Screen::new(state), Clock::new(document.history.current(), time));
-        let moment = clock.moment(document.history.current());
-        let loader = Loader::new(&screen.gpu, moment)?;
+    fn new(
+        state: RenderState,
+        mut document: Document,
+        journal: Journal,
+        baker: Baker,
+        options: Options,
+        time: Option<f32>,
+    ) -> Result<Self> {
+        let (screen, clock) = (Screen::new(state), Clock::new(time));
+        let moment = clock.moment(document.draft());
+        let loader = Loader::new(&screen.gpu, moment.clone())?;
         Ok(Self {
-            roller: Roller::new(loader.field.program.lattice.voxel),
+            brush: Brush::new(loader.loaded.field.program.lattice.voxel),
             loader,
             bakery: Bakery::new(baker, moment),
+            export_path: None,
             clock,
             forecast: Forecast::default(),
-            files: Files::new(document),
+            files: Files::new(document, journal),
             screen,
             draw_error: None,
+            refusal: None,
             options,
             lens: None,
             navigator: Navigator::new(),
-            selection: None,
-            gizmo: Gizmo::default(),
+            selection: Selection::default(),
+            relief: None,
+            tool: Tool::Select,
+            gizmo: Gizmo::new(),
+            outliner: Outliner::default(),
+            tab: Tab::Shape,
+            palette: None,
+            trickle: Trickle::default(),
             title: String::new(),
         })
     }
 
     /// All that goes on while the window is hidden, too.
     fn update(&mut self, context: &Context) {
-        self.files.update(context);
+        let faulty = self.loader.error.as_ref().and_then(blamed_file);
+        self.files.update(context, self.loader.loaded.scene.files().into_iter().chain(faulty));
+        if std::mem::take(&mut self.files.is_replaced) {
+            (self.selection, self.outliner, self.export_path, self.bakery.batch) = Default::default();
+            self.tool = Tool::Select;
+            self.catch_up(context);
+            self.frame_all();
+        }
         self.follow(context);
     }
 
     fn follow(&mut self, context: &Context) {
-        let Document { path, history, .. } = &self.files.document;
-        let moment = self.clock.moment(history.current());
-        self.loader.follow(context, &self.screen.gpu, moment);
-        self.bakery.follow(context, &self.screen.gpu, moment, &self.options.export);
-        let mark = if history.is_saved() { "" } else { "* " };
-        let title = format!("{mark}{} - dunebake", path.file_name().unwrap_or_default().display());
+        let document = &mut self.files.document;
+        let moment = self.clock.moment(document.draft());
+        self.loader.follow(context, &self.screen.gpu, &moment);
+        self.bakery.follow(context, &self.screen.gpu, &moment, &self.options.export, self.loader.loaded.is_empty());
+        let mark = if document.is_saved() { "" } else { "* " };
+        let title = format!(
+            "{mark}{} - dunebake",
+            document.path().and_then(Path::file_name).unwrap_or("untitled".as_ref()).display()
+        );
         if title != self.title {
             self.title.clone_from(&title);
             context.send_viewport_cmd(ViewportCommand::Title(title));
@@ -153,43 +220,62 @@ impl Preview {
         }
     }
 
+    fn catch_up(&mut self, context: &Context) {
+        self.loader.catch_up(context, &self.screen.gpu, &self.clock.moment(self.files.document.draft()));
+    }
+
     fn show(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
-        Panel::top("toolbar").show(ui, |ui| ui.horizontal_wrapped(|ui| self.toolbar(ui)));
-        self.follow(&context);
+        self.run_pressed(&context);
+        self.selection.mend(&self.files.document);
+        Panel::top("menus").show(ui, |ui| ui.horizontal_wrapped(|ui| self.menu_bar(ui)));
         Panel::bottom("status").show(ui, |ui| ui.horizontal(|ui| self.status(ui)));
-
-        let mut draft = Draft::clone(self.files.document.history.current());
-        self.selection = self.selection.take().and_then(|selection| selection.within(&draft));
-        let mut is_edited = self.sphere_keys(&context, &mut draft);
-        let lattice = &self.loader.field.program.lattice;
-        Panel::left("inspector").default_size(300.0).min_size(300.0).show(ui, |ui| {
-            is_edited |= scrolled(ui, |ui| inspector::show(ui, &mut draft, &mut self.selection, lattice));
-        });
-        Panel::right("display").default_size(250.0).show(ui, |ui| {
-            scrolled(ui, |ui| display::show(ui, &mut self.options, lattice));
-        });
-        is_edited |= CentralPanel::no_frame().show(ui, |ui| self.viewport(ui, &mut draft)).inner;
+        Panel::left("outliner").default_size(200.0).min_size(140.0).show(ui, |ui| self.outliner(ui));
+        Panel::right("inspector").default_size(340.0).min_size(340.0).show(ui, |ui| self.inspector(ui));
+        Panel::top("tools").show(ui, |ui| ui.horizontal_wrapped(|ui| self.tool_bar(ui)));
+        CentralPanel::no_frame().show(ui, |ui| self.viewport(ui));
         self.show_errors(&context);
-
-        let history = &mut self.files.document.history;
-        if is_edited {
-            history.edit(draft);
-            self.files.save_error = None;
-        }
-        if !context.input(|input| input.pointer.any_down()) {
-            history.end_step();
-        }
+        // The key that answers one of these must not reach the one that it opens.
         self.files.ask(&context);
+        self.show_prompt(&context);
+        self.show_palette(&context);
+
+        let is_held = self.gizmo.is_grabbed() || context.input(|input| input.pointer.any_down());
+        if !is_held && self.files.document.end_step() {
+            self.after_step();
+        }
         self.follow(&context);
+    }
+
+    fn after_step(&mut self) {
+        (self.refusal, self.files.save_error) = (None, None);
+        self.files.keep_journal();
+    }
+
+    fn show_prompt(&mut self, context: &Context) {
+        match self.files.prompt.take().map(|prompt| prompt.show(context)) {
+            Some(Reply::Pending(prompt)) => self.files.prompt = Some(prompt),
+            Some(Reply::Given(Errand::Open, path)) => self.files.leave(context, Then::Open(path)),
+            Some(Reply::Given(Errand::Save(then), path)) => self.files.save_as(context, path, then),
+            Some(Reply::Given(Errand::Export, path)) => {
+                self.export_path = Some(path);
+                self.export();
+            }
+            Some(Reply::Given(Errand::Key(route), path)) => {
+                let name = self.files.document.name_of(&path);
+                self.files.document.source.set(&route, name);
+            }
+            Some(Reply::Given(Errand::Add(template, spot), path)) => self.add(template, Some(path), spot),
+            Some(Reply::Cancelled) | None => {}
+        }
     }
 }
 
-fn scrolled<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
-    ScrollArea::both().auto_shrink(false).show(ui, contents).inner
-}
-
 impl eframe::App for Preview {
+    fn raw_input_hook(&mut self, context: &Context, input: &mut RawInput) {
+        self.trickle.meter(context, &mut input.events);
+    }
+
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
         self.update(context);
     }

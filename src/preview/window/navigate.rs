@@ -17,8 +17,6 @@ const LONGEST_FRAME: f32 = 0.1;
 pub(super) enum Mode {
     Orbit,
     Fly,
-    /// As `Orbit`, but a plain drag is left to the ball.
-    Roll,
 }
 
 pub(super) struct Navigator {
@@ -34,15 +32,17 @@ impl Navigator {
         Self { mode: Mode::Orbit, has_keys: false, speed: 0.4 }
     }
 
-    pub fn steer(&mut self, picture: &Response, lens: &Lens, options: &mut Options) {
+    /// The middle button always turns. The first does too, unless a brush has it.
+    pub fn steer(&mut self, picture: &Response, lens: &Lens, options: &mut Options, has_first_button: bool) {
         let (context, camera) = (&picture.ctx, &lens.camera);
         let (mut eye, mut target) = (camera.eye, camera.target);
         let is_pointed_at = picture.contains_pointer() || picture.dragged();
         let scroll = if is_pointed_at { context.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
         let zoom = (-scroll * ZOOM_PER_POINT).exp();
-        let drag = picture.drag_delta();
         let is_shifted = self.mode != Mode::Fly && context.input(|input| input.modifiers.shift);
-        let is_turning = picture.dragged_by(PointerButton::Primary) && !is_shifted;
+        let is_first = picture.dragged_by(PointerButton::Primary);
+        let drag = if is_first && !has_first_button && !is_shifted { Default::default() } else { picture.drag_delta() };
+        let is_turning = (is_first || picture.dragged_by(PointerButton::Middle)) && !is_shifted;
         let mut shift = if is_turning { Vec3::ZERO } else { lens.slide(target, -drag) };
 
         if is_turning && drag.length() > 0.0 {
@@ -51,7 +51,6 @@ impl Navigator {
             let turn = Quat::from_rotation_y(-drag.x * RADIANS_PER_POINT) * Quat::from_axis_angle(camera.right, tilt);
             match self.mode {
                 Mode::Orbit => eye = target + turn * (eye - target),
-                Mode::Roll => {}
                 Mode::Fly => target = eye + turn * (target - eye),
             }
         }

@@ -1,47 +1,51 @@
-//! What is selected, and how a point of the surface finds its shape.
+//! What is selected.
 
-use glam::{Affine3A, DAffine3, Vec3};
+use crate::preview::document::{Address, Document};
 
-use crate::error::Result;
-use crate::field::Program;
-use crate::preview::document::{Address, Draft};
-use crate::scene::{Kind, Shape};
-use crate::settle::nearest_shapes;
-
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Selection {
-    pub address: Address,
-    /// One sphere of a list, rather than the whole shape.
-    pub sphere: Option<usize>,
+    /// The last is the active one, which the inspector shows.
+    pub shapes: Vec<Address>,
+    /// Of a lone shape's path or list, which then stand in for the shape.
+    pub points: Vec<usize>,
 }
 
 impl Selection {
-    /// What is left of it after an undo or a reload.
-    pub fn within(self, draft: &Draft) -> Option<Self> {
-        let last = draft.sphere_numbers(&self.address).len().checked_sub(1);
-        let sphere = self.sphere.zip(last).map(|(sphere, last)| sphere.min(last));
-        draft.shape(&self.address).map(|_| Self { sphere, ..self })
+    pub fn of(shapes: impl IntoIterator<Item = Address>) -> Self {
+        Self { shapes: shapes.into_iter().collect(), points: Vec::new() }
     }
 
-    /// The shape or sphere whose own surface is nearest to the point.
-    pub fn at(point: Vec3, draft: &Draft, program: &Program) -> Result<Option<Self>> {
-        let shapes = draft.shapes();
-        let holds_shapes = |shape: &Shape| matches!(shape.kind, Kind::Group { .. } | Kind::Variants { .. });
-        // A morph's surface is neither of its shapes', so it is picked as a whole.
-        let has_surface = |ordinal: usize, shape: &Shape| {
-            let is_plain = |(address, _): &(Address, _)| draft.lineage(&address[..address.len() - 1]).all(holds_shapes);
-            !holds_shapes(shape) && shapes.get(ordinal).is_some_and(is_plain)
-        };
-        let nearest = nearest_shapes(&draft.scene, program, point, has_surface)?.into_iter().next();
-        Ok(nearest.map(|near| Self { address: shapes[near.ordinal].0.clone(), sphere: near.sphere }))
+    pub fn active(&self) -> Option<&Address> {
+        self.shapes.last()
+    }
+
+    /// As a click does. With `extends`, it adds to the selection, or takes from it.
+    pub fn choose(&mut self, address: Address, point: Option<usize>, extends: bool) {
+        match point {
+            _ if !extends || self.shapes.is_empty() => {
+                *self = Self { shapes: vec![address], points: Vec::from_iter(point) }
+            }
+            Some(point) if self.shapes == std::slice::from_ref(&address) => toggle(&mut self.points, point),
+            _ => {
+                self.points.clear();
+                toggle(&mut self.shapes, address);
+            }
+        }
+    }
+
+    /// Keeps what is left of it after an undo or a reload.
+    pub fn mend(&mut self, document: &Document) {
+        self.shapes.retain(|address| document.source.shape(address).is_some());
+        if !self.points.is_empty() {
+            let count = self.active().and_then(|address| document.points(address)).map_or(0, |points| points.all.len());
+            self.points.retain(|&point| point < count);
+        }
     }
 }
 
-/// From the space within the shape at this address. The empty address is the world.
-pub(super) fn to_world(draft: &Draft, address: &[usize]) -> Affine3A {
-    draft
-        .lineage(address)
-        .map(|shape| shape.placement().transform)
-        .fold(DAffine3::IDENTITY, |outer, inner| outer * inner)
-        .as_affine3a()
+fn toggle<T: PartialEq>(all: &mut Vec<T>, one: T) {
+    match all.iter().position(|other| *other == one) {
+        Some(index) => drop(all.remove(index)),
+        None => all.push(one),
+    }
 }

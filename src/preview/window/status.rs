@@ -31,12 +31,20 @@ impl Preview {
         let mut errors: Vec<String> = errors.into_iter().flatten().map(ToString::to_string).collect();
         errors
             .extend(self.files.watch.error.iter().map(|error| format!("changed files will not be reloaded: {error}")));
+        errors.extend(
+            self.files.journal_error.iter().map(|error| format!("unsaved edits would not outlast a crash: {error}")),
+        );
+        errors.extend(self.refusal.clone());
         errors.dedup();
         errors
     }
 
     pub(super) fn status(&self, ui: &mut Ui) {
         let bakery = &self.bakery;
+        if let Some(hint) = self.gizmo.describe().or_else(|| self.tool.describe()) {
+            ui.strong(hint);
+            return;
+        }
         match (&bakery.batch, bakery.is_current()) {
             (Some(batch), true) => {
                 let report = batch.baked.report();
@@ -48,6 +56,10 @@ impl Preview {
             (Some(_), false) => drop(ui.colored_label(ui.visuals().warn_fg_color, "The mesh is stale")),
             (None, _) => drop(ui.label("No mesh yet")),
         }
+        if bakery.is_exporting() {
+            ui.spinner();
+            ui.label("Exporting");
+        }
         if let Some(progress) = bakery.progress() {
             ui.add(ProgressBar::new(progress).desired_width(160.0).show_percentage()).on_hover_text("Baking");
         }
@@ -58,7 +70,11 @@ impl Preview {
             ui.label(note);
         }
         let baked = bakery.batch.as_ref().filter(|_| bakery.is_current()).map(|batch| &batch.baked.report().warnings);
-        let of_scene = baked.unwrap_or(&self.loader.field.program.warnings).iter().map(|it| it.message.clone());
+        let of_scene = baked
+            .unwrap_or(&self.loader.loaded.field.program.warnings)
+            .iter()
+            .filter(|_| !self.loader.loaded.is_empty())
+            .map(|it| it.message.clone());
         let of_export = bakery.exported.iter().flatten().flat_map(|(_, warnings)| warnings).map(ToString::to_string);
         let warnings = Vec::from_iter(of_scene.chain(of_export));
         if !warnings.is_empty() {

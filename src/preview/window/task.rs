@@ -29,9 +29,17 @@ impl<T: Send + 'static> Task<T> {
         match self.outcome.try_recv() {
             Ok(outcome) => Some(outcome),
             Err(TryRecvError::Empty) => None,
-            Err(TryRecvError::Disconnected) => Some(Err(Error::Threads { cause: "one ended early".into() })),
+            Err(TryRecvError::Disconnected) => Some(Err(ended_early())),
         }
     }
+
+    pub fn wait(&self) -> Result<T> {
+        self.outcome.recv().map_err(|_| ended_early())?
+    }
+}
+
+fn ended_early() -> Error {
+    Error::Threads { cause: "one ended early".into() }
 }
 
 impl<T> Drop for Task<T> {

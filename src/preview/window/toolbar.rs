@@ -1,26 +1,20 @@
-//! The commands, as buttons and as keys.
+//! The menus, and the buttons above the picture.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use eframe::egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui, ViewportCommand};
+use eframe::egui::{Button, Key, KeyboardShortcut, Modifiers, ScrollArea, Ui};
 
 use super::Preview;
+use super::commands::{COMMANDS, Menu};
+use super::inspector::widgets;
 use super::navigate::Mode;
-use super::spheres::Action;
+use super::prompt::Errand;
+use super::tools::{TEMPLATES, Tip, Tool};
 use crate::preview::View;
-use crate::preview::document::Draft;
+use crate::preview::document::keys::Limit;
 use crate::scene::Engine;
 
-const SAVE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::S);
-const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z);
-const REDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
-const OTHER_REDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Y);
-const EXPORT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::E);
-const QUIT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Q);
-const DUPLICATE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::D);
-const DELETE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::Delete);
 const PLAY: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::P);
-const FRAME_ALL: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::F);
 
 const VIEWS: [(View, &str); 5] = [
     (View::Raymarch, "Raymarch"),
@@ -29,33 +23,59 @@ const VIEWS: [(View, &str); 5] = [
     (View::Diff, "Diff"),
     (View::Hybrid, "Hybrid"),
 ];
+const TOOLS: [(Option<Tip>, &str); 5] = [
+    (None, "Select"),
+    (Some(Tip::Raise), "Raise"),
+    (Some(Tip::Lower), "Lower"),
+    (Some(Tip::Paint), "Paint"),
+    (Some(Tip::Roll), "Roll"),
+];
 
 impl Preview {
-    pub(super) fn toolbar(&mut self, ui: &mut Ui) {
-        let context = ui.ctx().clone();
-        let history = &self.files.document.history;
-        let (can_save, can_undo, can_redo) = (!history.is_saved(), history.can_undo(), history.can_redo());
-        // Undo's keys match with Shift held too, so redo's are taken first.
-        let wants_redo = self.is_pressed(&context, REDO) || self.is_pressed(&context, OTHER_REDO);
-        if self.command(ui, "Save", SAVE, can_save) {
-            self.files.save(&context, false);
-        }
-        if self.command(ui, "Undo", UNDO, can_undo) {
-            self.files.document.history.undo();
-        }
-        if self.command(ui, "Redo", REDO, can_redo) || wants_redo {
-            self.files.document.history.redo();
-        }
-        if self.command(ui, "Export", EXPORT, !self.bakery.is_exporting()) {
-            // Only a moment that stands still gets baked.
-            self.clock.is_playing = false;
-            self.bakery.export(self.export_path());
-        }
-        self.choose_engine(ui);
-        ui.checkbox(&mut self.bakery.is_automatic, "Bake when stable");
+    pub(super) fn menu_bar(&mut self, ui: &mut Ui) {
+        ui.menu_button("File", |ui| self.menu(ui, Menu::File));
+        ui.menu_button("Edit", |ui| {
+            self.menu(ui, Menu::Edit);
+            ui.separator();
+            self.menu(ui, Menu::Shape);
+        });
+        ui.menu_button("Add", |ui| {
+            ScrollArea::vertical().min_scrolled_height(ui.ctx().content_rect().height() - 80.0).show(ui, |ui| {
+                TEMPLATES.iter().filter(|it| ui.button(it.name).clicked()).for_each(|it| self.add(it, None, None));
+            });
+        });
+        ui.menu_button("Export for", |ui| self.engines(ui, true));
         ui.separator();
         for (view, name) in VIEWS {
             ui.selectable_value(&mut self.options.view, view, name);
+        }
+        let looks = ui.menu_button(format!("Look: {}", self.engine().name()), |ui| self.engines(ui, false));
+        looks.response.on_hover_text("The engine whose look the mesh shows, and that Export writes for.");
+        ui.checkbox(&mut self.bakery.is_automatic, "Bake when stable");
+        self.weather_controls(ui);
+        self.clock.show(ui, &self.loader.loaded.scene, self.is_pressed(ui.ctx(), PLAY));
+    }
+
+    pub(super) fn tool_bar(&mut self, ui: &mut Ui) {
+        let held = if let Tool::Brush(tip) = self.tool { Some(tip) } else { None };
+        for (tip, name) in TOOLS {
+            self.command_button(ui, name, Button::selectable(tip == held, name));
+        }
+        ui.separator();
+        if let Some(tip) = held {
+            self.brush.settings(ui, tip, &self.files.document.source.materials());
+        } else {
+            let snap = &mut self.gizmo.snap;
+            ui.checkbox(&mut snap.is_on, "Snap").on_hover_text("Hold Ctrl for the opposite.");
+            let steps = [
+                ("snap metres", &mut snap.metres, "m"),
+                ("snap degrees", &mut snap.degrees, "°"),
+                ("snap share", &mut snap.share, "×"),
+            ];
+            for (name, step, unit) in steps {
+                widgets::number(ui, name, step, Limit::Positive);
+                ui.label(unit);
+            }
         }
         ui.separator();
         ui.selectable_value(&mut self.navigator.mode, Mode::Orbit, "Orbit")
@@ -63,59 +83,64 @@ impl Preview {
         ui.selectable_value(&mut self.navigator.mode, Mode::Fly, "Fly").on_hover_text(
             "With the pointer in the picture: WASD, Shift up, Ctrl down. Drag to look, scroll for speed.",
         );
-        ui.selectable_value(&mut self.navigator.mode, Mode::Roll, "Roll")
-            .on_hover_text("Drag to roll a ball, which leaves a trail. Right-drag to pan, scroll to zoom.");
-        if self.navigator.mode == Mode::Roll {
-            self.roller.settings(ui);
-        }
-        if self.command(ui, "Frame all", FRAME_ALL, true) {
-            self.frame_all();
-        }
-        self.weather_controls(ui);
-        self.clock.show(ui, self.is_pressed(&context, PLAY));
-        if self.is_pressed(&context, QUIT) {
-            context.send_viewport_cmd(ViewportCommand::Close);
+        self.command_button(ui, "Frame all", Button::new("Frame all"));
+    }
+
+    fn command_button(&mut self, ui: &mut Ui, name: &str, button: Button<'_>) {
+        let Some(command) = COMMANDS.iter().find(|command| command.name == name) else { return };
+        let response =
+            command.keys.iter().fold(ui.add(button), |it, keys| it.on_hover_text(ui.ctx().format_shortcut(keys)));
+        if response.clicked() {
+            (command.run)(self, ui.ctx());
         }
     }
 
-    fn choose_engine(&mut self, ui: &mut Ui) {
-        let chosen = self.options.export.or(&self.files.document.history.current().scene.export).chosen_engine();
-        let menu = ui.menu_button(format!("For {}", chosen.name()), |ui| {
-            for (name, engine) in Engine::NAMES {
-                if ui.selectable_label(engine == chosen, name).clicked() {
-                    self.options.export = self.options.export.clone().engine(engine);
-                }
+    pub(super) fn menu(&mut self, ui: &mut Ui, menu: Menu) {
+        for command in COMMANDS.iter().filter(|command| command.menu == menu) {
+            let keys = command.keys.first().map(|keys| ui.ctx().format_shortcut(keys)).unwrap_or_default();
+            if ui.add_enabled((command.is_possible)(self), Button::new(command.name).shortcut_text(keys)).clicked() {
+                (command.run)(self, ui.ctx());
             }
-        });
-        menu.response.on_hover_text("The engine whose look the mesh shows, and that Export writes for.");
+        }
     }
 
-    /// True if a key changed the draft.
-    pub(super) fn sphere_keys(&mut self, context: &Context, draft: &mut Draft) -> bool {
-        let keys = [(DUPLICATE, Action::Duplicate), (DELETE, Action::Delete)];
-        let pressed = keys.into_iter().find(|&(keys, _)| self.is_pressed(context, keys));
-        pressed.zip(self.selection.as_mut()).is_some_and(|((_, action), selection)| action.apply(draft, selection))
+    fn engine(&self) -> Engine {
+        self.options.export.or(&self.loader.loaded.scene.export).chosen_engine()
     }
 
-    /// Beside the scene, and never the scene itself.
-    fn export_path(&self) -> PathBuf {
-        let scene = &self.files.document.path;
-        let is_toml = scene.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
-        if is_toml { scene.with_extension("glb") } else { scene.with_added_extension("glb") }
+    fn engines(&mut self, ui: &mut Ui, exports: bool) {
+        for (name, engine) in Engine::NAMES {
+            if ui
+                .add_enabled(!exports || self.can_export(), Button::selectable(engine == self.engine(), name))
+                .clicked()
+            {
+                self.options.export = self.options.export.clone().engine(engine);
+                exports.then(|| self.export());
+            }
+        }
     }
 
-    fn command(&self, ui: &mut Ui, name: &str, keys: KeyboardShortcut, is_enabled: bool) -> bool {
-        let button = ui.add_enabled(is_enabled, Button::new(name)).on_hover_text(ui.ctx().format_shortcut(&keys));
-        is_enabled && (button.clicked() || self.is_pressed(ui.ctx(), keys))
+    pub(super) fn can_export(&self) -> bool {
+        !self.bakery.is_exporting() && !self.loader.loaded.is_empty()
     }
 
-    pub(super) fn is_pressed(&self, context: &Context, keys: KeyboardShortcut) -> bool {
-        // Ctrl flies down, so the keys under the left hand are no shortcuts then.
-        let is_steering = self.navigator.has_keys && matches!(keys.logical_key, Key::S | Key::D | Key::Q | Key::E);
-        let is_typing = context.text_edit_focused() && keys != SAVE;
-        !is_steering
-            && !is_typing
-            && !self.files.is_asking()
-            && context.input_mut(|input| input.consume_shortcut(&keys))
+    /// To where it last went, or else beside the scene.
+    pub(super) fn export(&mut self) {
+        // Only a moment that stands still gets baked.
+        self.clock.is_playing = false;
+        match self.export_path.clone().or(self.files.document.path().map(beside)) {
+            Some(path) => self.bakery.export(path),
+            None => self.ask_where_to_export(),
+        }
     }
+
+    pub(super) fn ask_where_to_export(&mut self) {
+        self.files.ask_for(Errand::Export, &["glb", "gltf"]);
+    }
+}
+
+/// Never the scene itself.
+fn beside(scene: &Path) -> PathBuf {
+    let is_toml = scene.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+    if is_toml { scene.with_extension("glb") } else { scene.with_added_extension("glb") }
 }

@@ -15,6 +15,8 @@ pub(super) struct Watch {
     /// Why changes may go unnoticed.
     pub error: Option<notify::Error>,
     files: BTreeSet<PathBuf>,
+    /// As they were named, which is quicker to compare.
+    named: Vec<PathBuf>,
     watcher: Option<RecommendedWatcher>,
     is_touched: Arc<AtomicBool>,
     due: Option<f64>,
@@ -23,11 +25,22 @@ pub(super) struct Watch {
 impl Watch {
     /// It counts as touched, so its owner looks at the files at once, and names them.
     pub fn new() -> Self {
-        Self { error: None, files: BTreeSet::new(), watcher: None, is_touched: Arc::default(), due: Some(0.0) }
+        Self {
+            error: None,
+            files: BTreeSet::new(),
+            named: Vec::new(),
+            watcher: None,
+            is_touched: Arc::default(),
+            due: Some(0.0),
+        }
     }
 
     /// Watches these files, and no others. They need not exist.
-    pub fn follow<'a>(&mut self, context: &Context, files: impl Iterator<Item = &'a Path>) {
+    pub fn follow<'a>(&mut self, context: &Context, files: impl Iterator<Item = &'a PathBuf> + Clone) {
+        if files.clone().eq(&self.named) {
+            return;
+        }
+        self.named = files.clone().cloned().collect();
         // A link can be replaced, and so can what it points to.
         let in_real_folder =
             |file: &Path| Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?));
@@ -64,6 +77,8 @@ impl Watch {
             self.due = Some(now + SETTLING);
         }
         let has_settled = self.due.take_if(|due| *due <= now).is_some();
+        // A link may lead elsewhere now.
+        self.named.retain(|_| !has_settled);
         self.due.into_iter().for_each(|due| context.request_repaint_after_secs((due - now) as f32));
         has_settled
     }

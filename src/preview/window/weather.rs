@@ -3,7 +3,7 @@
 use eframe::egui::{Checkbox, Context, DragValue, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::Preview;
-use super::slots;
+use super::inspector::widgets;
 use crate::preview::Options;
 use crate::preview::draw::Weather;
 use crate::scene::sky::DAY;
@@ -57,7 +57,7 @@ impl Preview {
     pub(super) fn weather_controls(&mut self, ui: &mut Ui) {
         let pressed = |key| self.is_pressed(ui.ctx(), KeyboardShortcut::new(Modifiers::NONE, key));
         let (times_pressed, is_storm_pressed) = (TIMES_OF_DAY.map(|(key, ..)| pressed(key)), pressed(STORM));
-        let (weather, forecast, options) = (&self.loader.field.weather, &mut self.forecast, &mut self.options);
+        let (weather, forecast, options) = (&self.loader.loaded.field.weather, &mut self.forecast, &mut self.options);
         let mut hour = weather.hour(options).rem_euclid(DAY);
         ui.separator();
         for ((key, name, goal), is_pressed) in TIMES_OF_DAY.into_iter().zip(times_pressed) {
@@ -66,7 +66,7 @@ impl Preview {
             }
         }
         let before = hour;
-        slots::named(ui, "Hour", DragValue::new(&mut hour).range(0.0..=DAY).speed(0.03).suffix(" h"));
+        widgets::named(ui, "Hour", DragValue::new(&mut hour).range(0.0..=DAY).speed(0.03).suffix(" h"));
         if hour != before {
             (options.hour, forecast.blend) = (Some(hour), None);
         }

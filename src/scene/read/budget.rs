@@ -1,8 +1,6 @@
 //! Refuses a scene whose files are too much together. It goes by their headers, so it does that before any is read.
 
-use std::path::Path;
-
-use super::{files, path};
+use super::{Folder, files};
 use crate::error::Result;
 use crate::scene::image::MAX_PIXELS;
 use crate::scene::raster::{Layout, Raster};
@@ -25,7 +23,7 @@ struct Totals {
 }
 
 /// A file counts each time that it is named. What is wrong with any one file is left to its reader.
-pub(super) fn check(root: &Table<'_>, folder: &Path) -> Result<()> {
+pub(super) fn check(root: &Table<'_>, folder: &Folder) -> Result<()> {
     let mut totals = Totals::default();
     totals.shapes(root, folder)?;
     let materials = root.get("material").and_then(|all| all.table().ok());
@@ -41,7 +39,7 @@ pub(super) fn check(root: &Table<'_>, folder: &Path) -> Result<()> {
 }
 
 impl Totals {
-    fn shapes(&mut self, parent: &Table<'_>, folder: &Path) -> Result<()> {
+    fn shapes(&mut self, parent: &Table<'_>, folder: &Folder) -> Result<()> {
         for shape in parent.optional("shape", |list| list.each(Value::table))?.unwrap_or_default() {
             let kind = shape.get("type").and_then(|kind| kind.text().ok()).unwrap_or_default().trim().to_lowercase();
             let is_image = ["heightmap", "imprint"].contains(&&*kind);
@@ -78,12 +76,12 @@ impl Totals {
 }
 
 /// One that is too large by itself counts as the largest that is not, so that its reader says so.
-fn bytes(file: Value<'_>, folder: &Path) -> usize {
-    let length = path(file, folder).ok().and_then(|path| path.metadata().ok()).map_or(0, |it| it.len());
+fn bytes(file: Value<'_>, folder: &Folder) -> usize {
+    let length = folder.path(file).ok().and_then(|path| path.metadata().ok()).map_or(0, |it| it.len());
     length.min(crate::scene::text::DATA_LIMIT) as usize
 }
 
-fn pixels(file: Value<'_>, layout: Layout, folder: &Path) -> usize {
-    let opened = path(file, folder).and_then(|path| Ok(Raster::open(&path, None, layout, file.place())?.header));
+fn pixels(file: Value<'_>, layout: Layout, folder: &Folder) -> usize {
+    let opened = folder.path(file).and_then(|path| Ok(Raster::open(&path, None, layout, file.place())?.header));
     opened.map_or(0, |header| header.pixels().min(MAX_PIXELS))
 }

@@ -1,19 +1,17 @@
 //! The keys that make one shape stand for many.
 
-use std::path::Path;
-
-use super::{COUNT, number_or_zero, path, seed};
+use super::{COUNT, Folder, number_or_zero, seed};
 use crate::error::Result;
-use crate::scene::copies::Repeat;
+use crate::scene::copies::{Listed, Repeat};
 use crate::scene::table::{Table, Value};
 use crate::scene::{Landing, Placement, Scatter, Shape, material, validate};
 
 pub(super) const KEYS: [&str; 5] = ["copies", "scatter", "repeat", "mirror", "drop"];
 
-pub(super) fn copied(mut shape: Shape, table: &Table<'_>, folder: &Path) -> Result<Shape> {
+pub(super) fn copied(mut shape: Shape, table: &Table<'_>, folder: &Folder) -> Result<Shape> {
     if let Some(list) = table.get("copies") {
         shape = match list.text() {
-            Ok(_) => shape.read_copies(&path(list, folder)?, list.place())?,
+            Ok(_) => shape.listed(folder.read(list, (), Listed::read)?),
             Err(_) => shape.copies(list.each(placement)?),
         };
     }
@@ -67,7 +65,7 @@ fn landing(value: Value<'_>) -> Result<Option<Landing>> {
     Ok(Some(Landing::new().sink(number_or_zero(table, "sink")?).tilt(tilt.unwrap_or(0.0))))
 }
 
-fn scatter(table: &Table<'_>, folder: &Path) -> Result<Scatter> {
+fn scatter(table: &Table<'_>, folder: &Folder) -> Result<Scatter> {
     let keys = ["count", "density", "region", "spacing", "scale", "turn", "seed", "slope", "height", "avoid", "mask"];
     table.allow(&keys, "`scatter`")?;
     let mut plain = match (table.get("count"), table.get("density")) {
@@ -76,7 +74,7 @@ fn scatter(table: &Table<'_>, folder: &Path) -> Result<Scatter> {
         _ => return Err(table.origin().table().invalid("`scatter` needs either `count` or `density`")),
     };
     if let Some(file) = table.get("mask") {
-        plain = plain.read_mask(&path(file, folder)?, file.place())?;
+        plain.mask = Some(folder.read(file, (), Scatter::read_mask)?);
     }
     let avoid = table.optional("avoid", |names| names.each(Value::text))?.unwrap_or_default();
     Ok(Scatter {

@@ -1,17 +1,15 @@
 //! The shapes that come from a user's file.
 
-use std::path::Path;
-
-use super::{COUNT, number, path};
+use super::{COUNT, Folder, number};
 use crate::error::Result;
 use crate::scene::raster::Layout;
 use crate::scene::table::{Table, Value};
-use crate::scene::{Channel, HeightFile, Sample, Shape, validate};
+use crate::scene::{Channel, HeightFile, Kind, Sample, Shape, validate};
 
 pub(super) const HEIGHTMAP_KEYS: [&str; 9] =
     ["file", "size", "height", "channel", "layer", "no_data", "columns", "sample", "byte_order"];
 
-pub(super) fn metaballs(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+pub(super) fn metaballs(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
     let radius = table.optional("radius", Value::number)?;
     let sphere = |item: Value<'_>| {
         let sphere = match radius {
@@ -24,27 +22,34 @@ pub(super) fn metaballs(table: &Table<'_>, folder: &Path) -> Result<Shape> {
         .map_err(|cause| table.origin().key("radius").invalid(cause))?;
     match (table.get("spheres"), table.get("file")) {
         (Some(list), None) => Ok(Shape::metaballs(list.list()?.map(sphere).collect::<Result<Vec<_>>>()?)),
-        (None, Some(file)) => Shape::read_metaballs(&path(file, folder)?, radius, file.place()),
+        (None, Some(file)) => folder.read(file, radius, |path, place| Shape::read_metaballs(path, radius, place)),
         _ => Err(table.origin().table().invalid("metaballs need either `spheres` or `file`")),
     }
 }
 
-pub(super) fn heightmap(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+pub(super) fn heightmap(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
     use Channel::{Alpha, Blue, Green, Red, TerrainRgb, Terrarium};
     let channels =
         [("r", Red), ("g", Green), ("b", Blue), ("a", Alpha), ("terrarium", Terrarium), ("terrain-rgb", TerrainRgb)];
     let file = table.required("file")?;
-    HeightFile {
-        path: path(file, folder)?,
-        size: table.optional("size", Value::per_axis)?,
-        height: table.optional("height", Value::number)?,
+    let (size, height) = (table.optional("size", Value::per_axis)?, table.optional("height", Value::number)?);
+    // The pixels are the same at any size and height.
+    let unit = HeightFile {
+        path: folder.path(file)?,
+        size: size.and(Some([1.0; 2])),
+        height: height.and(Some(1.0)),
         channel: table.optional("channel", |channel| channel.choice(&channels))?,
         layer: table.optional("layer", Value::text)?.map(str::to_owned),
         no_data: table.optional("no_data", Value::number)?,
         layout: layout(table)?,
         named_at: file.place(),
+    };
+    let options = (unit.size, unit.height, unit.channel, unit.layer.clone(), unit.no_data, unit.layout);
+    let mut shape = folder.read(file, options, |_, _| unit.read())?;
+    if let Kind::Heightmap { image, height: own } = &mut shape.kind {
+        (image.size, *own) = (size.unwrap_or(image.size), height.unwrap_or(*own));
     }
-    .read()
+    Ok(shape)
 }
 
 pub(super) fn layout(table: &Table<'_>) -> Result<Layout> {
@@ -56,19 +61,19 @@ pub(super) fn layout(table: &Table<'_>) -> Result<Layout> {
     })
 }
 
-pub(super) fn mesh(table: &Table<'_>, folder: &Path) -> Result<Shape> {
-    let file = table.required("file")?;
-    Shape::read_mesh(&path(file, folder)?, file.place())
+pub(super) fn mesh(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
+    folder.read(table.required("file")?, (), Shape::read_mesh)
 }
 
-pub(super) fn imprint(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+pub(super) fn imprint(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
     let (file, size) = (table.required("file")?, table.required("size")?.per_axis()?);
-    Shape::read_imprint(&path(file, folder)?, size, number(table, "depth")?, file.place())
+    let depth = number(table, "depth")?;
+    folder.read(file, (size, depth), |path, place| Shape::read_imprint(path, size, depth, place))
 }
 
-pub(super) fn code(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+pub(super) fn code(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
     let file = table.required("file")?;
-    let mut shape = Shape::read_code(&path(file, folder)?, table.optional("lipschitz", Value::number)?, file.place())?;
+    let mut shape = Shape::read_code(&folder.path(file)?, table.optional("lipschitz", Value::number)?, file.place())?;
     if let Some(name) = table.optional("function", Value::text)? {
         shape = shape.function(name.trim());
     }

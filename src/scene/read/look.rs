@@ -1,8 +1,6 @@
 //! The keys of `[material]`, `[sky]` and `[storm]`.
 
-use std::path::Path;
-
-use super::path;
+use super::Folder;
 use crate::error::Result;
 use crate::scene::sky::Gradient;
 use crate::scene::table::{Table, Value};
@@ -13,7 +11,7 @@ const MAPS: [(&str, Map); 4] =
 const COLOUR: &str = "a colour, such as \"#e8b278\" or [0.9, 0.7, 0.5]";
 
 /// Adds to the built-in materials, or replaces them.
-pub(super) fn materials(all: Value<'_>, folder: &Path, scene: &mut Scene) -> Result<()> {
+pub(super) fn materials(all: Value<'_>, folder: &Folder, scene: &mut Scene) -> Result<()> {
     let misplaced = |value: Value<'_>| value.place().invalid("a material is a table with a name: [material.NAME]");
     let mut seen = Vec::new();
     for (name, value) in all.table().map_err(|_| misplaced(all))?.entries("material") {
@@ -31,7 +29,7 @@ pub(super) fn materials(all: Value<'_>, folder: &Path, scene: &mut Scene) -> Res
     Ok(())
 }
 
-fn one_material(table: &Table<'_>, plain: Material, folder: &Path) -> Result<Material> {
+fn one_material(table: &Table<'_>, plain: Material, folder: &Folder) -> Result<Material> {
     let numbers =
         ["tiling", "sharpness", "normal_scale", "parallax", "smoothness", "metallic", "glitter", "rim", "wind"];
     let others = ["pattern", "tint", "model", "ambient", "exponent", "cover", "cover_slope", "friction", "zones"];
@@ -45,7 +43,8 @@ fn one_material(table: &Table<'_>, plain: Material, folder: &Path) -> Result<Mat
     replace(table, numbers, places, Value::number)?;
     replace(table, ["cover_slope"], [&mut it.cover_slope], Value::numbers)?;
     for (key, map) in MAPS {
-        it.maps[map as usize] = table.optional(key, |file| Texture::read(&path(file, folder)?, map, file.place()))?;
+        it.maps[map as usize] =
+            table.optional(key, |file| folder.read(file, map, |path, place| Texture::read(path, map, place)))?;
     }
     it.zones = table.optional("zones", |list| list.each(|item| zone(&item.table()?)))?.unwrap_or_default();
     it.friction = table.optional("friction", Value::number)?;

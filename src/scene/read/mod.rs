@@ -4,23 +4,28 @@ mod budget;
 mod copies;
 mod export;
 mod files;
+mod folder;
 mod look;
 mod paths;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use toml::de::DeTable;
 
+pub(crate) use self::folder::Folder;
+#[cfg(feature = "preview")]
+pub(crate) use self::folder::{Stamp, stamp};
 use super::primitive::{PRIMITIVES, Primitive};
 use super::table::{Lines, Table, Value};
 use super::{Dunes, Edges, Mandelbulb, Noise, Op, SandDrift, Scene, Settings, Shape, Swing, Tile, material};
 use crate::error::{Error, Place, Result};
 
-const SHARED_KEYS: [&str; 9] = ["type", "name", "material", "op", "blend", "position", "rotation", "scale", "displace"];
+const SHARED_KEYS: [&str; 10] =
+    ["type", "name", "hidden", "material", "op", "blend", "position", "rotation", "scale", "displace"];
 const COUNT: std::ops::Range<i64> = 0..1 << 32;
 
-type ReadShape = fn(&Table<'_>, &Path) -> Result<Shape>;
+type ReadShape = fn(&Table<'_>, &Folder) -> Result<Shape>;
 
 #[derive(Clone, Copy)]
 enum Type {
@@ -62,7 +67,7 @@ impl Type {
         [&own[..], &SHARED_KEYS, &copies::KEYS].concat()
     }
 
-    fn read(self, table: &Table<'_>, folder: &Path) -> Result<Shape> {
+    fn read(self, table: &Table<'_>, folder: &Folder) -> Result<Shape> {
         match self {
             Self::Primitive(kind) => primitive(kind, table),
             Self::Other(_, read) => read(table, folder),
@@ -70,7 +75,8 @@ impl Type {
     }
 }
 
-pub(super) fn scene(text: &str, file: Option<&Path>) -> Result<Scene> {
+/// As it is written: with its hidden shapes, and with its values unchecked.
+pub(crate) fn scene(text: &str, file: Option<&Path>, folder: &Folder) -> Result<Scene> {
     let lines = Lines::new(text, file);
     let document = DeTable::parse(text).map_err(|error| syntax_error(&error, text, file, &lines))?;
     let root = Table::root(document.get_ref(), &lines);
@@ -78,7 +84,6 @@ pub(super) fn scene(text: &str, file: Option<&Path>) -> Result<Scene> {
 
     let mut settings = root.optional("bake", |bake| settings(&bake.table()?))?.unwrap_or_default();
     settings.origin.file = file.map(Into::into);
-    let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
     budget::check(&root, folder)?;
     let shapes = root.optional("shape", |list| shapes(list, folder))?.unwrap_or_default();
     let sky = root.optional("sky", |sky| look::sky(&sky.table()?))?.unwrap_or_default();
@@ -86,7 +91,6 @@ pub(super) fn scene(text: &str, file: Option<&Path>) -> Result<Scene> {
     let export = root.optional("export", |table| export::export(&table.table()?))?.unwrap_or_default();
     let mut scene = Scene { settings, shapes, export, sky, storm, ..Scene::new() };
     root.optional("material", |all| look::materials(all, folder, &mut scene))?;
-    scene.validate()?;
     Ok(scene)
 }
 
@@ -147,11 +151,11 @@ fn settings(table: &Table<'_>) -> Result<Settings> {
 }
 
 /// Recursion ends because the TOML parser limits its own depth.
-fn shapes(list: Value<'_>, folder: &Path) -> Result<Vec<Shape>> {
+fn shapes(list: Value<'_>, folder: &Folder) -> Result<Vec<Shape>> {
     list.each(|item| shape(&item.table()?, folder))
 }
 
-fn shape(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+fn shape(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
     if table.get("type").is_none() {
         // A misspelt `type` should be reported as such.
         table.allow(&Vec::from_iter(TYPES.iter().flat_map(|(_, any)| any.keys())), "a shape")?;
@@ -164,6 +168,7 @@ fn shape(table: &Table<'_>, folder: &Path) -> Result<Shape> {
     let ops = [("add", Op::Add), ("subtract", Op::Subtract), ("intersect", Op::Intersect), ("paint", Op::Paint)];
     Ok(Shape {
         name: table.optional("name", Value::text)?.map(str::to_owned),
+        is_hidden: table.optional("hidden", Value::flag)?.unwrap_or(false),
         material: table.optional("material", Value::text)?.map(material::key),
         op: table.optional("op", |op| op.choice(&ops))?.unwrap_or(plain.op),
         blend: table.optional("blend", Value::number)?.unwrap_or(plain.blend),
@@ -182,11 +187,6 @@ fn number(table: &Table<'_>, key: &'static str) -> Result<f32> {
 
 fn number_or_zero(table: &Table<'_>, key: &'static str) -> Result<f32> {
     Ok(table.optional(key, Value::number)?.unwrap_or(0.0))
-}
-
-/// A scene that was written on Windows should open everywhere.
-fn path(file: Value<'_>, folder: &Path) -> Result<PathBuf> {
-    Ok(folder.join(file.text()?.replace('\\', "/")))
 }
 
 /// The hash works modulo 2³², so any seed wraps.
@@ -219,7 +219,7 @@ fn primitive(primitive: &'static Primitive, table: &Table<'_>) -> Result<Shape> 
     Ok(primitive.shape(size))
 }
 
-fn mandelbulb(table: &Table<'_>, _: &Path) -> Result<Shape> {
+fn mandelbulb(table: &Table<'_>, _: &Folder) -> Result<Shape> {
     let plain = Mandelbulb::default();
     Ok(Shape::mandelbulb(Mandelbulb {
         power: table.optional("power", swing)?.unwrap_or(plain.power),
@@ -228,18 +228,18 @@ fn mandelbulb(table: &Table<'_>, _: &Path) -> Result<Shape> {
     }))
 }
 
-fn terrain(table: &Table<'_>, _: &Path) -> Result<Shape> {
+fn terrain(table: &Table<'_>, _: &Folder) -> Result<Shape> {
     Ok(Shape::terrain(number_or_zero(table, "height")?, layers::<2>(table, "noise")?))
 }
 
-fn dunes(table: &Table<'_>, _: &Path) -> Result<Shape> {
+fn dunes(table: &Table<'_>, _: &Folder) -> Result<Shape> {
     let plain = Dunes::new(number(table, "spacing")?, number(table, "height")?);
     let sinuosity = table.optional("sinuosity", Value::number)?.unwrap_or(plain.sinuosity);
     let dunes = plain.wind(number_or_zero(table, "wind")?).sinuosity(sinuosity).seed(seed(table)?);
     Ok(Shape::dunes(dunes, layers::<2>(table, "noise")?))
 }
 
-fn sand_drift(table: &Table<'_>, _: &Path) -> Result<Shape> {
+fn sand_drift(table: &Table<'_>, _: &Folder) -> Result<Shape> {
     let plain = SandDrift::new(number(table, "height")?).wind(number_or_zero(table, "wind")?);
     Ok(Shape::sand_drift(table.optional("tail", Value::number)?.into_iter().fold(plain, SandDrift::tail)))
 }
@@ -266,7 +266,7 @@ fn noise<const AXES: usize>(table: &Table<'_>) -> Result<Noise> {
     })
 }
 
-fn morph(table: &Table<'_>, folder: &Path) -> Result<Shape> {
+fn morph(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
     let list = table.required("shape")?;
     let [from, to] = shapes(list, folder)?.try_into().map_err(|_| list.must_be("exactly two shapes in a morph"))?;
     Ok(Shape::morph(from, to, swing(table.required("amount")?)?))

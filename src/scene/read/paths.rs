@@ -1,19 +1,17 @@
 //! The shapes that follow a `path`.
 
-use std::path::Path;
-
-use super::number;
+use super::{Folder, number};
 use crate::error::Result;
 use crate::scene::table::{Table, Value};
 use crate::scene::{Road, Shape, Trail, trail};
 
-pub(super) fn trail(table: &Table<'_>, _: &Path) -> Result<Shape> {
+pub(super) fn trail(table: &Table<'_>, _: &Folder) -> Result<Shape> {
     let (path, radius) = (points(table.required("path")?)?, number(table, "radius")?);
     let [depth, rim] = ["depth", "rim"].map(|key| table.optional(key, Value::number));
     Ok(Shape::trail(Trail { path, radius, depth: depth?, rim: rim? }))
 }
 
-pub(super) fn road(table: &Table<'_>, _: &Path) -> Result<Shape> {
+pub(super) fn road(table: &Table<'_>, _: &Folder) -> Result<Shape> {
     let mut road = Road::along(number(table, "width")?, points(table.required("path")?)?);
     let setters: [(_, fn(_, _) -> _); 4] =
         [("shoulder", Road::shoulder), ("grade", Road::grade), ("bank", Road::bank), ("depth", Road::depth)];
@@ -23,7 +21,7 @@ pub(super) fn road(table: &Table<'_>, _: &Path) -> Result<Shape> {
     Ok(Shape::road(table.optional("fill", Value::text)?.into_iter().fold(road, Road::fill)))
 }
 
-pub(super) fn tube(table: &Table<'_>, _: &Path) -> Result<Shape> {
+pub(super) fn tube(table: &Table<'_>, _: &Folder) -> Result<Shape> {
     let radius = table.optional("radius", Value::number)?;
     let point = |item: Value<'_>| match (item.list().map(|list| list.len()), radius) {
         (Ok(4), _) => item.numbers(),

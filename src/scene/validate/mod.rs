@@ -88,7 +88,8 @@ impl Scene {
     pub(crate) fn validate(&self) -> Result<()> {
         settings(&self.settings)?;
         if self.shapes.is_empty() {
-            return Err(self.settings.origin.file().invalid("the scene has no [[shape]]"));
+            let but = if self.hidden.is_empty() { "" } else { " that is not `hidden`" };
+            return Err(self.settings.origin.file().invalid(format!("the scene has no [[shape]]{but}")));
         }
         let mut tally = Tally::default();
         starts_fold(&self.shapes[0])?;

@@ -39,7 +39,7 @@ fn dragging_orbits_and_frame_all_keeps_the_heading() {
 fn keys_fly_and_do_not_save() {
     let Some(mut window) = Window::of_spheres() else { return };
     window.pick([0.0, 0.0, 1.0]);
-    window.enter("radius", "2");
+    window.enter("its radius", "2");
     window.press("Fly");
     window.harness.hover_at(window.on_screen([-4.0, -6.0, 0.0]));
     assert_eq!(window.flight(Modifiers::NONE, Key::W), Vec3::NEG_Z);
@@ -52,11 +52,11 @@ fn keys_fly_and_do_not_save() {
 #[test]
 fn picking_works_in_an_orthographic_mesh_view_and_the_divider_drags() {
     let Some(mut window) = Window::of_spheres() else { return };
-    ["Bake when stable", "Split", "Orthographic"].into_iter().for_each(|label| window.press(label));
+    ["Bake when stable", "Split", "View", "Orthographic"].into_iter().for_each(|label| window.press(label));
     window.wait_until(|window| window.shows("Baked in"));
     let width = window.preview().lens.unwrap().rect.width();
     window.drag_handle("Divider", vec2(-width / 4.0, 0.0));
     assert!((window.preview().options.divider - 0.25).abs() < 0.01 && window.eye() == 30.0 * Vec3::Z);
     window.pick([2.5, 0.0, 1.0]);
-    assert_eq!(window.preview().selection.as_ref().unwrap().sphere, Some(2));
+    assert_eq!(window.preview().selection.points, [2]);
 }

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use eframe::egui::{ViewportCommand, ViewportEvent, ViewportId};
+use eframe::egui::{Key, ViewportCommand, ViewportEvent, ViewportId};
 
 use super::{SCENE, Window};
 
@@ -13,7 +13,7 @@ impl Window {
     fn with_an_edit() -> Option<Self> {
         let mut window = Self::of_spheres()?;
         window.pick([0.0, 0.0, 1.0]);
-        window.enter("radius", "2");
+        window.enter("its radius", "2");
         Some(window)
     }
 
@@ -39,15 +39,15 @@ fn lists_and_shaders_are_reloaded_too() {
     window.wait_until(|window| window.spheres() == [[0.0, 0.0, 0.0, 2.0]]);
     window.settle();
 
-    let good = Arc::clone(&window.preview().loader.field);
+    let good = Arc::clone(&window.preview().loader.loaded.field);
     window.write("ball.wgsl", &CODE.replace("length", "lenght"));
     window.wait_until(|window| window.shows("lenght"));
-    assert!(Arc::ptr_eq(&good, &window.preview().loader.field));
+    assert!(Arc::ptr_eq(&good, &window.preview().loader.loaded.field));
 
     window.write("ball.wgsl", &CODE.replace("4.0", "-4.0"));
     window.wait_until(|window| !window.shows("lenght"));
     window.pick([0.0, -4.0, 1.0]);
-    assert_eq!(window.preview().selection.as_ref().unwrap().address, [1]);
+    assert_eq!(window.preview().selection.shapes, [[1]]);
 }
 
 #[test]
@@ -73,14 +73,14 @@ fn neither_a_reload_nor_a_save_loses_work_unasked() {
     window.press("Keep my edits");
     assert_eq!(window.spheres()[1][3], 2.0);
 
-    window.press("Save");
+    window.shortcut(Key::S);
     window.press("Cancel");
     assert_eq!(window.read("scene.toml"), theirs);
-    window.press("Save");
+    window.shortcut(Key::S);
     window.press("Overwrite");
     assert_eq!(window.read("scene.toml"), SCENE.replace("[0, 0, 0, 1]", "[0, 0, 0, 2]"));
 
-    window.enter("radius", "3");
+    window.enter("its radius", "3");
     assert!(!window.shows("changed on disk"), "its own save is no change");
     window.write("scene.toml", &theirs);
     window.wait_until(|window| window.shows("you have unsaved edits"));

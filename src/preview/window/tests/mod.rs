@@ -1,5 +1,6 @@
 //! The real interface, on a real device, with made-up input in place of a window.
 
+mod building;
 mod camera;
 mod editing;
 mod files;
@@ -12,15 +13,14 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Key, Modifiers, Pos2, Vec2};
-use eframe::egui_wgpu::{RenderState, RendererOptions, WgpuConfiguration};
+use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::{Preview, device_setup};
-use crate::preview::document::{Document, Draft};
+use super::{Preview, unseen_device};
+use crate::preview::document::{Document, Journal};
 use crate::preview::{Options, View};
-use crate::{Backend, Baker};
+use crate::{Backend, Baker, Scene};
 
 const SCENE: &str = "\
 # Three in a row.
@@ -64,20 +64,19 @@ impl Window {
         files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
         let document = Document::load(&folder.path().join(files[0].0)).unwrap();
 
-        let setup = WgpuConfiguration { wgpu_setup: device_setup().into(), ..Default::default() };
-        let instance = pollster::block_on(setup.wgpu_setup.new_instance());
-        let state = pollster::block_on(RenderState::create(&setup, &instance, None, RendererOptions::default()));
         let options =
             Options { view: View::Raymarch, eye: Some([0.0, 0.0, 30.0]), target: Some([0.0; 3]), ..Options::default() };
+        let journal = Journal::new(folder.path().join("unsaved"));
         let mut preview =
-            Preview::new(state.unwrap(), document, Baker::new(Backend::Cpu).unwrap(), options, None).unwrap();
+            Preview::new(unseen_device().unwrap(), document, journal, Baker::new(Backend::Cpu).unwrap(), options, None)
+                .unwrap();
         preview.bakery.is_automatic = false;
 
         let frame = |ui: &mut eframe::egui::Ui, preview: &mut Preview| {
             preview.update(ui.ctx());
             preview.show(ui);
         };
-        let builder = Harness::builder().with_size([900.0, 640.0]).with_step_dt(0.05).with_max_steps(100);
+        let builder = Harness::builder().with_size([1000.0, 760.0]).with_step_dt(0.05).with_max_steps(100);
         Some(Self { harness: builder.build_ui_state(frame, preview), folder })
     }
 
@@ -89,12 +88,17 @@ impl Window {
         self.harness.state()
     }
 
-    fn draft(&self) -> &Draft {
-        self.preview().files.document.history.current()
+    /// The last good one.
+    fn scene(&self) -> &Scene {
+        &self.preview().loader.loaded.scene
     }
 
-    fn spheres(&self) -> &[[f32; 4]] {
-        self.draft().sphere_numbers(&[0])
+    fn text(&self) -> String {
+        self.preview().files.document.source.text().to_string()
+    }
+
+    fn spheres(&self) -> Vec<[f32; 4]> {
+        self.preview().files.document.points(&[0]).map_or(Vec::new(), |points| points.all.to_vec())
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -138,17 +142,28 @@ impl Window {
     }
 
     fn shortcut(&mut self, key: Key) {
-        self.harness.key_press_modifiers(Modifiers::COMMAND, key);
+        self.keys(Modifiers::COMMAND, key);
+    }
+
+    fn keys(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
         self.settle();
+    }
+
+    fn type_in(&mut self, text: &str) {
+        self.harness.event(Event::Text(text.into()));
+        self.keys(Modifiers::NONE, Key::Enter);
+    }
+
+    fn row(&self, label: &str) -> Rect {
+        self.harness.get_by_role_and_label(Role::Button, label).rect()
     }
 
     fn enter(&mut self, label: &str, number: &str) {
         self.harness.get_by_role_and_label(Role::SpinButton, label).click();
         self.harness.run_steps(2);
         self.harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
-        self.harness.event(eframe::egui::Event::Text(number.into()));
-        self.harness.key_press(Key::Enter);
-        self.settle();
+        self.type_in(number);
     }
 
     fn on_screen(&self, point: [f32; 3]) -> Pos2 {
@@ -156,7 +171,19 @@ impl Window {
     }
 
     fn pick(&mut self, point: [f32; 3]) {
-        self.drag(self.on_screen(point), Vec2::ZERO);
+        self.pick_with(Modifiers::NONE, point);
+    }
+
+    fn pick_with(&mut self, modifiers: Modifiers, point: [f32; 3]) {
+        let pos = self.on_screen(point);
+        self.harness.hover_at(pos);
+        for pressed in [true, false] {
+            self.harness.event_modifiers(
+                Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers },
+                modifiers,
+            );
+        }
+        self.settle();
         // Any sooner, and the next click would be a double one.
         self.harness.run_steps(12);
     }

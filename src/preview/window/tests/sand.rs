@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use eframe::egui::Key;
 use eframe::egui::accesskit::Role;
+use eframe::egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
 use super::Window;
@@ -13,21 +13,21 @@ fn a_rolled_ball_leaves_a_trail_that_is_undone_and_saved() {
     let Some(mut window) = Window::open(&[("scene.toml", wall)]) else { return };
     window.settle();
     window.press("Roll");
-    window.enter("ball radius", "1");
+    window.enter("brush radius", "1");
     let [start, end] = [-4.0, 4.0].map(|x| window.on_screen([x, 1.0, 1.0]));
     window.drag(start, end - start);
     assert_eq!(window.on_screen([-4.0, 1.0, 1.0]), start, "the camera has turned");
 
-    let [_, drawn] = &window.draft().scene.shapes[..] else { panic!("one stroke is one trail") };
+    let [_, drawn] = &window.scene().shapes[..] else { panic!("one stroke is one trail") };
     let Kind::Trail(trail) = &drawn.kind else { panic!("no trail") };
     let points = trail.path.points.clone();
     assert!(points.len() >= 6 && points[0][0] < -3.9 && points[points.len() - 1][0] > 2.9, "{points:?}");
     assert!(points.iter().all(|[_, y, z]| (y - 1.0).abs() < 0.1 && (z - 1.0).abs() < 0.05), "{points:?}");
 
     window.shortcut(Key::Z);
-    assert_eq!(window.draft().scene.shapes.len(), 1);
-    window.press("Redo");
-    window.press("Save");
+    assert_eq!(window.scene().shapes.len(), 1);
+    window.shortcut(Key::Y);
+    window.shortcut(Key::S);
     let saved = Scene::load(window.path("scene.toml")).unwrap();
     assert!(matches!(&saved.shapes[1].kind, Kind::Trail(trail) if trail.path.points == points && trail.radius == 1.0));
 }
@@ -38,9 +38,9 @@ fn time_plays_without_editing_or_compiling() {
                  shape = [{ type = 'sphere', radius = 1 }, { type = 'sphere', radius = 4 }]\n";
     let Some(mut window) = Window::open(&[("scene.toml", morph)]) else { return };
     window.settle();
-    let first = Arc::clone(&window.preview().loader.field);
+    let first = Arc::clone(&window.preview().loader.loaded.field);
     window.pick([3.0, 0.0, 0.0]);
-    assert_eq!(window.preview().selection, None);
+    assert_eq!(window.preview().selection.active(), None);
 
     // A frame is a twentieth of a second, so these end near the top of the swing.
     window.harness.key_press(Key::P);
@@ -48,13 +48,14 @@ fn time_plays_without_editing_or_compiling() {
     assert!(window.shows("Pause"));
     window.press("Pause");
     window.pick([3.0, 0.0, 0.0]);
-    assert!(window.preview().selection.is_some(), "the ball has not grown");
-    assert!(window.preview().loader.field.shares_shaders_with(&first));
+    assert!(window.preview().selection.active().is_some(), "the ball has not grown");
+    assert!(window.preview().loader.loaded.field.shares_shaders_with(&first));
 
     window.enter("time", "0");
+    window.keys(Modifiers::NONE, Key::Escape);
     window.pick([3.0, 0.0, 0.0]);
-    assert_eq!(window.preview().selection, None);
-    assert!(window.preview().files.document.history.is_saved());
+    assert_eq!(window.preview().selection.active(), None);
+    assert!(window.preview().files.document.is_saved());
 }
 
 #[test]
@@ -66,6 +67,6 @@ fn a_shape_of_any_material_is_picked_and_given_another() {
     window.harness.get_by_role_and_label(Role::ComboBox, "material").click();
     window.settle();
     window.press("rock");
-    window.press("Save");
+    window.shortcut(Key::S);
     assert_eq!(window.read("scene.toml"), text.replace("'clay'", "\"rock\""));
 }

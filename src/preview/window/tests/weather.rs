@@ -18,7 +18,7 @@ fn keys_blend_to_the_times_of_day() {
     }
     window.enter("Hour", "9");
     assert_eq!(window.preview().options.hour, Some(9.0));
-    assert!(window.preview().files.document.history.is_saved());
+    assert!(window.preview().files.document.is_saved());
 }
 
 #[test]
