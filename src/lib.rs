@@ -30,7 +30,7 @@ mod scene;
 mod settle;
 
 pub use backend::{Adapter, Backend, adapters};
-pub use bake::{Baked, Baker, Cache, Chunk, Estimate, Field, Hit, Job, LevelReport, Progress, Ray, Report, Work};
+pub use bake::{Baked, Baker, Cache, Chunk, Estimate, Field, Hit, Job, LevelReport, Progress, Ray, Report, Tree, Work};
 pub use error::{Error, Place, Warning};
 pub use export::{ShaderLanguage, Tile, merge};
 pub use mesh::Mesh;

@@ -27,14 +27,70 @@ export async function loadBake(url) {
   const levels = nodes.filter((node) => !node.userData.collider);
   if (levels.length > 0 && !levels[0].material.map) {
     const beside = (name) => new URL(isSet ? name : url.pathname.replace(/[^.]*$/, name), url);
-    const [code, atlas] = await Promise.all([get(beside("look.glsl")), loadAtlas(beside("look.png"))]);
-    const material = new LookMaterial(await code.text(), atlas, parts[0].scene.userData.materials.length);
+    const material = new LookMaterial(...(await loadLook(beside)), parts[0].scene.userData.materials.length);
     levels.forEach((mesh) => (mesh.material = material));
   }
   const tiles = Map.groupBy(levels, (mesh) => String(mesh.userData.tile));
   const scene = new THREE.Group();
   tiles.forEach((meshes) => scene.add(switched(meshes)));
   return { scene, colliders: nodes.filter((node) => node.userData.collider).flatMap(grounds) };
+}
+
+/**
+ * @typedef {object} Stream
+ * @property {THREE.Group} scene In the scene's own space, also for a world that is on the globe.
+ * @property {import("3d-tiles-renderer").TilesRenderer} tiles Give it your camera, and call its `update` each frame.
+ * @property {THREE.Box3} bounds
+ * @property {THREE.Mesh[]} colliders Those of the leaves that are loaded now.
+ */
+
+/**
+ * @param {string | URL} url The tileset.json of a bake with `--3d-tiles`.
+ * @returns {Promise<Stream>} Once the tileset is read. Its meshes follow as the camera needs them.
+ */
+export async function streamBake(url) {
+  url = new URL(url, document.baseURI);
+  const { TilesRenderer } = await import("3d-tiles-renderer/three");
+  const tiles = new TilesRenderer(url.href);
+  const loader = new GLTFLoader(tiles.manager).setMeshoptDecoder(MeshoptDecoder);
+  const afterRoot = ({ scene, scenes }) => {
+    const nodes = scenes.flatMap(({ children }) => children);
+    nodes.forEach(toBakeSpace);
+    scene.colliders = nodes.filter((node) => node.userData.collider).flatMap(grounds);
+  };
+  tiles.manager.addHandler(/\.glb$/, loader.register(() => ({ name: "dunebake", afterRoot })));
+  const { extras, root } = await new Promise((resolve, reject) => {
+    tiles.addEventListener("load-root-tileset", ({ tileset }) => resolve(tileset));
+    tiles.addEventListener("load-error", ({ error }) => reject(error));
+    tiles.update();
+  });
+
+  const look = await loadLook((name) => new URL(extras[name], url));
+  let material;
+  tiles.addEventListener("load-model", ({ scene }) => {
+    material ??= new LookMaterial(...look, scene.userData.materials.length);
+    scene.children.forEach((mesh) => Object.assign(mesh, { material, castShadow: true, receiveShadow: true }));
+  });
+  // A tileset has Z up.
+  const placed = new THREE.Matrix4().fromArray(root.transform ?? new THREE.Matrix4().elements);
+  tiles.group.applyMatrix4(placed.multiply(new THREE.Matrix4().makeRotationX(Math.PI / 2)).invert());
+  const [x, y, z, halfX, , , , halfY, , , , halfZ] = root.boundingVolume.box;
+  const [centre, size] = [new THREE.Vector3(x, z, -y), new THREE.Vector3(halfX, halfZ, halfY).multiplyScalar(2)];
+  return {
+    scene: new THREE.Group().add(tiles.group),
+    tiles,
+    bounds: new THREE.Box3().setFromCenterAndSize(centre, size),
+    get colliders() {
+      const all = [];
+      tiles.forEachLoadedModel((model) => all.push(...model.colliders));
+      return all;
+    },
+  };
+}
+
+/** @param {(name: string) => URL} locate @returns {Promise<[string, THREE.Texture]>} The shader's code, and its atlas. */
+function loadLook(locate) {
+  return Promise.all([get(locate("look.glsl")).then((code) => code.text()), loadAtlas(locate("look.png"))]);
 }
 
 /** @param {URL} url @returns {Promise<Response>} */

@@ -78,7 +78,14 @@ impl Cache {
         let stored: Vec<Stored> = whole.and_then(|(_, rest)| postcard::from_bytes(rest).ok()).unwrap_or_default();
         let kept = |(index, stamp, seam_sum, levels, collider): Stored| {
             let levels = levels.into_iter().map(|mesh| mesh.0).collect();
-            (index, Kept { stamp, tile: Tile { index, levels, collider: collider.map(|mesh| mesh.0) }, seam_sum })
+            (
+                index,
+                Kept {
+                    stamp,
+                    tile: Tile { index, levels, collider: collider.map(|mesh| mesh.0), lineage: None },
+                    seam_sum,
+                },
+            )
         };
         Self { tiles: stored.into_iter().map(kept).collect(), ..Self::new() }
     }

@@ -31,6 +31,18 @@ pub(super) fn size(asked: usize) -> usize {
 }
 
 impl Owner<'_> {
+    /// For a stage that takes the job from one fraction to another.
+    pub fn part(&mut self, [from, to]: [f32; 2]) -> Owner<'_> {
+        let Self { on_progress, is_cancelled } = self;
+        let tell =
+            move |Progress { fraction }| on_progress(Progress { fraction: (from + (to - from) * fraction).min(to) });
+        Owner { on_progress: Box::new(tell), is_cancelled: Box::new(&**is_cancelled) }
+    }
+
+    pub fn finish(mut self) {
+        (self.on_progress)(Progress { fraction: 1.0 });
+    }
+
     /// Each thread has one tile at a time, which bounds the memory. One that has none helps the others.
     pub fn share_out<T: Send>(
         self,

@@ -14,8 +14,8 @@ use super::crew::{Crew, Owner};
 use super::keys::Keys;
 use super::plan::{Plan, Scope, Site};
 use super::recipe::{Made, Recipe, check_texels};
-use super::{Baked, Baker, Cache, Report, stream};
-use crate::error::{Error, Result};
+use super::{Baked, Baker, Cache, Report, Tree, stream};
+use crate::error::{Error, Place, Result};
 use crate::export::Figures;
 use crate::field::{Lattice, Memo};
 use crate::mesh::{self, Watcher};
@@ -48,6 +48,7 @@ pub struct Job<'a> {
     baker: &'a Baker,
     scene: &'a Scene,
     export: Export,
+    tree: Option<Tree>,
     scope: Scope,
     cache: Option<&'a mut Cache>,
     owner: Owner<'a>,
@@ -56,7 +57,7 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     pub(super) fn new(baker: &'a Baker, scene: &'a Scene) -> Self {
         let owner = Owner { on_progress: Box::new(|_| {}), is_cancelled: Box::new(|| false) };
-        Self { baker, scene, export: Export::new(), scope: Scope::default(), cache: None, owner }
+        Self { baker, scene, export: Export::new(), tree: None, scope: Scope::default(), cache: None, owner }
     }
 
     /// Bakes for an engine, with colliders or with textures. [`Baked::write`] then writes it so.
@@ -64,6 +65,11 @@ impl<'a> Job<'a> {
     /// What it leaves unset is as the scene's `[export]` says.
     pub fn export(self, export: Export) -> Self {
         Self { export, ..self }
+    }
+
+    /// Has [`write_tiles`](Self::write_tiles) also write a tree over the tiles, which takes the place of `lods`.
+    pub fn tree(self, tree: Tree) -> Self {
+        Self { tree: Some(tree), ..self }
     }
 
     /// Bakes only the tiles that meet this box. They are those of the whole bake, to the byte.
@@ -100,6 +106,9 @@ impl<'a> Job<'a> {
 
     /// Bakes, and returns when that is done.
     pub fn run(mut self) -> Result<Baked> {
+        if self.tree.is_some() {
+            return Err(Place::default().invalid("a tree is baked into a folder of tiles"));
+        }
         let (start, recipe, plan) = self.prepare()?;
         let (sites, adapter) = (Vec::from_iter(plan.chosen()), self.baker.adapter());
         check_texels(recipe.planned_texels(sites.len()))?;
@@ -139,21 +148,36 @@ impl<'a> Job<'a> {
     ///
     /// Tiles that are already there, whole and up to date, are kept. So this also finishes a bake that was interrupted.
     /// Refuses if a file that dunebake did not write has the name of the manifest, or of a tile that is to be baked.
-    pub fn write_tiles(mut self, folder: impl AsRef<Path>) -> Result<Report> {
+    pub fn write_tiles(self, folder: impl AsRef<Path>) -> Result<Report> {
+        self.write(folder.as_ref(), &[])
+    }
+
+    /// Like [`merge`](crate::merge), for parts that this very job has baked. It then finishes their [tree](Self::tree).
+    pub fn merge(self, parts: impl IntoIterator<Item = impl AsRef<Path>>, folder: impl AsRef<Path>) -> Result<Report> {
+        let (parts, whole) = (Vec::from_iter(parts), Scope { memory: self.scope.memory, ..Scope::default() });
+        Self { scope: whole, ..self }.write(folder.as_ref(), &Vec::from_iter(parts.iter().map(AsRef::as_ref)))
+    }
+
+    fn write(mut self, folder: &Path, shards: &[&Path]) -> Result<Report> {
         let (start, recipe, plan) = self.prepare()?;
         let keys = Keys::new(&recipe, self.baker.adapter());
         let mut report = Report::prepared(self.scene, self.baker.adapter(), start, plan.warnings.clone());
-        let tiles = stream::write(folder.as_ref(), (&recipe, &keys, &plan), self.owner, &mut report)?;
+        let tiles = stream::write((folder, shards, self.tree), (&recipe, &keys, &plan), self.owner, &mut report)?;
         Ok(report.finished(self.scene, &recipe, &tiles, start))
     }
 
     fn prepare(&mut self) -> Result<(Instant, Recipe, Plan)> {
         let start = Instant::now();
         self.scope.validate()?;
+        self.export =
+            self.tree.map_or(Ok(self.export.clone()), |tree| tree.export(&self.export, &self.scene.export))?;
         self.cache.iter().for_each(|cache| cache.memo.turn());
         let memo = self.cache.as_ref().map(|cache| &cache.memo);
         let fitted = self.scene.settings.triangles.map(|budget| self.within_budget(budget, memo)).transpose()?;
-        let recipe = Recipe::new(self.baker, fitted.as_ref().unwrap_or(self.scene), &self.export, memo)?;
+        let scene = fitted.as_ref().unwrap_or(self.scene);
+        let leaves = self.tree.map(|_| scene.clone().lods(1));
+        let mut recipe = Recipe::new(self.baker, leaves.as_ref().unwrap_or(scene), &self.export, memo)?;
+        recipe.format.is_tree = self.tree.is_some();
         let scope = &self.scope;
         let plan = recipe.field.pool.install(|| Plan::new(&recipe, scope))?;
         Ok((start, recipe, plan))

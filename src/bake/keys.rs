@@ -26,7 +26,7 @@ pub(super) struct Keys<'a> {
 
 impl<'a> Keys<'a> {
     pub fn new(recipe: &'a Recipe, adapter: &Adapter) -> Self {
-        let (program, Format { export, step, materials, is_tiled, daylight: _ }) =
+        let (program, Format { export, step, materials, is_tiled, is_tree, daylight: _ }) =
             (&recipe.field.program, &recipe.format);
         let (lattice, is_cpu) = (&program.lattice, adapter.api == "cpu");
         let device =
@@ -51,7 +51,7 @@ impl<'a> Keys<'a> {
             caps,
             program.look.roam,
             export,
-            step,
+            (step, is_tree),
             materials,
         );
         // A driver may round the same formula differently within another shader.
@@ -73,8 +73,13 @@ impl<'a> Keys<'a> {
     }
 
     pub fn make(&self, index: IVec3, region: Region, watcher: &(dyn Watcher + Sync)) -> Result<(Stamp, Made)> {
+        self.stamped(region, |sight| self.recipe.make(index, region, watcher, Some(sight)))
+    }
+
+    /// The stamp covers all that `make` looks at of the field.
+    pub fn stamped(&self, region: Region, make: impl FnOnce(&Sight) -> Result<Made>) -> Result<(Stamp, Made)> {
         let sight = Sight::new();
-        let made = self.recipe.make(index, region, watcher, Some(&sight))?;
+        let made = make(&sight)?;
         let (seen, level) = sight.into_voxels_and_level(&self.recipe.field.program.lattice);
         Ok((Stamp { key: self.key(region, seen, level), seen, level: Some(level) }, made))
     }

@@ -16,6 +16,7 @@ mod report;
 mod sight;
 mod stream;
 mod tally;
+mod tree;
 mod unresolved;
 mod voxels;
 
@@ -30,6 +31,7 @@ pub use job::{Job, Progress};
 pub use ray::{Hit, Ray};
 pub use report::{LevelReport, Report};
 pub use tally::Work;
+pub use tree::Tree;
 pub use voxels::Chunk;
 
 use crate::backend::{Adapter, Backend, Starting};

@@ -3,6 +3,7 @@
 use glam::{IVec3, Vec3};
 
 use super::recipe::Recipe;
+use super::tree;
 use crate::error::{Place, Result, Warning};
 use crate::field::{Lattice, Region};
 use crate::mesh::{self, Survey};
@@ -67,7 +68,10 @@ impl Plan {
         evaluator.warm_up()?;
         let site =
             |(ordinal, (index, region))| Site { index, region, is_chosen: scope.holds(ordinal, region, lattice) };
-        let mut sites: Vec<Site> = (0..).zip(lattice.tiles()).map(site).collect();
+        let mut sites: Vec<Site> = match scope.shard.filter(|_| recipe.format.is_tree) {
+            Some([_, count]) => tree::blocks(lattice, count).into_iter().zip(lattice.tiles()).map(site).collect(),
+            None => (0..).zip(lattice.tiles()).map(site).collect(),
+        };
         if scope.shard.is_none() && !sites.iter().any(|site| site.is_chosen) {
             return Err(lattice.origin.key("bounds").invalid("the region lies outside the bounds"));
         }

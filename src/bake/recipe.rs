@@ -10,9 +10,9 @@ use super::sight::{Sight, Watched};
 use super::tally::Tally;
 use super::{Baker, Field};
 use crate::error::{Error, Place, Result, Warning};
-use crate::export::{Format, Tile};
+use crate::export::{Format, Lineage, Seat, Tile};
 use crate::field::{Lattice, Memo, Purpose, Region};
-use crate::mesh::{self, Meshed, Stage, Watcher};
+use crate::mesh::{self, Child, Meshed, Stage, Watcher};
 use crate::scene::{Collider, Engine, Export, Scene, Textures};
 use crate::settle::Settled;
 
@@ -69,7 +69,7 @@ impl Recipe {
         let steps = lattices.filter(|_| export.chosen_engine() == Engine::Web).map(Lattice::grid_step);
         let step = steps.collect::<Result<Vec<_>>>()?.into_iter().reduce(f32::min);
         let (materials, is_tiled) = (field.program.look.materials.clone(), field.program.lattice.is_tiled());
-        let format = Format { export, step, materials, is_tiled, daylight };
+        let format = Format { export, step, materials, is_tiled, is_tree: false, daylight };
         Ok(Self { field, collision, format, warnings, tally: Tally::default() })
     }
 
@@ -92,7 +92,7 @@ impl Recipe {
         let textures = self.format.export.chosen_textures();
         let texturing = if textures == Textures::Absent { 0.0 } else { TEXTURING_SHARE };
         let meshing = Part { watcher, share: (1.0 - texturing) / if self.collision.is_some() { 2.0 } else { 1.0 } };
-        let Meshed { mut levels, mut seam_sum, times, .. } = self.mesh(&evaluator, region, &meshing)?;
+        let Meshed { mut levels, mut seam_sum, heritage, times, .. } = self.mesh(&evaluator, region, &meshing)?;
         let mut times: Vec<_> = Stage::NAMES.into_iter().zip(times).collect();
 
         let mut collider = None;
@@ -121,7 +121,28 @@ impl Recipe {
         if self.format.step.is_some() {
             levels.iter_mut().chain(&mut collider).for_each(|mesh| *mesh = mesh.in_compressible_order());
         }
-        Ok(Made { tile: Tile { index: index.into(), levels, collider }, seam_sum, times })
+        let lineage = self.format.is_tree.then_some(Lineage { heritage, parent: None });
+        Ok(Made { tile: Tile { index: index.into(), levels, collider, lineage }, seam_sum, times })
+    }
+
+    /// Two depths of a tree are one level, since a level has four times the tolerance of the one before.
+    pub fn make_parent(
+        &self,
+        seat: Seat<'_>,
+        family: (Region, Vec<Child>),
+        watcher: &dyn Watcher,
+        sight: &Sight,
+    ) -> Result<Made> {
+        let (program, evaluator) =
+            (&*self.field.program, Watched { field: &self.field, sight: Some(sight), tally: &self.tally });
+        let mut lattice = program.lattice.on_grid(self.format.step);
+        lattice.tolerances.resize(1 + seat.depth.div_ceil(2) as usize, seat.tolerance);
+        let Meshed { levels, heritage, times, seam_sum, .. } =
+            mesh::parent(&lattice, program, family, &evaluator, watcher)?;
+        let (levels, lineage) =
+            (levels.iter().map(|mesh| mesh.in_compressible_order()).collect(), Lineage { heritage, parent: None });
+        let tile = Tile { index: seat.index, levels, collider: None, lineage: Some(lineage) };
+        Ok(Made { tile, seam_sum, times: Stage::NAMES.into_iter().zip(times).collect() })
     }
 
     /// The triangles and the error of level 0.

@@ -33,7 +33,7 @@ pub struct Report {
     pub reused: usize,
     /// How many tiles that may have surface are still to be baked, after a [region](crate::Job::region) or a shard.
     pub missing: usize,
-    /// The finest first.
+    /// The finest first. In a [tree](crate::Job::tree), the leaves and then each depth up.
     pub levels: Vec<LevelReport>,
     /// Only with [`Export::collider`](crate::Export::collider), or a convex one, whose tolerance is its error.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -45,6 +45,9 @@ pub struct Report {
     pub engine: Engine,
     #[serde(skip)]
     pub(crate) writer: Writer,
+    /// For each depth of a tree, its tolerance and its parents.
+    #[serde(skip)]
+    pub(super) depths: Vec<(f32, Vec<MeshFigures>)>,
 }
 
 /// One level of detail, over all tiles.
@@ -89,6 +92,7 @@ impl Report {
             warnings,
             engine: Engine::Plain,
             writer: Writer::new(scene),
+            depths: Vec::new(),
         }
     }
 
@@ -101,9 +105,14 @@ impl Report {
     /// Sums up the tiles that have surface.
     pub(super) fn finished(mut self, scene: &Scene, recipe: &Recipe, tiles: &[Figures], start: Instant) -> Self {
         let program = &recipe.field.program;
-        let at_level = |level| Vec::from_iter(tiles.iter().filter_map(|tile| tile.levels.get(level)));
+        let depths = std::mem::take(&mut self.depths);
+        let at_level = |level: usize| match level.checked_sub(1).and_then(|above| depths.get(above)) {
+            Some((_, parents)) => Vec::from_iter(parents),
+            None => Vec::from_iter(tiles.iter().filter_map(|tile| tile.levels.get(level))),
+        };
         let colliders = Vec::from_iter(tiles.iter().filter_map(|tile| tile.collider.as_ref()));
-        let tolerances = program.lattice.tolerances.iter().enumerate();
+        let tolerances =
+            program.lattice.tolerances.iter().chain(depths.iter().map(|(tolerance, _)| tolerance)).enumerate();
         let levels =
             Vec::from_iter(tolerances.map(|(level, &tolerance)| LevelReport::new(&at_level(level), tolerance)));
         let collider = match recipe.format.export.chosen_collider() {

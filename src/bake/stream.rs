@@ -5,26 +5,33 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::Report;
 use super::crew::Owner;
 use super::keys::Keys;
 use super::plan::{Plan, Site};
 use super::recipe::{Made, Recipe};
+use super::{Report, Tree, tree};
 use crate::error::{Error, Result};
-use crate::export::{Entry, Figures, Header, Kit, TileSet};
+use crate::export::{Entry, Figures, Header, Kit, Store, TileSet, merge_leaves, stale_tree};
 use crate::mesh;
 
-/// Returns the figures of all tiles in the folder that are up to date.
+/// Of a bake's time, where it has a tree.
+const LEAVES_SHARE: f32 = 0.8;
+
+/// Returns the figures of all tiles in the folder that are up to date. It first takes all that the `shards` have.
 pub(super) fn write(
-    folder: &Path,
+    (folder, shards, tree): (&Path, &[&Path], Option<Tree>),
     (recipe, keys, plan): (&Recipe, &Keys<'_>, &Plan),
-    owner: Owner<'_>,
+    mut owner: Owner<'_>,
     report: &mut Report,
 ) -> Result<Vec<Figures>> {
     let (pool, lattice) = (&recipe.field.pool, &recipe.field.program.lattice);
     let sites: BTreeMap<[i32; 3], Site> = plan.sites.iter().map(|&site| (site.index.into(), site)).collect();
     let header = Header::new(keys.scene(), &keys.evaluator, lattice, &recipe.format, sites.len());
-    let kit = Kit::new(&recipe.format, None)?;
+    let (kit, writer) = (Kit::new(&recipe.format, None)?, report.writer.clone());
+    let store = tree.map(|_| Store::open(folder, shards, &writer)).transpose()?;
+    if !shards.is_empty() {
+        report.warnings.extend(merge_leaves(shards, folder, Some(&header))?);
+    }
     let (set, earlier) = TileSet::open(folder, header, kit, report.writer.clone(), &mut report.warnings)?;
 
     let is_cancelled = &owner.is_cancelled;
@@ -39,7 +46,8 @@ pub(super) fn write(
     let to_write = set.plan(kept, plan.chosen().map(|site| site.index.into()))?;
     let to_bake = Vec::from_iter(to_write.iter().filter_map(|index| sites.get(index).copied()));
 
-    let baked = owner.share_out(pool, &to_bake, plan.tiles_at_once, |site, crew| {
+    let share = if tree.is_some() { LEAVES_SHARE } else { 1.0 };
+    let baked = owner.part([0.0, share]).share_out(pool, &to_bake, plan.tiles_at_once, |site, crew| {
         let (stamp, Made { tile, seam_sum, times }) = keys.make(site.index, site.region, crew)?;
         set.add_tile(&tile, stamp, seam_sum, &recipe.format).map(|()| times)
     });
@@ -58,5 +66,11 @@ pub(super) fn write(
     }
     report.warnings.extend(pool.install(|| set.finish(|index| sites.contains_key(index)))?);
     report.writer.reserve(set.manifest_path())?;
+    match tree.zip(store) {
+        Some((tree, store)) => {
+            tree::grow(tree, (&store, &entries), (recipe, keys, plan), owner.part([share, 1.0]), report)?
+        }
+        None => report.warnings.extend(stale_tree(folder)),
+    }
     Ok(tiles)
 }

@@ -11,7 +11,7 @@ pub enum Command {
     /// Mesh a scene and write it as glTF
     Bake(BakeArgs),
     /// Join the shards of a world into one folder of tiles
-    Merge(crate::world::MergeArgs),
+    Merge(crate::shards::MergeArgs),
     /// Validate a scene, and estimate its triangles, memory and file size without baking it
     Check(SceneArgs),
     /// Open the editor, on a scene or on a new one, with its field beside its bake

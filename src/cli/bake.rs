@@ -10,7 +10,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use crate::args::BakeArgs;
 use crate::target::{Target, check_name};
 use crate::words::{counted, metres, say};
-use crate::{Failure, watch};
+use crate::{Failure, shards, watch};
 
 /// The exit code that shells give a program which Ctrl-C has ended.
 pub const INTERRUPTED: u8 = 130;
@@ -31,8 +31,8 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
     let scene = if args.world.watch && args.scene.path.exists() { None } else { Some(scene?) };
     if !is_tile_set(&output.path) {
         check_output(&output.path)?;
-        if args.world.shard.is_some() {
-            return Err(Failure::file(&output.path, "a shard is baked into a folder: give one that ends in /"));
+        if let Some(what) = args.world.shard.and(Some("a shard")).or(args.world.is_tree.then_some("a tree")) {
+            return Err(Failure::file(&output.path, format!("{what} is baked into a folder: give one that ends in /")));
         }
     }
     args.report.as_deref().map(|report| check_name(report, "json")).transpose()?;
@@ -59,10 +59,14 @@ fn once(
     start: Instant,
     is_stale: impl Fn() -> bool + Sync,
 ) -> Result<(), Failure> {
-    let (job, started) = (args.world.limit(baker.job(scene).export(args.export.export())), start.elapsed());
+    let (job, started) = (args.world.shape(baker.job(scene).export(args.export.export())), start.elapsed());
     let (job, output) = (cache.into_iter().fold(job, Job::cache), target.path.as_path());
     let mut report = if is_tile_set(output) {
-        with_bar(job, &is_stale, |job| job.write_tiles(output))?
+        let report = with_bar(job, &is_stale, |job| job.write_tiles(output))?;
+        if args.world.is_part_of_tree() && report.missing > 0 {
+            shards::note(args, output)?;
+        }
+        report
     } else {
         let baked = with_bar(job, &is_stale, |job| job.run())?;
         // A file may have appeared in the meantime.
@@ -132,7 +136,7 @@ fn catch_interrupt() {
 }
 
 /// Runs a job with a progress bar, until Ctrl-C or until it is stale.
-fn with_bar<T>(
+pub fn with_bar<T>(
     job: Job<'_>,
     is_stale: &(impl Fn() -> bool + Sync),
     run: impl FnOnce(Job<'_>) -> Result<T, Error>,

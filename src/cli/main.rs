@@ -12,6 +12,7 @@ mod preview;
 #[cfg(feature = "preview")]
 mod render;
 mod shader;
+mod shards;
 mod target;
 mod watch;
 mod words;
@@ -43,7 +44,7 @@ impl Failure {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Bake(args) => bake::run(&args),
-        Command::Merge(args) => world::merge(&args),
+        Command::Merge(args) => shards::merge(&args),
         Command::Check(args) => check::run(&args),
         #[cfg(feature = "preview")]
         Command::Preview(args) => preview::run(&args),

@@ -1,16 +1,23 @@
-//! The flags of `dunebake bake` for large worlds, and `dunebake merge`.
-
-use std::path::PathBuf;
+//! The flags of `dunebake bake` for large worlds.
 
 use bytesize::ByteSize;
-use dunebake::Job;
-
-use crate::Failure;
-use crate::words::{counted, say};
+use dunebake::{Job, Tree};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For large worlds")]
 pub struct WorldArgs {
+    /// Also write a tree over the tiles, as 3D Tiles 1.1, for clients that stream. It takes the place of --lods
+    #[arg(long = "3d-tiles")]
+    pub is_tree: bool,
+    /// Where the scene's origin is on the globe, for --3d-tiles: north of the equator
+    #[arg(long, value_name = "DEGREES", requires_all = ["is_tree", "longitude"], allow_hyphen_values = true)]
+    latitude: Option<f64>,
+    /// ... and east of Greenwich
+    #[arg(long, value_name = "DEGREES", requires = "latitude", allow_hyphen_values = true)]
+    longitude: Option<f64>,
+    /// ... and above the WGS 84 ellipsoid [default: 0]
+    #[arg(long, value_name = "METRES", requires = "latitude", allow_hyphen_values = true)]
+    altitude: Option<f64>,
     /// Bake again whenever the scene or a file that it names is saved, but only the tiles that can have changed
     #[arg(long)]
     pub watch: bool,
@@ -25,28 +32,19 @@ pub struct WorldArgs {
     memory: Option<u64>,
 }
 
-#[derive(clap::Args)]
-pub struct MergeArgs {
-    /// The folders that the shards were baked into
-    #[arg(value_name = "SHARD", required = true)]
-    shards: Vec<PathBuf>,
-    /// The folder for the whole tile set
-    #[arg(short, long, value_name = "FOLDER")]
-    output: PathBuf,
-}
-
 impl WorldArgs {
-    pub fn limit<'a>(&self, job: Job<'a>) -> Job<'a> {
+    pub fn shape<'a>(&self, job: Job<'a>) -> Job<'a> {
         let job = self.region.into_iter().fold(job, |job, [min, max]| job.region(min, max));
         let job = self.shard.into_iter().fold(job, |job, [number, count]| job.shard(number, count));
-        self.memory.into_iter().fold(job, Job::memory)
+        let on_globe = |(latitude, longitude)| Tree::new().on_globe(latitude, longitude, self.altitude.unwrap_or(0.0));
+        let tree = self.is_tree.then(|| self.latitude.zip(self.longitude).map_or_else(Tree::new, on_globe));
+        self.memory.into_iter().fold(tree.into_iter().fold(job, Job::tree), Job::memory)
     }
-}
 
-pub fn merge(MergeArgs { shards, output }: &MergeArgs) -> Result<(), Failure> {
-    dunebake::merge(shards, output)?.iter().for_each(|warning| say(format_args!("warning: {warning}")));
-    say(format_args!("{}: merged from {}", output.display(), counted(shards.len(), "folder")));
-    Ok(())
+    /// Whether it bakes only some of a tree.
+    pub fn is_part_of_tree(&self) -> bool {
+        self.is_tree && (self.shard.is_some() || self.region.is_some())
+    }
 }
 
 fn region(text: &str) -> Result<[[f32; 3]; 2], &'static str> {

@@ -86,6 +86,8 @@ pub(super) fn describe<'a>(
 
     let Document { mut root, mut buffer, .. } = document;
     root.asset.generator = Some(GENERATOR.into());
+    root.asset.extras =
+        tiles.first().and_then(|tile| tile.lineage.as_ref()).map(serde_json::value::to_raw_value).transpose()?;
     if format.step.is_some() {
         root.extensions_required = vec![QUANTIZATION.into(), MESHOPT.into()];
     }
@@ -100,6 +102,8 @@ pub(super) fn describe<'a>(
 impl<'a> Document<'a> {
     fn tile(&mut self, tile: &'a Tile) -> io::Result<()> {
         let (export, stem) = (&self.format.export, self.format.stem(tile.index));
+        // A parent counts as a level of its own tile, and has no collider.
+        let depth = tile.lineage.as_ref().and_then(|lineage| lineage.parent.as_ref()).map_or(0, |it| it.depth as usize);
         let switches = (tile.levels.len() > 1).then(|| Switches::new(tile, export));
         let frame = self.format.step.map(|step| {
             let meshes = tile.levels.iter().chain(&tile.collider);
@@ -107,8 +111,9 @@ impl<'a> Document<'a> {
         });
         let (first_mesh, mut nodes) = (self.root.meshes.len(), Vec::new());
         for (lod, mesh) in tile.levels.iter().enumerate() {
-            let name = format!("{stem}_lod{lod}");
-            let mut extras = Extras { tile: tile.index, lod: Some(lod), error: mesh.error, ..Extras::default() };
+            let name = format!("{stem}_lod{}", lod + depth);
+            let mut extras =
+                Extras { tile: tile.index, lod: Some(lod + depth), error: mesh.error, ..Extras::default() };
             if let Some(switches) = &switches {
                 (extras.near, extras.far) = (Some(switches.distances[lod]), switches.distances.get(lod + 1).copied());
                 extras.bounds = (lod == 0).then(|| switches.bounds.map(Into::into));
@@ -127,7 +132,7 @@ impl<'a> Document<'a> {
 
         let (mesh, shape) = match &tile.collider {
             Some(mesh) => (mesh, None),
-            None if export.chosen_collider() == Collider::Finest => {
+            None if export.chosen_collider() == Collider::Finest && depth == 0 => {
                 (&tile.levels[0], self.root.meshes[first_mesh].primitives.first().cloned())
             }
             None => return Ok(()),

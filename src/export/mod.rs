@@ -13,6 +13,7 @@ mod shader;
 mod switch;
 mod tile_set;
 mod translate;
+mod tree;
 
 use std::path::Path;
 
@@ -23,8 +24,10 @@ pub(crate) use companions::{Kit, companions_of};
 pub(crate) use container::{MAX_BYTES, write_glb};
 pub(crate) use profile::Dress;
 pub use tile_set::merge;
+pub(crate) use tile_set::merge_leaves;
 pub(crate) use tile_set::{Entry, Figures, Header, MeshFigures, Stamp, TileSet, files_of_set};
 pub use translate::ShaderLanguage;
+pub(crate) use tree::{Lineage, Node, Seat, Store, stale_tree};
 
 use crate::error::{Place, Result, Warning};
 use crate::field::Palette;
@@ -42,6 +45,8 @@ pub struct Tile {
     pub levels: Vec<Mesh>,
     /// Only with [`Export::collider`] or [`Export::convex_collider`]. It meets the neighbours' colliders, not their levels.
     pub collider: Option<Mesh>,
+    /// Only for a node of a tree.
+    pub(crate) lineage: Option<Lineage>,
 }
 
 /// What all tiles of a bake are written with.
@@ -52,6 +57,8 @@ pub(crate) struct Format {
     pub step: Option<f32>,
     pub materials: Palette,
     pub is_tiled: bool,
+    /// Whether the tiles are the leaves of a tree.
+    pub is_tree: bool,
     /// For the page of a web bake. No tile depends on it.
     pub daylight: Daylight,
 }

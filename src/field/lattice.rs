@@ -191,8 +191,10 @@ impl Lattice {
         let (tolerance, least) = (self.tolerances[0], self.grain * STEPS_PER_TOLERANCE);
         if tolerance < least {
             return Err(self.origin.key("tolerance").too_large(format!(
-                "a tolerance of {tolerance:?} is too fine to quantize so far from the origin: use at least {:.2e}",
-                least * 1.01
+                "a tolerance of {tolerance:?} is too fine to quantize so far from the origin: use at least {:.2e}, \
+                 or keep the bounds within {} m of it",
+                least * 1.01,
+                2.0 * power_of_two_below(tolerance / STEPS_PER_TOLERANCE / f32::EPSILON) * (1.0 - 1.0 / 1024.0)
             )));
         }
         Ok(power_of_two_below((tolerance / STEPS_PER_TOLERANCE).min(self.voxel / STEPS_PER_VOXEL)).max(self.grain))

@@ -23,6 +23,7 @@ mod geometry;
 mod hull;
 mod level;
 mod octree;
+mod parent;
 mod patch;
 mod ranges;
 mod remedy;
@@ -51,6 +52,7 @@ pub(crate) use self::context::{Stage, Times, Watcher};
 pub(crate) use self::cull::may_have_surface;
 use self::editor::Editor;
 pub(crate) use self::geometry::bounds;
+pub(crate) use self::parent::{Child, Heritage, parent};
 use self::patch::Limits;
 pub(crate) use self::slots::Bare;
 pub(crate) use self::survey::Survey;
@@ -93,6 +95,7 @@ pub(crate) struct Meshed {
     pub levels: Vec<Mesh>,
     /// Over tiles whose seams match, these add up to zero.
     pub seam_sum: Wrapping<u64>,
+    pub heritage: Heritage,
     pub bricks: usize,
     pub net_triangles: usize,
     pub times: Times,
@@ -114,6 +117,7 @@ pub(crate) fn tile(
     let mut meshed = Meshed { bricks: bricks.len(), ..Meshed::default() };
     drop(bricks);
     context.has_touching_faces = octree.has_touching_faces;
+    meshed.heritage.has_touching_faces = octree.has_touching_faces;
     let (vertices, triangles) = extract::net(&context, &octree)?;
     meshed.net_triangles = triangles.len();
     if triangles.is_empty() {

@@ -118,6 +118,11 @@ impl<'a> Tile<'a> {
         self.confine(position, [Vec3::select(is_high, high, low), Vec3::select(is_low, low, high)])
     }
 
+    /// The sides on which a vertex lies.
+    pub fn sides_at(&self, position: Vec3) -> Sides {
+        Sides::of(self.corners.map(|corner| position.cmpeq(corner)))
+    }
+
     /// The sides in which all of a box of the fine lattice lies.
     pub fn sides_holding(&self, [low, high]: [IVec3; 2]) -> Sides {
         Sides::of([high.cmpeq(self.region.first * FINE), low.cmpeq(self.region.last * FINE)])

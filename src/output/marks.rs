@@ -70,7 +70,7 @@ pub(crate) fn head(path: &Path, length: usize) -> Vec<u8> {
 }
 
 /// Of any version, and with nothing that another program has added.
-fn is_ours(generator: &str) -> bool {
+pub(crate) fn is_ours(generator: &str) -> bool {
     let is_version = |word: &str| word.starts_with(|first: char| first.is_ascii_digit()) && !word.contains(' ');
     generator.strip_prefix("dunebake ").is_some_and(is_version)
 }

@@ -79,7 +79,7 @@ pub(crate) enum Textures {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Export {
-    pub(super) engine: Option<Engine>,
+    pub(crate) engine: Option<Engine>,
     pub(crate) name: Option<String>,
     pub(super) collider: Option<Collider>,
     pub(super) textures: Option<Textures>,
@@ -164,6 +164,11 @@ impl Export {
             screen_height: self.screen_height.or(other.screen_height),
             pixel_error: self.pixel_error.or(other.pixel_error),
         }
+    }
+
+    /// With level 0 as the collider, unless it says otherwise.
+    pub(crate) fn or_colliding(self) -> Self {
+        Self { collider: self.collider.or(Some(Collider::Finest)), ..self }
     }
 
     pub(crate) fn chosen_engine(&self) -> Engine {

@@ -6,7 +6,7 @@ import { chromium } from "playwright-core";
 const here = dirname(fileURLToPath(import.meta.url));
 
 /**
- * The page is served /bake/ from the folder, /here/ from this one, and any copy of three.js from the installed one.
+ * The page is served /bake/ from the folder, /here/ from this one, and any package of a CDN from the installed one.
  * @param {string} executablePath @param {string} bake A folder. @param {(page: import("playwright-core").Page) => Promise<void>} use
  */
 export async function withPage(executablePath, bake, use) {
@@ -16,9 +16,9 @@ export async function withPage(executablePath, bake, use) {
     const page = await browser.newPage();
     page.setDefaultTimeout(600_000);
     page.on("console", (message) => console.error(message.text()));
-    const folders = { bake, here, three: join(here, "node_modules/three") };
+    const folders = { bake, here, npm: join(here, "node_modules") };
     await page.route("**/*", (route) => {
-      const path = decodeURIComponent(new URL(route.request().url()).pathname).replace(/^.*\/three@[^/]*/, "/three");
+      const path = decodeURIComponent(new URL(route.request().url()).pathname).replace(/^(\/npm\/[^/@]*)@[^/]*/, "$1");
       const [, folder, ...rest] = path.split("/");
       return folder in folders ? route.fulfill({ path: join(folders[folder], ...rest) }) : route.abort();
     });

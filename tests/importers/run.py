@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Has real importers load bakes, and holds their pictures against the preview's.
 
-    run.py DUNEBAKE [blender] [three] [godot3] [godot4] [bevy] [unity] [unreal] [--keep FOLDER]
+    run.py DUNEBAKE [blender] [three] [stream] [godot3] [godot4] [bevy] [unity] [unreal] [--keep FOLDER]
 
 docs/engines/README.md says what to install. With no importer named, those that are missing are skipped.
 """
@@ -16,6 +16,7 @@ from pathlib import Path
 import bevy
 import blender
 import godot
+import stream
 import three
 import unity
 import unreal
@@ -25,6 +26,7 @@ from bakery import Bakery, Checks
 IMPORTERS: dict[str, tuple[Callable[[], object], Callable[[Bakery], Checks]]] = {
     "blender": (blender.is_installed, blender.checks),
     "three": (three.is_installed, three.checks),
+    "stream": (stream.is_installed, stream.checks),
     "godot3": (godot.has_godot3, godot.godot3),
     "godot4": (godot.find_godot4, godot.godot4),
     "bevy": (lambda: shutil.which("cargo"), lambda it: bevy.checks(it.dunebake, it.folder)),

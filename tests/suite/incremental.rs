@@ -20,7 +20,13 @@ const BALL: &str = "fn sdf(p: vec3f) -> f32 { return length(p) - 1.3; }";
 /// All files of a folder, hidden ones too.
 pub fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap());
-    entries.map(|entry| (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap())).collect()
+    let files = entries.flat_map(|entry| match (entry.file_name().into_string().unwrap(), entry.path()) {
+        (name, path) if path.is_dir() => {
+            contents(&path).into_iter().map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)).collect()
+        }
+        (name, path) => vec![(name, fs::read(path).unwrap())],
+    });
+    files.collect()
 }
 
 #[track_caller]

@@ -51,6 +51,8 @@ mod textures;
 mod tile_sets;
 mod time;
 mod trails;
+#[cfg(feature = "cli")]
+mod trees;
 mod web;
 #[cfg(all(feature = "preview", feature = "cli", target_os = "linux"))]
 mod window;

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::support::{Solid, bake, bake_for, bakers, cpu, dunes, random_point};
 
 /// Off the lattice, but on the web's grid.
-const BOUNDS: [[f32; 3]; 2] = [[-2.09375, -1.90625, -2.0], [2.0, 2.046875, 1.828125]];
+pub const BOUNDS: [[f32; 3]; 2] = [[-2.09375, -1.90625, -2.0], [2.0, 2.046875, 1.828125]];
 
 #[track_caller]
 fn assert_every_mix_is_sound(baked: &Baked, walls: Option<[[f32; 3]; 2]>) {
@@ -63,7 +63,7 @@ fn assert_is_true_to_the_field(baked: &Baked, scene: &Scene) {
     }
 }
 
-fn random_shape(rng: &mut Rng) -> Shape {
+pub fn random_shape(rng: &mut Rng) -> Shape {
     let size = random_point(rng, 0.7) + 1.2;
     let shape = match rng.u32(..6) {
         0 => Shape::sphere(size.x),

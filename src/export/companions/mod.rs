@@ -93,7 +93,8 @@ impl Kit {
             kit.atlas = Some((named(ATLAS), look.png().map_err(|cause| failed(cause.to_string()))?));
         }
         if engine == Engine::Web {
-            let bake = file.unwrap_or(Path::new("manifest.json")).as_os_str().as_encoded_bytes();
+            let of_set = Path::new(if format.is_tree { "tileset.json" } else { "manifest.json" });
+            let bake = file.unwrap_or(of_set).as_os_str().as_encoded_bytes();
             let url = percent_encode(bake, RESERVED_IN_URI).to_string();
             let page =
                 PAGE.replace("BAKE_JSON", &serde_json::json!({ "url": url, "daylight": format.daylight }).to_string());

@@ -55,6 +55,9 @@ pub(crate) struct Header {
     tile_size: [Option<f32>; 3],
     tolerances: Vec<f32>,
     materials: Vec<String>,
+    /// Whether the tiles are the leaves of a tree.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) tree: bool,
     /// How many entries a complete set has, with the empty ones.
     pub(super) entries: usize,
 }
@@ -74,9 +77,9 @@ pub(crate) struct Entry {
 pub(crate) struct TileFile {
     file: String,
     bytes: usize,
-    sha256: Digest,
+    pub sha256: Digest,
     /// Around its meshes.
-    bounds: [[f32; 3]; 2],
+    pub bounds: [[f32; 3]; 2],
     #[serde(flatten)]
     pub figures: Figures,
 }
@@ -167,6 +170,7 @@ impl Header {
             tile_size: lattice.tile_size.to_array().map(metres),
             tolerances: lattice.tolerances.clone(),
             materials: format.materials.iter().map(|(name, _)| name.clone()).collect(),
+            tree: format.is_tree,
             entries,
         }
     }
@@ -188,6 +192,10 @@ impl Entry {
             figures: Figures::of(tile),
         });
         Self { index: tile.index, file, stamp, seams: seam_sum.0.to_be_bytes() }
+    }
+
+    pub fn file_name(&self) -> String {
+        file_name(self.index)
     }
 
     /// Its file's bytes, if it has one. It is an error if they are not those that were written.

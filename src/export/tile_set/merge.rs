@@ -17,13 +17,32 @@ use crate::output::Writer;
 ///
 /// Parts of different scenes or evaluators are refused, since their seams could differ. So are parts that are damaged or
 /// leave tiles out. Then nothing is written. Returns what the user should know.
+///
+/// The parts of a [tree](crate::Job::tree) need their scene, and so [`Job::merge`](crate::Job::merge).
 pub fn merge(parts: impl IntoIterator<Item = impl AsRef<Path>>, folder: impl AsRef<Path>) -> Result<Vec<Warning>> {
-    let (parts, folder) = (Vec::from_iter(parts), folder.as_ref());
-    let (header, entries) = gather(&Vec::from_iter(parts.iter().map(AsRef::as_ref)))?;
+    let parts = Vec::from_iter(parts);
+    merge_leaves(&Vec::from_iter(parts.iter().map(AsRef::as_ref)), folder.as_ref(), None)
+}
+
+/// With a `job`, the parts must be those of that.
+pub(crate) fn merge_leaves(parts: &[&Path], folder: &Path, job: Option<&Header>) -> Result<Vec<Warning>> {
+    let (header, entries) = gather(parts)?;
+    let cause = match job {
+        None if header.tree => {
+            Some("it is part of a tree, whose top needs the scene: merge with the job that baked it".into())
+        }
+        Some(job) if job.evaluator != header.evaluator => Some(format!(
+            "it was baked by {}, and this is {}: merge with the same build and backend",
+            header.evaluator, job.evaluator
+        )),
+        Some(job) if job.scene != header.scene => Some("its scene or its flags have changed since it was baked".into()),
+        _ => None,
+    };
+    cause.map_or(Ok(()), |cause: String| Err(Place::new(parts.first().copied(), None).invalid(cause)))?;
     entries.par_iter().try_for_each(|(_, (part, entry))| entry.read_from(part).map(drop))?;
 
     let mut warnings = Vec::new();
-    let kit = parts.first().map(|part| Kit::found_in(part.as_ref(), header.engine())).unwrap_or_default();
+    let kit = parts.first().map(|part| Kit::found_in(part, header.engine())).unwrap_or_default();
     let (set, mut earlier) = TileSet::open(folder, header, kit, Writer::default(), &mut warnings)?;
     earlier.retain(|old| entries.get(&old.index).is_some_and(|(_, new)| new == old) && old.read_from(folder).is_ok());
     set.plan(earlier, entries.keys().copied())?

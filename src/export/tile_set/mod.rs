@@ -18,6 +18,7 @@ use self::folder::{Folder, draft_name};
 pub(crate) use self::manifest::{Entry, Figures, Header, MeshFigures, Stamp};
 use self::manifest::{Manifest, file_name};
 pub use self::merge::merge;
+pub(crate) use self::merge::merge_leaves;
 use super::{Format, Kit, Tile, container};
 use crate::error::{Error, Place, Result, Warning};
 use crate::output::Writer;

@@ -48,6 +48,8 @@ pub(super) struct Level {
     pub verdicts: Vec<Option<Verdict>>,
     pub error: f32,
     pub flaws: Vec<Vec3>,
+    /// The witnesses that stand out from it by more than its faces were measured to be off.
+    pub tips: Vec<u32>,
 }
 
 struct Maker<'a> {
@@ -116,7 +118,7 @@ pub(super) fn next(
         verifier.misses(it.editor, it.facets)?;
     }
     let (error, flaws) = verifier.outcome(it.editor);
-    Ok(Level { verdicts: verifier.verdicts, error, flaws })
+    Ok(Level { tips: verifier.tips(), verdicts: verifier.verdicts, error, flaws })
 }
 
 impl Maker<'_> {

@@ -12,7 +12,7 @@ use glam::Vec3;
 use self::gauge::Gauge;
 pub(super) use self::gauge::{Placed, Verdict};
 use self::overhangs::Overhangs;
-use self::tree::Tree;
+use self::tree::{Nearest, Tree};
 use self::witness::Miss;
 pub(super) use self::witness::Witnesses;
 use super::context::Context;
@@ -25,6 +25,10 @@ use crate::error::Result;
 
 /// The share of the tolerance that may be measured. It leaves room for what lies between the samples.
 const MARGIN: f32 = 0.96;
+
+/// A witness is a tip if it is further from its face than this many times the face's own error, and than this share of the
+/// tolerance. With less, every crest would be one. With more, a parent would understate what has been smoothed away.
+const TIP: [f32; 2] = [1.25, 0.5];
 
 /// In the order in which they matter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -176,6 +180,18 @@ impl<'a> Verifier<'a> {
 
     fn error_to_surface(&self, editor: &Editor) -> f32 {
         editor.faces().filter_map(|face| self.verdicts[face as usize]).map(|verdict| verdict.error).fold(0.0, f32::max)
+    }
+
+    /// For each face, the witness that is furthest from it, where no probe from that face could have told.
+    pub fn tips(&self) -> Vec<u32> {
+        let is_tip = |(_, near): &(u32, Nearest)| {
+            let verdict = self.verdicts.get(near.face as usize).copied().flatten();
+            verdict.is_some_and(|verdict| near.distance > (TIP[0] * verdict.error).max(TIP[1] * self.tolerance))
+        };
+        let mut tips = Vec::from_iter(self.witnesses.all.iter().copied().filter(is_tip));
+        tips.sort_by(|(_, a), (_, b)| a.face.cmp(&b.face).then(b.distance.total_cmp(&a.distance)));
+        tips.dedup_by_key(|(_, near)| near.face);
+        tips.into_iter().map(|(witness, _)| witness).collect()
     }
 
     /// As of the last look: the largest distance either way, and where a promise is broken.

@@ -35,7 +35,7 @@ pub(super) struct Miss {
 
 pub(in crate::mesh) struct Witnesses {
     /// Each with a face near it, which is looked for again only if that face goes.
-    all: Vec<(u32, Nearest)>,
+    pub(super) all: Vec<(u32, Nearest)>,
     /// The vertices from here on have been added since, and are yet to be listed.
     known: u32,
     pub(super) misses: Vec<Miss>,

@@ -109,7 +109,10 @@ fn random_edits_read_back_as_they_were_made_and_undo_to_the_very_bytes() {
             );
             assert_eq!(files.document.draft().scene().map(|it| format!("{it:?}")).ok(), mid_step, "seed {seed}");
             let error = read::scene(&files.document.source.text(), None, &files.document.folder).err();
-            assert!(error.as_ref().is_none_or(|it| it.to_string().contains("morph")), "seed {seed}: {error:?}");
+            assert!(
+                error.as_ref().is_none_or(|it| it.to_string().contains("with a `radius` beside it")),
+                "seed {seed}: {error:?}"
+            );
             texts.push(files.document.source.text());
             if rng.u8(..8) == 0 && files.save().is_ok() && files.document.source.root().shapes().count() > 0 {
                 let spheres = |scene: Scene| {
