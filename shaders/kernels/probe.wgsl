@@ -10,7 +10,8 @@ const EVEN_NORMALS: f32 = 0.97;
 // Cosines between two steps' normals. Faces that are more opposed may never meet, and at a blunter edge steps converge anyway.
 const WEDGE = vec2f(-0.985, 0.3);
 
-struct Job { a: array<f32, 3>, b: array<f32, 3>, c: array<f32, 3>, tolerance: f32 }
+// `step` is that of the gradient while climbing over an uneven field.
+struct Job { a: array<f32, 3>, b: array<f32, 3>, c: array<f32, 3>, tolerance: f32, step: f32 }
 
 struct Answer {
     distance: f32,
@@ -36,7 +37,7 @@ struct Gap {
 
 // The distance to a point of the surface that is found by Newton's method. `slope` is the greatest
 // that was seen nearby, or zero for the first sample.
-fn gap(start: vec3f, tolerance: f32, slope: f32) -> Gap {
+fn gap(start: vec3f, tolerance: f32, slope: f32, step: f32) -> Gap {
     var found = Gap(1e30, vec3f(), 0.0, 0.0, 0.0);
     let longest = max(tolerance, 0.5 * voxel());
     var stride = longest;
@@ -48,7 +49,7 @@ fn gap(start: vec3f, tolerance: f32, slope: f32) -> Gap {
     var reached = vec3f();
     for (var turn = 0u; turn < 8u; turn++) {
         found.roam = max(found.roam, distance(start, p) / longest);
-        var here = tangent(p, slope == 0.0);
+        var here = tangent_over(step, p, slope == 0.0);
         // Right on a sharp edge, one-sided differences can all be zero.
         here.distance = select(here.distance, 0.0, abs(here.distance) * here.slope < 0.125 * close_enough() * slope);
         let now = select(1.0, -1.0, here.distance < 0.0);
@@ -146,7 +147,10 @@ fn answer(job: Job) -> Answer {
                 continue;
             }
         }
-        let here = gap(p, job.tolerance, greatest_slope);
+        // The worst point is mostly as near to one face as to another. Differences that reach both make the field look
+        // up to √3 times as steep, and the surface that much nearer.
+        let step = select(job.step, gradient_step(), is_even || index < grid);
+        let here = gap(p, job.tolerance, greatest_slope, step);
         roam = max(roam, here.roam);
         centre_normal = select(centre_normal, here.normal, index == 0u);
         normals += select(vec4f(), vec4f(here.normal, 1.0), index < select(grid, 4u, is_even));

@@ -207,6 +207,8 @@ pub(crate) struct Probe {
     pub corners: [Vec3; 3],
     /// The size of the distances that matter.
     pub tolerance: f32,
+    /// The gradient's, near a crease. At most the usual one.
+    pub step: f32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -77,7 +77,7 @@ impl Evaluator for Watched<'_> {
                 ([start.min(inside).min(outside), start.max(inside).max(outside)], [0.0, hit.level])
             }),
             Kernel::Project => sight.note(jobs, answers, |job: &Project, foot| ([job.start; 2], foot.roam_and_level())),
-            Kernel::Probe => sight.note(jobs, answers, |&Probe { corners: [a, b, c], tolerance }, gap| {
+            Kernel::Probe => sight.note(jobs, answers, |&Probe { corners: [a, b, c], tolerance, .. }, gap| {
                 ([a.min(b).min(c), a.max(b).max(c)], [gap.roam(tolerance, program.lattice.voxel), gap.level()])
             }),
             Kernel::Paint => sight.note(jobs, answers, |&Paint { position, normal, .. }, coat| {

@@ -1,30 +1,45 @@
 //! Removes what the finest samples leave at the tip of a wedge: crumbs, bubbles, pinholes and threads.
 //!
-//! These are the only edits that change the topology, and only level 0 makes them. See Guskov and Wood, "Topological Noise
-//! Removal" (2001).
+//! These are the only edits that change the topology. Only level 0 makes them, and none adds a piece. See Guskov and Wood,
+//! "Topological Noise Removal" (2001).
 
 use rustc_hash::FxHashSet;
 
 use super::crossing::crossings_nearby;
-use super::editor::{Cause, Editor};
+use super::editor::{Cause, Editor, List};
+use super::geometry::{longest_edge, segment_distance_squared};
 use super::vertex::{Triangle, edges};
 
-/// In voxels, the longest side of a speck's box. A wider one may be a pebble, a pocket or a rod that the field really has.
+/// In voxels, the longest side of a speck's box. With less, a crumb of three samples would stay. With more, a small ring
+/// could pass for a crumb, or a rod be cut.
 const WIDEST: f32 = 0.4;
+/// The volume within a piece's Gauss map. A pebble's normals point every way, and even a tetrahedron's enclose 0.5. A crumb
+/// has only those of its wedge, whose blur at the crease encloses up to 0.07.
+const ROUND: f32 = 0.2;
+/// In voxels, from a neck. With less, the way around a pinhole would be missed. With more, a real arch could be cut.
+const LONGEST_HANDLE: f32 = 1.0;
 
-/// Removes the crumbs that hold a face which closes a hairline.
+/// Removes the net's crumbs: small pieces that only the lattice has parted from a wedge.
 pub(super) fn sweep(editor: &mut Editor, voxel: f32) {
     for vertex in 0..editor.vertices.len() as u32 {
-        if editor.vertex(vertex).is_crowded && editor.vertex(vertex).is_loose {
-            remove_crumb(editor, vertex, voxel);
+        // Each piece is gathered once, from its first vertex.
+        if editor.face_at(vertex).is_some_and(|face| longest_edge(editor.corners(face)).1 < 2.0 * WIDEST * voxel)
+            && let Some(piece) = small_piece(editor, vertex, voxel, |other| other >= vertex)
+            && gauss_volume(editor, &piece).abs() < ROUND
+        {
+            remove(editor, &piece);
         }
     }
 }
 
-/// Removes the speck that a face is part of. Says whether there was one.
-pub(super) fn remove(editor: &mut Editor, face: u32, voxel: f32) -> bool {
-    let triangle = editor.triangle(face);
-    remove_crumb(editor, triangle[0], voxel) || triangle.into_iter().any(|vertex| cut_neck(editor, vertex, voxel))
+/// Removes the piece that holds a face, if it is small. Says whether it was.
+pub(super) fn remove_piece(editor: &mut Editor, face: u32, voxel: f32) -> bool {
+    small_piece(editor, editor.triangle(face)[0], voxel, |_| true).inspect(|piece| remove(editor, piece)).is_some()
+}
+
+/// Cuts a thread, or closes a pinhole, at a corner of a face. Says whether there was one.
+pub(super) fn cut_handle(editor: &mut Editor, face: u32, voxel: f32) -> bool {
+    editor.triangle(face).into_iter().any(|vertex| cut_neck(editor, vertex, voxel))
 }
 
 fn is_small(editor: &Editor, vertices: &[u32], voxel: f32) -> bool {
@@ -32,21 +47,32 @@ fn is_small(editor: &Editor, vertices: &[u32], voxel: f32) -> bool {
     (high - low).max_element() < WIDEST * voxel && vertices.iter().all(|&vertex| !editor.vertex(vertex).sides.any())
 }
 
-fn remove_crumb(editor: &mut Editor, start: u32, voxel: f32) -> bool {
-    let (mut piece, mut done) = (vec![start], 0);
-    while done < piece.len() {
-        let next = done..piece.len();
-        done = piece.len();
-        for at in next {
-            editor.walk(piece[at], |other, _| piece.extend((!piece.contains(&other)).then_some(other)));
+/// The faces of a vertex's piece, if that is small and all its vertices are wanted.
+fn small_piece(editor: &Editor, start: u32, voxel: f32, is_wanted: impl Fn(u32) -> bool) -> Option<Vec<u32>> {
+    let (mut piece, mut done) = (List::from_slice(&[start]), 0);
+    while let Some(&vertex) = piece.get(done) {
+        editor.walk(vertex, |other, _| piece.extend((!piece.contains(&other)).then_some(other)));
+        if !piece.iter().copied().all(&is_wanted) || !is_small(editor, &piece, voxel) {
+            return None;
         }
-        if piece.len() == 1 || !is_small(editor, &piece, voxel) {
-            return false;
-        }
+        done += 1;
     }
-    editor.apply(Cause::Untangle, &Vec::from_iter(piece.iter().flat_map(|&vertex| editor.fan(vertex).faces)), &[]);
-    piece.into_iter().for_each(|vertex| editor.vertices[vertex as usize].is_loose = true);
-    true
+    let starting_at = |vertex| editor.fan(vertex).faces.into_iter().filter(move |&it| editor.triangle(it)[0] == vertex);
+    Some(piece.into_iter().flat_map(starting_at).collect())
+}
+
+/// The volume that a piece would have if each vertex lay at the tip of the field's normal there.
+fn gauss_volume(editor: &Editor, faces: &[u32]) -> f32 {
+    let normals = faces.iter().map(|&face| editor.triangle(face).map(|corner| editor.vertex(corner).normal));
+    normals.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+}
+
+/// The piece's vertices are no longer witnesses.
+fn remove(editor: &mut Editor, faces: &[u32]) {
+    for &face in faces {
+        editor.triangle(face).into_iter().for_each(|corner| editor.vertices[corner as usize].is_loose = true);
+    }
+    editor.apply(Cause::Untangle, faces, &[]);
 }
 
 /// A neck is three edges that bound no triangle. The strip of faces on one side of it goes, and both holes are closed.
@@ -57,10 +83,28 @@ fn cut_neck(editor: &mut Editor, a: u32, voxel: f32) -> bool {
         !is_face(b, c) && !is_face(c, b) && editor.left_of(b, c).is_some() && is_small(editor, &[a, b, c], voxel)
     };
     let necks = ring.iter().flat_map(|&b| ring.iter().map(move |&c| [a, b, c])).filter(is_neck);
-    let Some((removed, added)) = necks.filter_map(|neck| cut(editor, neck)).next() else { return false };
+    let Some((removed, added)) =
+        necks.filter(|&neck| is_on_a_handle(editor, neck, voxel)).find_map(|neck| cut(editor, neck))
+    else {
+        return false;
+    };
     editor.apply(Cause::Thicken([a; 2]), &removed, &added);
-    [added[0][0], added[1][0]].into_iter().for_each(|side| _ = remove_crumb(editor, side, voxel));
     true
+}
+
+/// Whether a short way leads from one side of a neck to the other. If none does, a cut could break a piece off.
+fn is_on_a_handle(editor: &Editor, neck @ [a, b, _]: Triangle, voxel: f32) -> bool {
+    let [Some((left, _)), Some((right, _))] = [editor.left_of(a, b), editor.left_of(b, a)] else { return false };
+    let (mut seen, mut waiting) = (FxHashSet::from_iter([left]), vec![left]);
+    let is_open = |[from, to]: [u32; 2]| {
+        let square = segment_distance_squared(editor.position(a), editor.position(from), editor.position(to));
+        square.sqrt() < LONGEST_HANDLE * voxel && !(neck.contains(&from) && neck.contains(&to))
+    };
+    while let Some(face) = waiting.pop() {
+        let ways = edges(editor.triangle(face)).into_iter().enumerate().filter(|&(_, edge)| is_open(edge));
+        waiting.extend(ways.filter_map(|(corner, _)| editor.beyond(face, corner)).filter(|&it| seen.insert(it)));
+    }
+    seen.contains(&right)
 }
 
 /// The faces to the left of a neck, and those that close both holes. The first closes the neck's own.

@@ -48,7 +48,7 @@ fn a_probe_finds_the_sag_of_a_chord_triangle() {
     let job = |direction: Vec3| {
         let (u, v) = direction.any_orthonormal_pair();
         let around = [u, v * 0.75_f32.sqrt() - u / 2.0, -v * 0.75_f32.sqrt() - u / 2.0];
-        Probe { corners: around.map(|out| direction * height + out * spread), tolerance: 0.02 }
+        Probe { corners: around.map(|out| direction * height + out * spread), tolerance: 0.02, step: 1e-3 }
     };
     let jobs: Vec<Probe> = directions().into_iter().map(job).collect();
     for device in devices() {

@@ -37,7 +37,7 @@ fn answers(field: &dyn Evaluator, points: &[Vec3], batch: usize) -> Vec<Vec<u8>>
         add(all, field, points, |point| Inspect { point, step: 0.005, hairline: 1.0 });
         add(all, field, points, |start| Project { start, stride: 1.0, pinned: start.x.to_bits() % 4 });
         add(all, field, points, |origin| Trace { origin, direction: Vec3::NEG_Y, start: 0.0, end: 4.0 * VOXEL });
-        add(all, field, points, |p| Probe { corners: [p, p * 0.99, p.with_x(p.x * 0.99)], tolerance: 9.0 });
+        add(all, field, points, |p| Probe { corners: [p, p * 0.99, p.with_x(p.x * 0.99)], tolerance: 9.0, step: 1e-3 });
     }
     all
 }

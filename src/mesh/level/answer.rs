@@ -64,7 +64,8 @@ impl Maker<'_> {
             return Ok(());
         }
 
-        flipped.retain(|&face| self.editor.is_alive(face) && !self.remove_speck(face));
+        flipped
+            .retain(|&face| self.editor.is_alive(face) && !speck::cut_handle(self.editor, face, self.context.voxel()));
         let stuck = Vec::from_iter(flipped.iter().copied().chain(sagging.iter().map(|&(face, _)| face)));
         if round >= GUESSING_ROUNDS || self.editor.fresh.is_empty() {
             self.try_out(verifier, &stuck, faults.len())?;
@@ -82,8 +83,11 @@ impl Maker<'_> {
             && least_height(self.editor.corners(face)) < f64::from(self.context.voxel())
     }
 
+    /// A piece may be too small for any triangle of the least height.
     fn remove_speck(&mut self, face: u32) -> bool {
-        self.level == 0 && speck::remove(self.editor, face, self.context.voxel())
+        let voxel = self.context.voxel();
+        self.level == 0
+            && (speck::remove_piece(self.editor, face, voxel) || speck::cut_handle(self.editor, face, voxel))
     }
 
     /// Undoes the later of the edits that made two faces which cross, or else collapses one of them.

@@ -5,7 +5,7 @@
 use glam::{IVec3, Vec3};
 
 use super::leaves::Bricks;
-use super::{Cube, offset};
+use super::{Cube, HAIRLINE, offset};
 use crate::backend::{BRICK, Brick, Inspection, Sample};
 use crate::mesh::tile::{FINE, Tile};
 
@@ -14,8 +14,6 @@ use crate::mesh::tile::{FINE, Tile};
 const KINK: f32 = 0.23;
 /// A wall of a quarter voxel between two samples leaves a slope of at most 0.75, where an open face has 1.
 const SLACK_SLOPE: f32 = 0.8;
-/// In voxels. A face at a round number is nearer than this to a sample. With more, most cells of a seam would be suspects.
-const FAINT: f32 = 0.06;
 /// The cosine between two normals of a cube. A milder crease is inserted safely into a coarse net.
 const CREASE: f32 = 0.6;
 /// Normals that face each other more than this belong to a gap, a wall or a knife edge. Less would take in right angles.
@@ -118,16 +116,15 @@ fn is_kinked(brick: &Brick, beside: &[[Option<&Brick>; 2]; 3], place: IVec3, siz
     bend * bend > KINK * KINK * slope
 }
 
-/// Whether a cell's own samples are unlike those of a flat face.
+/// Whether a cell's own samples may be those of anything but a flat face.
 fn is_warped(tile: &Tile<'_>, brick: &Brick, place: IVec3) -> bool {
     let [low, high] = Cube::voxel(brick.origin + place).corners().map(|corner| tile.sample(corner));
     let values: [f32; 8] = std::array::from_fn(|corner| brick.sample(place + offset(corner)).into());
     let slopes =
         |corner: usize| Vec3::from([1, 2, 4].map(|bit| values[corner | bit] - values[corner & !bit])) / (high - low);
     let mean = (slopes(0) + slopes(3) + slopes(5) + slopes(6)) / 4.0;
-    // Where a box stands on the ground, only the sign of a sample that is all but zero tells it from the ground alone.
-    let is_faint = |sign: f32| values.iter().any(|it| (0.0..FAINT * tile.lattice.voxel).contains(&(sign * it)));
-    (is_faint(1.0) && is_faint(-1.0))
+    // No cell's own samples tell whether a corner that is this shallow lies in a hairline, or where a box meets the ground.
+    values.iter().any(|it| it.abs() < HAIRLINE / 2.0 * tile.lattice.voxel)
         || mean.length() < SLACK_SLOPE
         || [0, 3, 5, 6].into_iter().any(|corner| slopes(corner).distance(mean) > KINK * mean.length())
 }

@@ -16,6 +16,9 @@ use super::tile::FINE;
 use crate::backend::Brick;
 use crate::error::Result;
 
+/// In voxels. Thinner gaps and walls are closed. It is just over the finest cell's diagonal: with less, their samples would
+/// fray into specks and pinholes. With more, a wall of a quarter voxel would be lost.
+const HAIRLINE: f32 = 0.225;
 /// Stands for a leaf beyond a wall.
 pub(super) const NO_LEAF: u32 = u32::MAX;
 

@@ -7,15 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::doubt::{Corner, Doubt, doubt, suspects};
 use super::leaves::Bricks;
-use super::{Cube, offset};
+use super::{Cube, HAIRLINE, offset};
 use crate::backend::{Inspect, Inspection};
 use crate::error::Result;
 use crate::mesh::context::Context;
 use crate::mesh::tile::{FINE, Tile};
 
-/// In voxels. Thinner gaps and walls are closed. It is just over the finest cell's diagonal: with less, their samples would
-/// fray into specks and pinholes. With more, a wall of a quarter voxel would be lost.
-const HAIRLINE: f32 = 0.225;
 /// The cosine between faces that are parallel but for the gradient's rounding.
 const PARALLEL: f32 = 0.99999;
 /// Three halvings, and some more rounds to follow what they find into the cubes beside them.

@@ -62,14 +62,14 @@ impl<'a> Gauge<'a> {
     /// By Newton's method, and where that fails and may be wrong, by signs too.
     pub fn measure(&self, editor: &Editor, facets: &Facets, triangles: &[Placed], limit: f32) -> Result<Vec<Verdict>> {
         let mut verdicts = Vec::with_capacity(triangles.len());
-        let (mut probes, mut starts) = (Vec::new(), vec![0]);
+        let (mut probes, mut starts, step) = (Vec::new(), vec![0], self.context.tile.fine_step());
         for (number, &Placed { corners, triangle, .. }) in triangles.iter().enumerate() {
             let is_in_wedge = triangle.iter().any(|&corner| facets.is_knife_edge(corner));
             let tolerance = if is_in_wedge { self.tolerance * IN_WEDGE } else { self.tolerance };
             if self.is_finest && !self.fits_a_probe(corners) {
-                probes.push(Probe { corners: [centroid(corners); 3], tolerance });
+                probes.push(Probe { corners: [centroid(corners); 3], tolerance, step });
             }
-            self.cut(corners, &mut |corners| probes.push(Probe { corners, tolerance }));
+            self.cut(corners, &mut |corners| probes.push(Probe { corners, tolerance, step }));
             starts.push(probes.len());
             if probes.len() >= PROBES_AT_ONCE || number + 1 == triangles.len() {
                 let gaps = self.context.ask(&probes)?;
