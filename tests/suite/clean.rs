@@ -1,9 +1,10 @@
 //! Round numbers, thin things and shading: what a designer's level has and a benchmark does not.
 
 use dunebake::{Baked, Edges, Material, Mesh, Noise, Op, Scene, Shape};
+use fastrand::Rng;
 use glam::{DVec3, Vec3, Vec4};
 
-use crate::support::{Solid, assert_mentions, bake, bakers, cpu};
+use crate::support::{Solid, assert_mentions, bake, bakers, cpu, random_point};
 
 const BOUNDS: [[f32; 3]; 2] = [[-4.0; 3], [4.0; 3]];
 
@@ -88,6 +89,39 @@ fn a_wall_or_a_gap_of_a_third_of_a_voxel_is_found_at_any_angle() {
 fn a_knife_edge_has_no_crumbs_and_no_pinholes() {
     let bowl = [Shape::sphere(1.5), Shape::sphere(1.5).position([0.45, 0.2, 0.1]).op(Op::Subtract)];
     assert_is_clean(&bake(&scene(bowl).voxel(0.0625).lods(3)), 2, 28.1);
+}
+
+/// `BOWLS=1000` tries more.
+#[test]
+fn a_wedge_of_any_angle_leaves_one_piece_with_no_hole() {
+    for seed in 0..std::env::var("BOWLS").map_or(48, |count| count.parse().unwrap()) {
+        let rng = &mut Rng::with_seed(seed);
+        // The rim's angle runs from 11° to a right angle, and is mostly sharp.
+        let (centre, radius) = (random_point(rng, 0.3), 1.0 + 0.5 * rng.f32());
+        let shift = random_point(rng, 1.0).normalize() * radius * (0.2 + 1.2 * rng.f32().powi(2));
+        let [ball, cut] = [centre, centre + shift].map(|it| Shape::sphere(radius).position(it.into()));
+        let bowl = scene([ball, cut.op(Op::Subtract)]);
+        let solid = Solid::level(&bake(&if seed % 2 == 0 { bowl } else { bowl.tile_boxes([1.0; 3]) }), 0);
+        assert_eq!((solid.pieces(), solid.check(None)), (1, 2), "seed {seed}");
+    }
+}
+
+#[test]
+fn pebbles_pockets_and_rods_of_a_quarter_voxel_stay() {
+    let (width, rng) = (0.125 / 4.0, &mut Rng::with_seed(1));
+    let mut scattered = |shape: Shape| {
+        let places = (0..27_u8).map(|at| Vec3::from([at % 3, at / 3 % 3, at / 9].map(f32::from)) - 1.0);
+        Vec::from_iter(places.map(|place| {
+            let (position, rotation) = (place + random_point(rng, 0.1), random_point(rng, 90.0));
+            shape.clone().position(position.into()).rotation(rotation.into())
+        }))
+    };
+    let (pebble, rod) = (Shape::sphere(width / 2.0), Shape::cuboid([width, width, 0.5]));
+    let pockets = [vec![Shape::cuboid([3.0; 3])], scattered(pebble.clone().op(Op::Subtract))].concat();
+    for shapes in [scattered(pebble), scattered(Shape::cuboid([width; 3])), scattered(rod), pockets] {
+        let (count, solid) = (shapes.len(), Solid::level(&bake(&scene(shapes).tile(1.0)), 0));
+        assert_eq!((solid.pieces(), solid.check(None)), (count, 2 * count as i64));
+    }
 }
 
 #[test]

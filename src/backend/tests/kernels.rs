@@ -60,6 +60,18 @@ fn a_probe_finds_the_sag_of_a_chord_triangle() {
 }
 
 #[test]
+fn a_probe_finds_the_depth_of_a_dent_in_a_corner() {
+    let corners = [[1.0, 1.0, 0.9433], [1.0; 3], [0.9744, 0.9762, 1.0]].map(Vec3::from);
+    // On the edge from the first to the last, where the second face and the third are equally near.
+    let depth = 0.0238 * 0.0567 / (0.0238 + 0.0567);
+    for device in devices() {
+        let field = load(&device, &Scene::new().voxel(0.125).shape(Shape::cuboid([2.0; 3])));
+        let gap = field.ask(&[Probe { corners, tolerance: 0.03, step: 0.125 / 64.0 }]).unwrap()[0];
+        assert!((0.9..1.1).contains(&(gap.distance / depth)), "{} for {depth}", gap.distance);
+    }
+}
+
+#[test]
 fn a_ray_stops_where_it_enters_the_solid() {
     let job = |direction: Vec3| Trace {
         origin: direction * 3.0,

@@ -14,6 +14,8 @@ use crate::mesh::tile::{FINE, Tile};
 const KINK: f32 = 0.23;
 /// A wall of a quarter voxel between two samples leaves a slope of at most 0.75, where an open face has 1.
 const SLACK_SLOPE: f32 = 0.8;
+/// In voxels. A face at a round number is nearer than this to a sample. With more, most cells of a seam would be suspects.
+const FAINT: f32 = 0.06;
 /// The cosine between two normals of a cube. A milder crease is inserted safely into a coarse net.
 const CREASE: f32 = 0.6;
 /// Normals that face each other more than this belong to a gap, a wall or a knife edge. Less would take in right angles.
@@ -46,15 +48,26 @@ impl Corner {
     pub fn is_true(&self) -> bool {
         self.is_inside == (self.plane.distance <= 0.0)
     }
+
+    pub fn is_steep(&self) -> bool {
+        self.plane.slope > EXACT_SLOPE
+    }
 }
 
-/// Lists the cells that are worth a closer look.
-pub(super) fn suspects(tile: &Tile<'_>, bricks: &Bricks<'_>, brick: &Brick, found: &mut Vec<Cube>) {
+/// What is worth a closer look.
+#[derive(Default)]
+pub(super) struct Suspects {
+    pub cells: Vec<Cube>,
+    /// The other cells of seams, with each corner that is shallow enough to lie in a hairline, which they would not show.
+    pub corners: Vec<(Cube, IVec3)>,
+}
+
+pub(super) fn suspects(tile: &Tile<'_>, bricks: &Bricks<'_>, brick: &Brick, found: &mut Suspects) {
     let beside = IVec3::AXES.map(|way| {
         [-BRICK, BRICK].map(|step| bricks.holding(brick.origin + way * step).map(|(it, _)| &bricks.all[it]))
     });
     let size = (tile.sampled.last - brick.origin).min(IVec3::splat(BRICK));
-    let near = Sample::of(tile.lattice.near()).size();
+    let [near, shallow] = [tile.lattice.near(), HAIRLINE / 2.0 * tile.lattice.voxel].map(|it| Sample::of(it).size());
     let is_at_seam = tile.touches_seam([brick.origin * FINE, (brick.origin + size) * FINE]);
     // One bit for each sample of a column.
     let (mut kinked, mut close) = ([[0_u16; 9]; 9], [[0_u16; 9]; 9]);
@@ -89,42 +102,62 @@ pub(super) fn suspects(tile: &Tile<'_>, bricks: &Bricks<'_>, brick: &Brick, foun
                 // The neighbour's bricks are not ours, so at a seam a cell's own samples must decide.
                 let is_shared = is_at_seam && tile.touches_seam(cube.corners());
                 if if is_shared { is_warped(tile, brick, place) } else { kinked >> place.y & 1 != 0 } {
-                    found.push(cube);
+                    found.cells.push(cube);
+                } else if is_shared {
+                    let corners = (0..8).map(offset).filter(|&corner| brick.sample(place + corner).size() <= shallow);
+                    found.corners.extend(corners.map(|corner| (cube, cube.origin + corner * FINE)));
                 }
             }
         }
     }
 }
 
-/// Whether the field bends sharply at a sample. Where no brick is beside its own, the next sample inward stands for it.
+/// Whether the field bends sharply at a sample.
 #[inline]
 fn is_kinked(brick: &Brick, beside: &[[Option<&Brick>; 2]; 3], place: IVec3, size: IVec3) -> bool {
     let (mut slope, mut bend) = (0.0, 0.0_f32);
     for (axis, way) in IVec3::AXES.into_iter().enumerate() {
-        let [below, above] = beside[axis];
-        let value = |step: i32| match place[axis] + step {
-            -1 => below.map(|it| it.sample(place + way * (BRICK + step))),
-            at if at > size[axis] => above.map(|it| it.sample(place + way * (step - BRICK))),
-            _ => Some(brick.sample(place + way * step)),
+        let [before, after] = if (1..size[axis]).contains(&place[axis]) {
+            let [below, own, above] = [place - way, place, place + way].map(|it| f32::from(brick.sample(it)));
+            [own - below, above - own]
+        } else {
+            rises_at_a_face(brick, beside[axis], place, axis, size[axis])
         };
-        let rise = |from: i32| Some(f32::from(value(from + 1)?) - f32::from(value(from)?));
-        let [before, after] = [rise(-1).or_else(|| rise(1)), rise(0).or_else(|| rise(-2))];
-        let [before, after] = [before.or(after), after.or(before)].map(Option::unwrap_or_default);
         slope += (before * before).max(after * after);
         bend = bend.max((after - before).abs());
     }
     bend * bend > KINK * KINK * slope
 }
 
-/// Whether a cell's own samples may be those of anything but a flat face.
+/// Inward from a sample on a brick's face, and on the way to it. Where no brick is beside, the next sample stands for it.
+fn rises_at_a_face(
+    brick: &Brick,
+    [below, above]: [Option<&Brick>; 2],
+    place: IVec3,
+    axis: usize,
+    size: i32,
+) -> [f32; 2] {
+    let (inward, other, beyond) = if place[axis] == 0 { (1, below, BRICK - 1) } else { (-1, above, 1 - BRICK) };
+    let value = |brick: &Brick, step: i32| f32::from(brick.sample(place + IVec3::AXES[axis] * step));
+    let within = value(brick, inward) - value(brick, 0);
+    let without = match other {
+        Some(other) => value(brick, 0) - value(other, beyond),
+        None if size > 1 => value(brick, 2 * inward) - value(brick, inward),
+        None => within,
+    };
+    [within, without]
+}
+
+/// Whether a cell's own samples are unlike those of a flat face.
 fn is_warped(tile: &Tile<'_>, brick: &Brick, place: IVec3) -> bool {
     let [low, high] = Cube::voxel(brick.origin + place).corners().map(|corner| tile.sample(corner));
     let values: [f32; 8] = std::array::from_fn(|corner| brick.sample(place + offset(corner)).into());
     let slopes =
         |corner: usize| Vec3::from([1, 2, 4].map(|bit| values[corner | bit] - values[corner & !bit])) / (high - low);
     let mean = (slopes(0) + slopes(3) + slopes(5) + slopes(6)) / 4.0;
-    // No cell's own samples tell whether a corner that is this shallow lies in a hairline, or where a box meets the ground.
-    values.iter().any(|it| it.abs() < HAIRLINE / 2.0 * tile.lattice.voxel)
+    // Where a box stands on the ground, only the sign of a sample that is all but zero tells it from the ground alone.
+    let is_faint = |sign: f32| values.iter().any(|it| (0.0..FAINT * tile.lattice.voxel).contains(&(sign * it)));
+    (is_faint(1.0) && is_faint(-1.0))
         || mean.length() < SLACK_SLOPE
         || [0, 3, 5, 6].into_iter().any(|corner| slopes(corner).distance(mean) > KINK * mean.length())
 }
@@ -133,7 +166,7 @@ pub(super) fn doubt(tile: &Tile<'_>, cube: Cube, corners: [&Corner; 8]) -> Doubt
     let voxel = tile.lattice.voxel;
     let side = cube.size as f32 / FINE as f32 * voxel;
     let is_crossed = corners.iter().any(|corner| corner.is_inside != corners[0].is_inside);
-    if corners.iter().all(|corner| corner.plane.slope > EXACT_SLOPE) {
+    if corners.iter().all(|corner| corner.is_steep()) {
         return Doubt::None;
     } else if (is_crossed || cube.size == FINE) && !corners.iter().all(|corner| corner.is_true()) {
         return Doubt::Thin;
@@ -152,7 +185,7 @@ pub(super) fn doubt(tile: &Tile<'_>, cube: Cube, corners: [&Corner; 8]) -> Doubt
     let [low, high] = [f32::min, f32::max].map(|pick| planes.iter().map(|plane| plane.1).reduce(pick).unwrap_or(0.0));
     let is_ledge = high - low > LEDGE * voxel + (2.0 - 2.0 * least).max(0.0).sqrt() * side / 2.0;
 
-    if (least > CREASE && !is_ledge) || near.into_iter().all(|at| corners[at].plane.slope > EXACT_SLOPE) {
+    if (least > CREASE && !is_ledge) || near.into_iter().all(|at| corners[at].is_steep()) {
         return Doubt::None;
     }
     let sign = if corners[0].is_inside { -1.0 } else { 1.0 };

@@ -5,7 +5,7 @@
 use glam::{IVec3, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::doubt::{Corner, Doubt, doubt, suspects};
+use super::doubt::{Corner, Doubt, Suspects, doubt, suspects};
 use super::leaves::Bricks;
 use super::{Cube, HAIRLINE, offset};
 use crate::backend::{Inspect, Inspection};
@@ -49,10 +49,11 @@ pub(super) fn refine(context: &Context<'_>, bricks: &Bricks<'_>) -> Result<Refin
     let is_divisible =
         |cube: &Cube| cube.size > 1 && cube.size as f32 * context.voxel() >= 8.0 * FINE as f32 * tile.margin;
 
-    let mut cubes = Vec::new();
-    bricks.all.iter().for_each(|brick| suspects(tile, bricks, brick, &mut cubes));
+    let mut found = Suspects::default();
+    bricks.all.iter().for_each(|brick| suspects(tile, bricks, brick, &mut found));
     let sampled = |cube: Cube| (cube, std::array::from_fn(|corner| it.number(cube.origin + offset(corner) * FINE)));
-    let mut pending: Vec<Sampled> = cubes.into_iter().map(sampled).collect();
+    let mut pending: Vec<Sampled> = found.cells.into_iter().map(sampled).collect();
+    let mut shallow = Vec::from_iter(found.corners.into_iter().map(|(cube, point)| (cube, it.number(point))));
     let (mut parents, mut surprises) = (Vec::new(), Vec::new());
     for round in 0.. {
         it.sample(context)?;
@@ -61,6 +62,9 @@ pub(super) fn refine(context: &Context<'_>, bricks: &Bricks<'_>) -> Result<Refin
         let doubted =
             doubted.map(|&(cube, corners)| (cube, doubt(tile, cube, corners.map(|at| &it.corners[at as usize]))));
         let mut chosen = Vec::from_iter(doubted.filter(|&(_, doubt)| doubt != Doubt::None));
+        let is_closed = |corner: &Corner| !corner.is_true() && !corner.is_steep();
+        let closed = shallow.drain(..).filter(|(cube, at)| is_divisible(cube) && is_closed(&it.corners[*at as usize]));
+        chosen.extend(closed.map(|(cube, _)| (cube, Doubt::Thin)));
         it.has_touching_faces |= chosen.extract_if(.., |&mut (_, doubt)| doubt == Doubt::Touching).count() > 0;
         surprises.retain(|&(point, size)| {
             let hiding = it.hiding(point, size).filter(|&cube| may_follow(tile, bricks, cube));

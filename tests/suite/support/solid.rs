@@ -96,6 +96,22 @@ impl Solid {
         })
     }
 
+    /// How many connected parts it has.
+    pub fn pieces(&self) -> usize {
+        let mut parents = Vec::from_iter(0..self.points.len());
+        for triangle in &self.triangles {
+            let roots = triangle.map(|mut at| {
+                while parents[at] != at {
+                    at = parents[at];
+                }
+                at
+            });
+            let least = roots.into_iter().fold(usize::MAX, usize::min);
+            roots.into_iter().for_each(|root| parents[root] = least);
+        }
+        parents.iter().enumerate().filter(|&(at, &parent)| at == parent).count()
+    }
+
     pub fn least_height(&self) -> f64 {
         let height =
             |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a));
