@@ -1,9 +1,9 @@
 // The field's tangent plane at a point, and whether the point lies within a hairline: a gap or a wall that is too thin
 // to be meshed.
 
-// The cosine between the normals of a hairline's two faces. A blunter wedge keeps its edge, as too few samples fall
-// where it is thin to fray it.
-const FACING: f32 = -0.4;
+// The cosine between the normals of a hairline's two faces. The lattice can part a sample from the tip of any wedge that is
+// sharper than a right angle, so with less, crumbs would be left on seams. With more, boxes would lose their edges.
+const FACING: f32 = -0.05;
 // A normal that turns by more within the step is a mix of two faces'.
 const MIXED: f32 = 0.1;
 
