@@ -32,6 +32,7 @@ mod shade;
 mod simplify;
 mod slots;
 mod speck;
+mod stray;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -136,10 +137,11 @@ pub(crate) fn tile(
     for level in 0..lattice.tolerances.len() {
         let made = level::next(&context, &mut editor, &mut facets, &is_finest, verdicts, level)?;
         context.enter(Stage::Shade);
+        let strays = stray::normals(&context, &editor, &facets, level)?;
         meshed.levels.push(Mesh {
             error: made.error,
             unresolved: one_for_each_brick(lattice, made.flaws.into_iter().chain(unsampled.drain(..))),
-            ..shade::shade(&editor, &facets, &made.verdicts, level, program.look.materials.len())
+            ..shade::shade(&editor, &facets, &made.verdicts, &strays, level, program.look.materials.len())
         });
         verdicts = editor.faces().map(|face| made.verdicts[face as usize]).collect();
         editor.commit();

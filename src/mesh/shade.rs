@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::editor::Editor;
 use super::facets::Facets;
 use super::patch::Patch;
+use super::stray::Strays;
 use super::verify::Verdict;
 use super::{Bare, Mesh};
 
@@ -22,6 +23,7 @@ pub(super) fn shade(
     editor: &Editor,
     facets: &Facets,
     verdicts: &[Option<Verdict>],
+    strays: &Strays,
     level: usize,
     materials: usize,
 ) -> Mesh {
@@ -51,7 +53,9 @@ pub(super) fn shade(
         for vertex in editor.triangle(face) {
             let facet = facets.facing(vertex, flat);
             let normal = facets.all[facet].normal;
-            let index = if is_smooth || normal.dot(flat) >= ASKEW[coarse] {
+            let index = if let Some(&found) = strays.get(&[face, vertex]).filter(|it| it.dot(flat) >= ASKEW[coarse]) {
+                push(&mut mesh, vertex, facet, found)
+            } else if is_smooth || normal.dot(flat) >= ASKEW[coarse] {
                 if numbers[facet] == u32::MAX {
                     numbers[facet] = push(&mut mesh, vertex, facet, normal);
                 }

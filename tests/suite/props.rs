@@ -24,6 +24,22 @@ fn cube() -> Vec<[[f32; 3]; 3]> {
     (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]).flat_map(face).collect()
 }
 
+/// The cube, blown up into a ball with so many quads along each side, and with bumps of so many radians to its radius.
+fn rock(quads: i8, radius: f32, frequency: f32) -> Vec<[[f32; 3]; 3]> {
+    let quad = |[a, b, c]: [Vec3; 3], row: i8, column: i8| {
+        let [a, b, c, d] = [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(on, up)| {
+            let way =
+                (a * f32::from(quads) + (b - a) * f32::from(column + on) + (c - b) * f32::from(row + up)).normalize();
+            let bump = (frequency * way.x + 1.0).sin() * (frequency * (way.y + 0.6 * way.z)).cos();
+            (way * radius * (1.0 + 0.12 * bump)).into()
+        });
+        [[a, b, c], [a, c, d]]
+    };
+    let places = || (0..quads).flat_map(|row| (0..quads).map(move |column| (row, column)));
+    let face = |first: [[f32; 3]; 3]| places().flat_map(move |(row, column)| quad(first.map(Vec3::from), row, column));
+    cube().into_iter().step_by(2).flat_map(face).collect()
+}
+
 fn stl(triangles: &[[[f32; 3]; 3]]) -> Vec<u8> {
     let record = |corners: &[[f32; 3]; 3]| [&[0; 12], bytemuck::bytes_of(corners), &[0; 2]].concat();
     let header =
@@ -99,6 +115,30 @@ fn holes_and_flipped_triangles_are_mended_and_overlapping_parts_are_one_solid() 
     assert!(distances(&cpu(), [pair], &[[0.0; 3], [5.0, 0.0, 0.0]]).iter().all(|value| (value + 1.0).abs() < 1e-5));
     let moved = all.iter().map(|corners| corners.map(|[x, y, z]| [x + 0.7, y + 0.6, z + 0.8]));
     assert_bakes(&Scene::new().voxel(0.2).shape(Shape::mesh(all.iter().copied().chain(moved)).unwrap()), 2);
+}
+
+#[test]
+fn a_faceted_prop_is_shaded_with_the_normals_of_its_own_facets() {
+    let triangles = rock(4, 1.7, 9.0);
+    let baked = bake(&Scene::new().voxel(0.125).shape(Shape::mesh(triangles.clone()).unwrap()));
+    let shares = || (0..16_u8).flat_map(|u| (0..16 - u).map(move |v| [u, v].map(|it| (f32::from(it) + 0.3) / 16.0)));
+    let mixed = |[a, b, c]: [Vec3; 3], [u, v]: [f32; 2]| a + (b - a) * u + (c - a) * v;
+    let area = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a);
+    let facets = triangles.iter().map(|corners| corners.map(Vec3::from));
+    let facets =
+        Vec::from_iter(facets.map(|it| (area(it).normalize(), Vec::from_iter(shares().map(|at| mixed(it, at))))));
+
+    let (mesh, mut wrong, mut all) = (&baked.tiles()[0].levels[0], 0.0, 0.0);
+    for triangle in mesh.indices.as_chunks::<3>().0 {
+        let [corners, normals] = [&mesh.positions, &mesh.normals].map(|of| triangle.map(|at| of[at as usize].into()));
+        for (point, normal) in shares().map(|at| (mixed(corners, at), mixed(normals, at).normalize())) {
+            let mut alike = facets.iter().filter(|facet| facet.0.dot(normal) > 10_f32.to_radians().cos());
+            let is_right = alike.any(|facet| facet.1.iter().any(|other| other.distance(point) < 0.25));
+            wrong += f32::from(!is_right) * area(corners).length();
+            all += area(corners).length();
+        }
+    }
+    assert!(wrong < 0.002 * all, "{} of the area has a normal that no facet nearby has", wrong / all);
 }
 
 #[test]
