@@ -1,14 +1,19 @@
-// The signed distance to a closed mesh, from a bounding volume hierarchy in `tables`.
+// The signed distance to a closed mesh, from the trees of `scene/prop/tree.rs` in `tables`.
 //
-// A node is two rows: (its lowest corner, the row after all that is within it) and (its highest corner, how many
-// triangles follow). Each of those is three rows. A node that has none is followed by its two halves.
+// A box is three rows: its centre and two axes, each followed by one of its half sides. The triangles come after the last
+// box, and are three rows too.
+
+const LEAF_TRIANGLES = 2u;
+
+// Box `n` starts `3n` rows after `row`.
+struct BoxTree { row: u32, leaves: u32 }
+
+// A walk through a tree needs no stack: `trail` has a bit for each level whose other box is still to be opened. See Áfra
+// and Szirmay-Kalos, "Stackless Multi-BVH Traversal for CPU, MIC and GPU Ray Tracing" (2014). It ends at node zero.
+struct TreeWalk { node: u32, trail: u32 }
 
 fn length_squared(v: vec3f) -> f32 {
     return dot(v, v);
-}
-
-fn squared_to_node(p: vec3f, row: u32) -> f32 {
-    return length_squared(p - clamp(p, table(row).xyz, table(row + 1u).xyz));
 }
 
 // From here on, corners are given as seen from the point.
@@ -41,74 +46,103 @@ fn exits(a: vec3f, b: vec3f, c: vec3f, normal: vec3f) -> i32 {
     return select(0, winding, is_above);
 }
 
-// From a row on, the first leaf that comes nearer than a distance or, if that is negative, that the ray up meets.
-// Points that run side by side then all test triangles at once. See Aila and Laine, "Understanding the Efficiency of Ray
-// Traversal on GPUs" (2009).
-fn next_leaf(p: vec3f, start: u32, end: u32, nearest: f32) -> u32 {
-    var at = start;
-    while at < end {
-        let is_on_ray = all(table(at).xz <= p.xz) & all(p <= table(at + 1u).xyz);
-        let is_entered = select(squared_to_node(p, at) < nearest, is_on_ray, nearest < 0.0);
-        if is_entered & (tables[at + 1u].w != 0u) {
-            break;
-        }
-        at = select(tables[at].w, at + 2u, is_entered);
+// The squared distance to a box. For the ray up, 0 if that meets it and else 1.
+fn gap_to_box(p: vec3f, row: u32, is_ray: bool) -> f32 {
+    let centre = table(row);
+    let u = table(row + 1u);
+    let v = table(row + 2u);
+    let axes = mat3x3f(u.xyz, v.xyz, cross(u.xyz, v.xyz));
+    let offset = (centre.xyz - p) * axes;
+    let extent = vec3f(centre.w, u.w, v.w);
+    if is_ray {
+        let up = vec3f(axes[0].y, axes[1].y, axes[2].y);
+        let pace = 1.0 / select(up, vec3f(1e-12), abs(up) < vec3f(1e-12));
+        let enters = offset * pace - extent * abs(pace);
+        let leaves = offset * pace + extent * abs(pace);
+        return f32(max(max(enters.x, enters.y), max(enters.z, 0.0)) > min(leaves.x, min(leaves.y, leaves.z)));
     }
-    return at;
+    return length_squared(max(abs(offset) - extent, vec3f()));
 }
 
-fn is_in_mesh(p: vec3f, root: u32) -> bool {
-    let end = tables[root].w;
+fn backtracked(walk: TreeWalk) -> TreeWalk {
+    // The lowest bit's place is its exponent as a float, which every SIMD width has an instruction for.
+    let levels = ((bitcast<u32>(f32(i32(walk.trail & (0u - walk.trail)))) >> 23u) - 127u) & 31u;
+    return TreeWalk(select((walk.node >> levels) ^ 1u, 0u, walk.trail == 0u), (walk.trail >> levels) ^ 1u);
+}
+
+// The next leaf whose gap is under a limit, nearer boxes first. Points that run side by side then all test triangles at
+// once. See Aila and Laine, "Understanding the Efficiency of Ray Traversal on GPUs" (2009).
+fn next_leaf(p: vec3f, tree: BoxTree, start: TreeWalk, limit: f32, is_ray: bool) -> TreeWalk {
+    var walk = start;
+    while walk.node - 1u < tree.leaves - 1u {
+        let row = tree.row + 6u * walk.node;
+        let left = gap_to_box(p, row, is_ray);
+        let right = gap_to_box(p, row + 3u, is_ray);
+        let is_entered = min(left, right) < limit;
+        let back = backtracked(walk);
+        walk.node = select(back.node, 2u * walk.node + u32(right < left), is_entered);
+        walk.trail = select(back.trail, 2u * walk.trail + u32(max(left, right) < limit), is_entered);
+    }
+    return walk;
+}
+
+// The corners as seen from the point, and the normal.
+fn leaf_triangle(p: vec3f, tree: BoxTree, leaf: u32, index: u32) -> mat4x3f {
+    let row = tree.row + 3u * (2u * tree.leaves + LEAF_TRIANGLES * (leaf - tree.leaves) + index);
+    let a = table(row).xyz;
+    let b = table(row + 1u).xyz;
+    let c = table(row + 2u).xyz;
+    return mat4x3f(a - p, b - p, c - p, cross(b - a, c - a));
+}
+
+fn is_in_mesh(p: vec3f, tree: BoxTree) -> bool {
     var winding = 0;
-    var at = select(end, root, p.y >= table(root).y);
+    var walk = TreeWalk(1u, 0u);
     loop {
-        at = next_leaf(p, at, end, -1.0);
-        if at >= end {
+        walk = next_leaf(p, tree, walk, 0.5, true);
+        if walk.node == 0u {
             break;
         }
-        let past = tables[at].w;
-        for (at += 2u; at < past; at += 3u) {
-            winding += exits(table(at).xyz - p, table(at + 1u).xyz - p, table(at + 2u).xyz - p, normal_at(at));
+        for (var index = 0u; index < LEAF_TRIANGLES; index++) {
+            let it = leaf_triangle(p, tree, walk.node, index);
+            winding += exits(it[0], it[1], it[2], it[3]);
         }
+        walk = backtracked(walk);
     }
     // A part that is inside out is solid too.
     return winding != 0;
 }
 
-fn normal_at(row: u32) -> vec3f {
-    return cross(table(row + 1u).xyz - table(row).xyz, table(row + 2u).xyz - table(row).xyz);
+// It gives `enough` in place of anything greater.
+fn distance_to_triangles(p: vec3f, tree: BoxTree, enough: f32) -> f32 {
+    var nearest = enough * enough;
+    var walk = TreeWalk(1u, 0u);
+    loop {
+        walk = next_leaf(p, tree, walk, nearest, false);
+        if walk.node == 0u {
+            break;
+        }
+        for (var index = 0u; index < LEAF_TRIANGLES; index++) {
+            let it = leaf_triangle(p, tree, walk.node, index);
+            nearest = min(nearest, squared_to_triangle(it[0], it[1], it[2], it[3]));
+        }
+        walk = backtracked(walk);
+    }
+    return sqrt(nearest);
 }
 
 // Outside, it gives `enough` in place of anything greater.
-fn mesh_distance(p: vec3f, root: u32, enough: f32) -> f32 {
-    let is_inside = is_in_mesh(p, root);
-    var nearest = select(enough * enough, 1e30, is_inside);
-    if squared_to_node(p, root) < nearest {
-        // A corner in the leaf that seems nearest rules out most nodes.
-        var at = root;
-        while tables[at + 1u].w == 0u {
-            let second = tables[at + 2u].w;
-            at = select(second, at + 2u, squared_to_node(p, at + 2u) < squared_to_node(p, second));
-        }
-        nearest = min(nearest, 1.001 * length_squared(table(at + 2u).xyz - p));
-        at = root;
-        loop {
-            at = next_leaf(p, at, tables[root].w, nearest);
-            if at >= tables[root].w {
-                break;
-            }
-            let past = tables[at].w;
-            for (at += 2u; at < past; at += 3u) {
-                let own = squared_to_triangle(table(at).xyz - p, table(at + 1u).xyz - p, table(at + 2u).xyz - p, normal_at(at));
-                nearest = min(nearest, own);
-            }
-        }
+fn mesh_distance(p: vec3f, form: vec4u, enough: f32) -> f32 {
+    let solid = BoxTree(form.x, form.y);
+    let skin = BoxTree(form.z, form.w);
+    let gap = gap_to_box(p, solid.row + 3u, false);
+    if gap >= enough * enough {
+        return enough;
     }
-    return select(sqrt(nearest), -sqrt(nearest), is_inside);
-}
-
-// In the shape's own space, a distance from which on it changes nothing in its join.
-fn idle_from(so_far: f32, it: Step, reach: f32) -> f32 {
-    let idle = 1.01 * (max(flipped(so_far, it.flags), 0.0) + it.blend.x + it.bumps + abs(reach)) + gradient_step();
-    return select(min(idle / it.unit, 1e15), 1e15, (it.flags & (IS_LINEAR | INTERSECTS)) != 0u);
+    var is_inside = false;
+    if gap == 0.0 {
+        is_inside = is_in_mesh(p, solid);
+    }
+    let size = distance_to_triangles(p, skin, select(enough, 1e15, is_inside));
+    return select(size, -size, is_inside);
 }

@@ -88,3 +88,9 @@ fn displaced(plain: f32, so_far: f32, p: vec3f, it: Step, is_warped: bool, reach
     }
     return plain;
 }
+
+// In the shape's own space, a distance from which on it changes nothing in its join.
+fn idle_from(so_far: f32, it: Step, reach: f32) -> f32 {
+    let idle = 1.01 * (max(flipped(so_far, it.flags), 0.0) + it.blend.x + it.bumps + abs(reach)) + gradient_step();
+    return select(min(idle / it.unit, 1e15), 1e15, (it.flags & (IS_LINEAR | INTERSECTS)) != 0u);
+}

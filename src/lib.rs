@@ -22,6 +22,7 @@ mod digest;
 mod error;
 mod export;
 mod field;
+mod geometry;
 mod mesh;
 mod output;
 #[cfg(feature = "preview")]

@@ -176,7 +176,7 @@ fn single(shape: &Shape, to_world: DAffine3, level: f64) -> Fitted<'_> {
             Ok(spine(path).into_iter().map(ball).fold(Extent::EMPTY, Extent::or))
         }
         Kind::Mesh(prop) => {
-            let [min, max] = prop.tree.nodes[0].bounds.map(|corner| corner.as_dvec3());
+            let [min, max] = prop.solid.bounds.map(|corner| corner.as_dvec3());
             Ok(Extent::of_round_box(to_world, min.midpoint(max), (max - min) / 2.0, level))
         }
         Kind::Road(road) => {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::extent;
 use super::form::{Chain, Form, Forms, spine};
+use super::precision::Allowance;
 use super::step::{Coat, Join, Step};
 use crate::error::Result;
 use crate::scene::{Instance, Kind, Op, Scene, Shape, material};
@@ -60,6 +61,7 @@ struct Ancestry<'a> {
     first_copy: Instance,
     /// Whether it stands only once, within something that has no end.
     is_everywhere: bool,
+    allowance: Allowance,
 }
 
 /// The space that a fold stands in.
@@ -82,16 +84,17 @@ struct Flattener<'a, 'b> {
     count: usize,
 }
 
-pub(super) fn flatten(scene: &Scene, forms: &mut Forms<'_>) -> Result<Flattened> {
+pub(super) fn flatten(scene: &Scene, forms: &mut Forms<'_>, allowance: Allowance) -> Result<Flattened> {
     let (palette, plain_group, time) =
         (scene.palette().into_iter().map(|(name, _)| name).collect(), Arc::new(Form::group()), forms.time);
     let mut flattener =
         Flattener { forms, palette, heights: Vec::new(), plain_group, steps: Vec::new(), shapes: 0, count: 0 };
     let world = Frame { to_world: Instance::ORIGINAL, depth: 0, is_inverted: false };
     let (mut parts, mut unrolled, mut slope, mut gain) = (Vec::new(), 0, 0.0_f64, 1.0_f64);
-    for (index, shape) in scene.shapes.iter().enumerate() {
+    for (index, (shape, allowance)) in allowance.along(&scene.shapes).enumerate() {
         let is_everywhere = !shape.copies.are_given() && !extent::has_end(shape);
-        let ancestry = Ancestry { material: material::DEFAULT, first_copy: Instance::ORIGINAL, is_everywhere };
+        let ancestry =
+            Ancestry { material: material::DEFAULT, first_copy: Instance::ORIGINAL, is_everywhere, allowance };
         let node = flattener.node(shape, index == 0, ancestry)?;
         flattener.copies(&node, index == 0, world)?;
         let [own_slope, own_gain] = node.slope_and_gain(time);
@@ -116,10 +119,11 @@ impl<'a> Flattener<'a, '_> {
         let (copies, placement) = (shape.copies.instances(), shape.placement());
         let first_copy = parent.first_copy.around(copies.first().map_or(placement, |copy| copy.around(placement)));
         let material = shape.material.as_deref().unwrap_or(parent.material);
-        let own = Ancestry { material, first_copy, is_everywhere: parent.is_everywhere && !shape.copies.are_given() };
+        let is_everywhere = parent.is_everywhere && !shape.copies.are_given();
+        let own = Ancestry { material, first_copy, is_everywhere, allowance: parent.allowance.within(shape) };
 
         let (up, count, mut hoisted) = (first_copy.transform.matrix3.inverse().y_axis, self.heights.len(), None);
-        let form = self.forms.of(shape, first_copy.unit, |height| {
+        let form = self.forms.of(shape, first_copy.unit, own.allowance, |height| {
             if !own.is_everywhere || up.x != 0.0 || up.z != 0.0 || count == MAX_UNROLLED {
                 return height;
             }
@@ -144,8 +148,10 @@ impl<'a> Flattener<'a, '_> {
             }
             _ => None,
         };
-        let children = shape.kind.folds().flat_map(|fold| fold.iter().enumerate());
-        let children = children.map(|(index, child)| self.node(child, index == 0, own)).collect::<Result<Vec<_>>>()?;
+        let children = shape.kind.folds().flat_map(|fold| own.allowance.along(fold).enumerate());
+        let children = children
+            .map(|(index, (child, allowance))| self.node(child, index == 0, Ancestry { allowance, ..own }))
+            .collect::<Result<Vec<_>>>()?;
         let coat = if children.is_empty() { self.coat(material) } else { Coat::OfGroup };
         let keeps_material = shape.keeps_material();
         Ok(Node { shape, form, split, copies, placement, coat, keeps_material, children, chains })

@@ -17,6 +17,7 @@ mod form;
 mod influence;
 mod lattice;
 pub(crate) mod look;
+mod precision;
 mod program;
 mod prune;
 mod step;

@@ -9,6 +9,7 @@ use super::compose::Composer;
 use super::extent::Extent;
 use super::flatten::{Flattened, Part, flatten};
 use super::form::{Form, Forms, Library, Role};
+use super::precision::Allowance;
 use super::prune::{self, Demand, Index, Need, Outside, Pruner, Window};
 use super::step::Run;
 use super::{Lattice, Look, Memo, UNBOUNDED, bits, dent, surprise, thin};
@@ -26,7 +27,7 @@ const FAR: f32 = 16.0;
 const MAX_UNROLLED_STEPS: usize = 2048;
 const MAX_UNROLLED_SPHERES: usize = 256;
 
-/// What a program is made for. Near the surface the field is the same.
+/// What a program is made for. Near the surface the field is the same, but for the [`Allowance`] of a dense mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
     /// True values, anywhere.
@@ -132,7 +133,8 @@ impl Program {
             Buffers { numbers: lattice_rows(lattice).into(), tables: vec![[0; 4]], cells: vec![0], pixels };
         let look = Look::new(scene, lattice, &mut buffers);
         let mut forms = Forms { buffers: &mut buffers, pruner, time: scene.settings.time, library: Library::default() };
-        let Flattened { parts, heights, mut slope, gain } = flatten(scene, &mut forms)?;
+        let Flattened { parts, heights, mut slope, gain } =
+            flatten(scene, &mut forms, Allowance::of(purpose, lattice))?;
         let library = forms.library;
         let mut sections =
             Vec::from_iter(parts.into_iter().enumerate().map(|(index, part)| Section::new(part, index == 0)));

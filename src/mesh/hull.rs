@@ -6,8 +6,9 @@
 use glam::Vec3;
 
 use super::Mesh;
+use super::bounds;
 use super::crossing::side;
-use super::geometry::{area_vector, bounds, face_normal, least_height, triangle_distance_squared};
+use super::geometry::{area_vector, face_normal, least_height, triangle_distance_squared};
 use super::vertex::edges;
 
 /// That makes at most 124 triangles. Unity refuses over 255, and PhysX' GPU path over 64 vertices.

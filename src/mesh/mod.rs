@@ -52,7 +52,6 @@ use self::context::Context;
 pub(crate) use self::context::{Stage, Times, Watcher};
 pub(crate) use self::cull::may_have_surface;
 use self::editor::Editor;
-pub(crate) use self::geometry::bounds;
 pub(crate) use self::parent::{Child, Heritage, parent};
 use self::patch::Limits;
 pub(crate) use self::slots::Bare;
@@ -63,6 +62,7 @@ use self::vertex::{edges, key};
 use crate::backend::{BRICK, Evaluator};
 use crate::error::{Error, Result};
 use crate::field::{Lattice, Program, Region};
+pub(crate) use crate::geometry::bounds;
 
 /// One tile at one level of detail, in world space.
 #[derive(Clone, Debug, Default, PartialEq)]

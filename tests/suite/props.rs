@@ -4,7 +4,9 @@ use dunebake::{Export, Op, Scatter, Scene, Shape};
 use fastrand::Rng;
 use glam::Vec3;
 
-use crate::support::{Folder, assert_bakes, assert_mentions, bake, bake_for, bakers, cpu, distances, random_point};
+use crate::support::{
+    Folder, Solid, assert_bakes, assert_mentions, bake, bake_for, bakers, cpu, distances, random_point,
+};
 
 const CUBE: &str = "o cube\nv -1 -1 -1\nv 1 -1 -1\nv 1 1 -1\nv -1 1 -1\nv -1 -1 1\nv 1 -1 1\nv 1 1 1\nv -1 1 1\n\
                     f 1 4 3 2\nf 5 6 7 8\nf 1/1 2/1 6/1 5/1\nf 2//1 3//1 7//1 6//1\nf -8 -4 \\\n -1 -5 # left\nf 4 8 7 3\n";
@@ -99,7 +101,7 @@ fn a_gltfs_nodes_place_its_triangles() {
 }
 
 #[test]
-fn holes_and_flipped_triangles_are_mended_and_overlapping_parts_are_one_solid() {
+fn holes_and_flipped_or_doubled_triangles_are_mended_and_overlapping_parts_are_one_solid() {
     let flipped = |&[a, b, c]: &[[f32; 3]; 3]| [a, c, b];
     let all = cube();
     for triangles in [
@@ -107,6 +109,8 @@ fn holes_and_flipped_triangles_are_mended_and_overlapping_parts_are_one_solid() 
         all[1..].to_vec(),
         [&all[1..], &[flipped(&all[0])]].concat(),
         all.iter().map(flipped).collect(),
+        all.iter().flat_map(|front| [*front, flipped(front)]).collect(),
+        [&all[..], &all[..]].concat(),
     ] {
         assert_is_cube(&Shape::mesh(triangles).unwrap(), 1e-5);
     }
@@ -115,6 +119,34 @@ fn holes_and_flipped_triangles_are_mended_and_overlapping_parts_are_one_solid() 
     assert!(distances(&cpu(), [pair], &[[0.0; 3], [5.0, 0.0, 0.0]]).iter().all(|value| (value + 1.0).abs() < 1e-5));
     let moved = all.iter().map(|corners| corners.map(|[x, y, z]| [x + 0.7, y + 0.6, z + 0.8]));
     assert_bakes(&Scene::new().voxel(0.2).shape(Shape::mesh(all.iter().copied().chain(moved)).unwrap()), 2);
+}
+
+#[test]
+fn faces_within_other_parts_do_not_count_for_the_distance() {
+    let part = |scale: [f32; 3], offset: [f32; 3]| {
+        cube()
+            .into_iter()
+            .map(move |it| it.map(|corner| (Vec3::from(corner) * Vec3::from(scale) + Vec3::from(offset)).into()))
+    };
+    let halves = || [-0.3, 0.3].into_iter().flat_map(|x| part([0.7, 1.0, 1.0], [x, 0.0, 0.0]));
+    assert_is_cube(&Shape::mesh(halves().chain(rock(3, 0.6, 9.0))).unwrap(), 1e-5);
+
+    // A bar through the cube keeps its ends, and the cube loses the squares where that enters it.
+    let pierced = Shape::mesh(cube().into_iter().chain(part([3.0, 0.3, 0.4], [0.0; 3]))).unwrap();
+    for baker in bakers() {
+        let found =
+            distances(&baker, [pierced.clone()], &[[0.0; 3], [0.6, 0.0, 0.0], [2.0, 0.0, 0.0], [1.1, 0.7, 0.0]]);
+        assert!(
+            found.iter().zip([-1.0, -0.5, -0.3, 0.1]).all(|(found, wanted)| (found - wanted).abs() < 1e-5),
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
+fn a_two_sided_obj_gives_its_solid() {
+    let backs = "f 2 3 4 1\nf 8 7 6 5\nf 5 6 2 1\nf 6 7 3 2\nf 4 8 5 1\nf 3 7 8 4\n";
+    assert_is_cube(&Shape::mesh_file(Folder::new().write("it.obj", [CUBE, backs].concat())).unwrap(), 1e-5);
 }
 
 #[test]
@@ -139,6 +171,20 @@ fn a_faceted_prop_is_shaded_with_the_normals_of_its_own_facets() {
         }
     }
     assert!(wrong < 0.002 * all, "{} of the area has a normal that no facet nearby has", wrong / all);
+}
+
+#[test]
+fn a_dense_prop_bakes_within_its_tolerance_of_the_triangles() {
+    let prop = Shape::mesh(rock(24, 0.8, 4.0)).unwrap();
+    let ground = Scene::new().voxel(0.25).bounds([-4.0, -2.0, -3.0], [4.0, 3.0, 3.0]).shape(Shape::plane());
+    let pit = prop.clone().position([-2.0, 0.0, 0.0]).op(Op::Subtract).blend(0.3);
+    let scene = ground.shape(pit).shape(prop.position([1.5, 0.3, 0.0]).scale([2.0, 1.0, 1.5]).blend(0.5));
+    assert_bakes(&scene, 1);
+    let baked = bake(&scene);
+    let vertices = Vec::from_iter(Solid::level(&baked, 0).corners().flatten().map(|it| it.as_vec3().into()));
+    let furthest =
+        cpu().field(&scene).unwrap().distances(&vertices).unwrap().into_iter().map(f32::abs).fold(0.0, f32::max);
+    assert!(furthest < baked.report().levels[0].tolerance / 16.0, "a vertex is {furthest} off");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod agreement;
 mod builtins;
 mod kernels;
 mod language;
+mod props;
 mod pruning;
 mod random_scene;
 mod random_shader;

@@ -17,6 +17,7 @@ pub(super) use self::chain::{Chain, spine};
 pub(super) use self::relief::Press;
 use super::code::Shader;
 use super::extent::escape_radius;
+use super::precision::Allowance;
 use super::prune::Pruner;
 use super::{Buffers, UNBOUNDED, bits};
 use crate::error::{Result, Warning};
@@ -149,7 +150,13 @@ impl Form {
 
 impl Forms<'_> {
     /// `unit` is that of its first copy. `hoist` is given a formula for a height, and returns what stands for it.
-    pub fn of(&mut self, shape: &Shape, unit: f64, hoist: impl FnOnce(String) -> String) -> Result<Form> {
+    pub fn of(
+        &mut self,
+        shape: &Shape,
+        unit: f64,
+        allowance: Allowance,
+        hoist: impl FnOnce(String) -> String,
+    ) -> Result<Form> {
         let plain = match &shape.kind {
             &Kind::Primitive { primitive, size } => self::primitive(primitive, size),
             Kind::Plane => Form::solid("p.y", [0; 4], Hull::Ground { top: 0.0, slack: 0.0 }),
@@ -161,7 +168,7 @@ impl Forms<'_> {
             Kind::Trail(trail) => self.trail(trail, unit)?,
             Kind::Imprint { mask, depth } => self.imprint(mask, *depth),
             Kind::Code(code) => self.user_code(shape, code)?,
-            Kind::Mesh(prop) => self.mesh(&prop.tree),
+            Kind::Mesh(prop) => self.mesh(prop, allowance),
             Kind::SandDrift(drift) => self.sand_drift(drift.surface.as_ref()).ground(hoist),
             Kind::Group { .. } | Kind::Variants { .. } | Kind::Morph { .. } | Kind::Tube { .. } | Kind::Road(_) => {
                 Form::group()

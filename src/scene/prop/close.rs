@@ -6,16 +6,34 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Triangle;
 
 /// Vertices are one if they are in the same place.
 type Key = [u32; 3];
 
+/// The faces so far, each by its corners in any order. A face's back, as two-sided exports have it, would cancel its front.
+/// Where a second face did belong, a lid takes its place.
+#[derive(Default)]
+pub(super) struct Faces(FxHashSet<u64>);
+
+impl Faces {
+    pub(super) fn is_new(&mut self, corners: &[Vec3]) -> bool {
+        let hash = |&corner: &Vec3| xxh3_64(bytemuck::bytes_of(&key(corner)));
+        self.0.insert(corners.iter().map(hash).fold(0, u64::wrapping_add))
+    }
+}
+
+fn key(corner: Vec3) -> Key {
+    (corner + 0.0).to_array().map(f32::to_bits)
+}
+
 /// Along every edge, as many of its triangles run one way as the other.
 pub(super) fn closed(mut triangles: Vec<Triangle>) -> Vec<Triangle> {
-    triangles.retain(|&[a, b, c]| a != b && b != c && c != a);
+    let mut faces = Faces::default();
+    triangles.retain(|corners @ &[a, b, c]| a != b && b != c && c != a && faces.is_new(corners));
     rims(&triangles).iter().for_each(|rim| fill(rim, &mut triangles));
     triangles
 }
@@ -54,7 +72,7 @@ fn edges([a, b, c]: Triangle) -> [[Vec3; 2]; 3] {
 /// Simple loops that run against each edge which no other runs against.
 fn loops(edges: impl Iterator<Item = [Vec3; 2]>) -> Vec<Vec<Vec3>> {
     let mut balance = FxHashMap::<[Key; 2], i32>::default();
-    for [a, b] in edges.map(|edge| edge.map(|end| (end + 0.0).to_array().map(f32::to_bits))).filter(|[a, b]| a != b) {
+    for [a, b] in edges.map(|edge| edge.map(key)).filter(|[a, b]| a != b) {
         let edge = [a.min(b), a.max(b)];
         let count = balance.remove(&edge).unwrap_or(0) + if a < b { 1 } else { -1 };
         balance.extend((count != 0).then_some((edge, count)));

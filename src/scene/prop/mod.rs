@@ -1,23 +1,33 @@
-//! A user's mesh, closed and sorted into a tree for distance queries.
+//! A user's mesh, closed, sorted into a tree for distance queries and, if it is dense, fitted with a spline.
 
+mod brick;
 mod close;
 mod gltf;
 mod obj;
+mod query;
+mod skin;
+mod spline;
 mod stl;
 mod tree;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::Vec3;
 
-pub(crate) use self::tree::{Node, Tree};
+pub(crate) use self::spline::{Node, Precision, Spline};
+pub(crate) use self::tree::{OrientedBox, Tree};
 use super::{Kind, Shape, text};
 use crate::error::{Place, Result};
 
 pub(super) const MAX_TRIANGLES: usize = 10_000_000;
 /// That many triangles take about this much as OBJ, with normals and UVs.
 const MAX_BYTES: u64 = 2 << 30;
+/// The bricks that fitting a spline may sample: for each triangle, and in all. A mesh that needs more for each has large
+/// facets, whose edges the tree keeps sharp. With more in all, the spline would outgrow the 128 MB that any GPU can bind.
+const MOST_BRICKS: [usize; 2] = [2, 1 << 16];
+/// A picture, a bake and the ground under a scatter may each need their own.
+const KEPT_SPLINES: usize = 3;
 
 /// Counter-clockwise from outside.
 pub(crate) type Triangle = [Vec3; 3];
@@ -25,11 +35,18 @@ pub(crate) type Triangle = [Vec3; 3];
 /// Cheap to clone.
 #[derive(Clone)]
 pub(crate) struct Prop {
-    pub tree: Arc<Tree>,
+    /// All triangles, whose winding number gives the sign.
+    pub solid: Arc<Tree>,
+    /// What is not buried, which gives the distance. Mostly it is the same tree.
+    pub skin: Arc<Tree>,
     /// How many triangles it had before its holes were closed.
     pub given: usize,
     pub files: Vec<PathBuf>,
+    /// Shared by all clones. The one that was used last comes first.
+    fits: Arc<Mutex<Vec<Fit>>>,
 }
+
+type Fit = (Precision, Option<Arc<Spline>>);
 
 /// Why a file is no mesh.
 enum Fault {
@@ -84,13 +101,30 @@ impl Prop {
         if closed.is_empty() {
             return Err(damaged("it has no triangles"));
         }
-        Ok(Self { tree: Arc::new(Tree::new(closed)), given, files })
+        let solid = Arc::new(Tree::new(closed));
+        let skin = skin::skin(&solid).map_or_else(|| Arc::clone(&solid), |exposed| Arc::new(Tree::new(exposed)));
+        Ok(Self { solid, skin, given, files, fits: Arc::default() })
+    }
+
+    /// None if only the tree will do.
+    pub fn spline(&self, precision: Precision) -> Option<Arc<Spline>> {
+        // Fitting holds no lock, since a thread that waits for its tasks may take up one that asks again.
+        let fits = || self.fits.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = fits().iter().find(|fit| fit.0 == precision).map(|fit| fit.1.clone());
+        let most_bricks = (MOST_BRICKS[0] * self.solid.triangles.len()).min(MOST_BRICKS[1]);
+        let spline =
+            known.unwrap_or_else(|| Spline::fit([&self.solid, &self.skin], precision, most_bricks).map(Arc::new));
+        let mut fits = fits();
+        fits.retain(|fit| fit.0 != precision);
+        fits.truncate(KEPT_SPLINES - 1);
+        fits.insert(0, (precision, spline.clone()));
+        spline
     }
 }
 
 impl std::fmt::Debug for Prop {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Prop").field("hash", &self.tree.hash).finish_non_exhaustive()
+        f.debug_struct("Prop").field("hash", &self.solid.hash).finish_non_exhaustive()
     }
 }
 

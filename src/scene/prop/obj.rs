@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 
-use super::close::fill;
+use super::close::{Faces, fill};
 use super::{Fault, Triangle, point, within_limit};
 
 pub(super) fn read(text: &str) -> Result<Vec<Triangle>, Fault> {
     within_limit(text.matches("\nf ").count())?;
     let (mut vertices, mut triangles, mut statement) = (Vec::new(), Vec::new(), String::new());
+    let mut polygons = Faces::default();
     for (number, line) in (1..).zip(text.lines()) {
         let line = line.split('#').next().unwrap_or_default().trim_end();
         statement.extend([line.trim_end_matches('\\'), " "]);
@@ -21,10 +22,11 @@ pub(super) fn read(text: &str) -> Result<Vec<Triangle>, Fault> {
             Some("f") => {
                 let corners: Option<Vec<Vec3>> = words.map(|word| corner(word, &vertices)).collect();
                 let corners = corners.filter(|corners| corners.len() >= 3);
-                fill(
-                    &corners.ok_or_else(|| damaged("a face needs three or more of the vertices before it"))?,
-                    &mut triangles,
-                );
+                let corners = corners.ok_or_else(|| damaged("a face needs three or more of the vertices before it"))?;
+                // A polygon's back could be cut into other triangles than its front.
+                if corners.len() == 3 || polygons.is_new(&corners) {
+                    fill(&corners, &mut triangles);
+                }
                 within_limit(triangles.len())?;
             }
             _ => {}

@@ -1,0 +1,57 @@
+//! Boxes and distances, for users' meshes and for baked ones.
+
+use glam::Vec3;
+
+/// The lowest and the highest corner of the box around some positions.
+pub(crate) fn bounds<'a>(points: impl IntoIterator<Item = &'a [f32; 3]>) -> [Vec3; 2] {
+    let widen = |[low, high]: [Vec3; 2], &point: &[f32; 3]| [low.min(point.into()), high.max(point.into())];
+    points.into_iter().fold([Vec3::INFINITY, Vec3::NEG_INFINITY], widen)
+}
+
+/// The squared distance from a point to a segment.
+#[inline]
+pub(crate) fn segment_distance_squared(point: Vec3, a: Vec3, b: Vec3) -> f32 {
+    let (along, offset) = (b - a, point - a);
+    let fraction = (offset.dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+    (offset - along * fraction).length_squared()
+}
+
+/// The corners' weights in a point's shadow on a triangle's plane. They add up to the square of twice the area.
+fn shadow(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
+    let normal = (b - a).cross(c - a);
+    let sideways = normal.cross(point - a);
+    let (u, v) = (sideways.dot(c - a), sideways.dot(a - b));
+    Vec3::new(normal.length_squared() - (u + v), u, v)
+}
+
+/// The squared distance from a point to a triangle.
+pub(crate) fn triangle_distance_squared(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
+    if shadow(point, [a, b, c]).min_element() > 0.0 {
+        let normal = (b - a).cross(c - a);
+        let height = normal.dot(point - a);
+        return height * (height / normal.length_squared());
+    }
+    let to_edge = |from, to| segment_distance_squared(point, from, to);
+    to_edge(a, b).min(to_edge(b, c)).min(to_edge(c, a))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn point(rng: &mut fastrand::Rng) -> Vec3 {
+        Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0
+    }
+
+    #[test]
+    fn triangle_distance_matches_a_dense_search() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let [p, a, b, c] = [(); 4].map(|()| point(&mut rng));
+            let grid = (0..=100).flat_map(|u| (0..=100 - u).map(move |v| (u as f32 / 100.0, v as f32 / 100.0)));
+            let searched = grid.map(|(u, v)| p.distance(a + (b - a) * u + (c - a) * v)).fold(f32::MAX, f32::min);
+            let found = triangle_distance_squared(p, [a, b, c]).sqrt();
+            assert!(found <= searched + 1e-5 && found > searched - 0.03, "{found} against {searched}");
+        }
+    }
+}
