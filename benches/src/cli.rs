@@ -8,6 +8,7 @@ mod frames;
 mod glb;
 mod mesh;
 mod peer;
+mod props;
 mod report;
 mod scaling;
 mod scene;
@@ -71,6 +72,8 @@ enum Step {
     Worlds(worlds::Worlds),
     /// Time ever more boulders, spheres and points of a trail, and shapes far outside the bounds
     Scaling(scaling::Scaling),
+    /// Time 100 copies of a mesh of 100,000 triangles against as many displaced boxes
+    Props(props::Props),
     /// Mesh a scene with one peer
     Peer { peer: Peer, scene: PathBuf, output: PathBuf },
     /// Print the triangles and the error of each level that a peer wrote, as JSON
@@ -83,6 +86,7 @@ fn main() -> Result<()> {
         Some(Step::Frames(frames)) => frames.run(),
         Some(Step::Triangles(triangles)) => triangles.run(),
         Some(Step::Scaling(scaling)) => scaling.run(),
+        Some(Step::Props(props)) => props.run(),
         Some(Step::Worlds(worlds)) => worlds.run(),
         Some(Step::Peer { peer, scene, output }) => mesh::write(&output, &peer.mesh(&Scene::load(&scene)?)?),
         Some(Step::Measure { scene, meshes }) => {

@@ -21,7 +21,7 @@ fn stone() -> Shape {
         let way = Vec3::new(down.sin() * round.cos(), down.cos(), down.sin() * round.sin());
         (way * (0.6 + 0.06 * (5.0 * way.x).sin() * (4.0 * way.z + way.y).cos())).to_array()
     };
-    let quad = |(ring, meridian)| {
+    let quad = |(ring, meridian): (u8, u8)| {
         let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(down, on)| vertex(ring + down, meridian + on));
         [[a, b, c], [a, c, d]]
     };
