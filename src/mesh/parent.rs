@@ -11,7 +11,7 @@ use super::editor::Editor;
 use super::facets::Facets;
 use super::tile::{Sides, Tile};
 use super::vertex::{Triangle, Vertex, key};
-use super::{Mesh, Meshed, bounds, level, one_for_each_brick, shade};
+use super::{Mesh, Meshed, bounds, level, one_for_each_brick, shade, stray};
 use crate::backend::{Evaluator, Root};
 use crate::error::Result;
 use crate::field::{Lattice, Program, Region};
@@ -67,10 +67,11 @@ pub(crate) fn parent(
 
     let made = level::next(&context, &mut editor, &mut facets, &vec![true; positions.len()], Vec::new(), level)?;
     context.enter(Stage::Shade);
+    let strays = stray::normals(&context, &editor, &facets, level)?;
     let mesh = Mesh {
         error: dropped.into_iter().fold(made.error, f32::max),
         unresolved: one_for_each_brick(lattice, made.flaws.into_iter()),
-        ..shade::shade(&editor, &facets, &made.verdicts, level, program.look.materials.len())
+        ..shade::shade(&editor, &facets, &made.verdicts, &strays, level, program.look.materials.len())
     };
     let witnesses = made.tips.into_iter().map(|tip| editor.position(tip).into()).collect();
     let heritage = Heritage { has_touching_faces: context.has_touching_faces, witnesses };
