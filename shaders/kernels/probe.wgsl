@@ -6,6 +6,9 @@
 // The least slope over the greatest, and the length of the mean normal.
 const EVEN_SLOPES: f32 = 0.8;
 const EVEN_NORMALS: f32 = 0.97;
+// Under this, a triangle cuts across a corner, where climbing from four samples stops short. So even a small one gets the whole
+// grid. With more, so would rough rock.
+const CORNER_NORMALS: f32 = 0.85;
 
 // Cosines between two steps' normals. Faces that are more opposed may never meet, and at a blunter edge steps converge anyway.
 const WEDGE = vec2f(-0.985, 0.3);
@@ -121,7 +124,8 @@ fn answer(job: Job) -> Answer {
     let ab = vector(job.b) - a;
     let ac = vector(job.c) - a;
     let small = max(length(ab), max(length(ac), distance(ab, ac))) < 2.5 * voxel();
-    let grid = select(13u, 4u, small);
+    let first_grid = select(13u, 4u, small);
+    var grid = first_grid;
     var climb = select(0.125, 0.25, small);
 
     var worst = Gap(-1.0, vec3f(), 0.0, 0.0, 0.0);
@@ -149,17 +153,21 @@ fn answer(job: Job) -> Answer {
         }
         // The worst point is mostly as near to one face as to another. Differences that reach both make the field look
         // up to √3 times as steep, and the surface that much nearer.
-        let step = select(job.step, gradient_step(), is_even || index < grid);
+        let step = select(job.step, gradient_step(), is_even || index < first_grid);
         let here = gap(p, job.tolerance, greatest_slope, step);
         roam = max(roam, here.roam);
         centre_normal = select(centre_normal, here.normal, index == 0u);
-        normals += select(vec4f(), vec4f(here.normal, 1.0), index < select(grid, 4u, is_even));
+        normals += select(vec4f(), vec4f(here.normal, 1.0), index < select(first_grid, 4u, is_even));
         least_slope = min(least_slope, here.slope);
         greatest_slope = max(greatest_slope, here.slope);
         is_even = is_even || (index == 3u && least_slope > EVEN_SLOPES * greatest_slope && length(normals.xyz) > 4.0 * EVEN_NORMALS);
         if here.distance > worst.distance {
             worst = here;
             worst_at = weights;
+        }
+        if index == 3u && worst.distance >= 0.25 * job.tolerance && length(normals.xyz) < 4.0 * CORNER_NORMALS {
+            grid = 13u;
+            climb = 0.125;
         }
     }
     return Answer(
