@@ -31,8 +31,11 @@ pub(super) fn refuse(context: &Context<'_>, bricks: &[Brick]) -> Result<()> {
             }
             for (along, cell) in [(0, brick.origin - way), (size[axis], brick.origin + way * size)] {
                 let is_inside = |foot: IVec3| brick.sample(foot + way * along).is_inside();
-                if face(size, axis).all(|foot| is_inside(foot) == is_inside(IVec3::ZERO)) || !lattice.region.holds(cell)
-                {
+                let is_crossed =
+                    |foot: &IVec3| face(IVec3::ONE, axis).any(|corner| is_inside(*foot + corner) != is_inside(*foot));
+                // The very cell that the surface goes on in: others of that face may belong to a tile that has none.
+                let Some(cell) = face(size - 1, axis).find(is_crossed).map(|foot| cell + foot) else { continue };
+                if !lattice.region.holds(cell) {
                     continue;
                 } else if !tile.holds(cell) {
                     beyond_seams.push(cell);
