@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -12,7 +13,6 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use crate::timing::{self, Run};
 use crate::{sphere_csv, tables};
 
-const RUNS: usize = 3;
 const MOVES: usize = 15;
 const METRES_MOVED: f32 = 0.3;
 const DESERT_BOUNDS: &str = "[[-1024, -64, -1024], [1024, 192, 1024]]";
@@ -29,6 +29,9 @@ pub struct Worlds {
     /// dunebake's backends to time
     #[arg(long, value_delimiter = ',', default_value = "gpu,cpu")]
     backends: Vec<String>,
+    /// How often to run each whole bake
+    #[arg(long, value_name = "N", default_value = "3")]
+    runs: NonZeroUsize,
     /// Leave out the 8 km desert
     #[arg(long)]
     only_rebakes: bool,
@@ -36,15 +39,15 @@ pub struct Worlds {
 
 impl Worlds {
     pub fn run(&self) -> Result<()> {
-        println!("{}", tables::machine(RUNS)?);
+        println!("{}", tables::machine(self.runs.get())?);
         let cases = self.backends.iter().flat_map(|backend| ["tiles/", "one.glb"].map(|output| (backend, output)));
         let rows = cases.map(|(backend, output)| self.rebakes(backend, output)).collect::<Result<Vec<_>>>()?;
         let headings = ["drift", "whole bake, processor s", "rebake: median", "mean", "greatest", "median wall s"];
         println!("{}\n", tables::table(headings.map(String::from).into(), rows.into_iter()));
         if !self.only_rebakes {
             let rows = self.backends.iter().map(|backend| self.deserts(backend)).collect::<Result<Vec<_>>>()?;
-            let headings = ["desert", "2 km, s", "peak MiB", "8 km, s", "peak MiB", "times as long"];
-            println!("{}", tables::table(headings.map(String::from).into(), rows.into_iter()));
+            let headings = ["desert", "s", "peak MiB"];
+            println!("{}", tables::table(headings.map(String::from).into(), rows.into_iter().flatten()));
         }
         Ok(())
     }
@@ -56,28 +59,37 @@ impl Worlds {
     }
 
     /// The median of bakes from nothing, by one of their figures.
-    fn clean(&self, scene: &Path, output: &str, backend: &str, figure: fn(&Run) -> f64) -> Result<Run> {
+    fn clean(&self, mut bake: Command, output: &Path, figure: fn(&Run) -> f64) -> Result<Run> {
         let run = |_| {
-            let _ = fs::remove_dir_all(scene.with_file_name(output));
-            timing::time(&mut self.bake(scene, output, backend))
+            let _ = fs::remove_dir_all(output);
+            timing::time(&mut bake)
         };
-        let mut runs = (0..RUNS).map(run).collect::<Result<Vec<_>>>()?;
+        let mut runs = (0..self.runs.get()).map(run).collect::<Result<Vec<_>>>()?;
         runs.sort_by(|a, b| figure(a).total_cmp(&figure(b)));
-        Ok(runs[RUNS / 2])
+        Ok(runs[runs.len() / 2])
     }
 
-    fn deserts(&self, backend: &str) -> Result<Vec<String>> {
+    fn deserts(&self, backend: &str) -> Result<Vec<Vec<String>>> {
         let (folder, text) = (tempfile::tempdir()?, fs::read_to_string(self.folder.join("desert.toml"))?);
         ensure!(text.contains(DESERT_BOUNDS), "desert.toml has other bounds than {DESERT_BOUNDS}");
-        let [small, large] = [DESERT_BOUNDS, LARGE_BOUNDS].map(|bounds| {
+        let cases = [
+            ("2 km", DESERT_BOUNDS, "--engine=web"),
+            ("8 km", LARGE_BOUNDS, "--engine=web"),
+            ("8 km, as a tree", LARGE_BOUNDS, "--3d-tiles"),
+        ];
+        let row = |(title, bounds, flag): (&str, &str, &str)| {
             let scene = folder.path().join("desert.toml");
             fs::write(&scene, text.replace(DESERT_BOUNDS, bounds))?;
-            self.clean(&scene, "tiles/", backend, |run| run.wall_seconds)
-        });
-        let (small, large) = (small?, large?);
-        let figures = |run: Run| [format!("{:.2}", run.wall_seconds), (run.peak_bytes >> 20).to_string()];
-        let ratio = format!("{:.1}", large.wall_seconds / small.wall_seconds);
-        Ok([backend.into()].into_iter().chain(figures(small)).chain(figures(large)).chain([ratio]).collect())
+            let mut bake = self.bake(&scene, "tiles/", backend);
+            bake.arg(flag);
+            let run = self.clean(bake, &folder.path().join("tiles"), |run| run.wall_seconds)?;
+            Ok(vec![
+                format!("{backend}, {title}"),
+                format!("{:.2}", run.wall_seconds),
+                (run.peak_bytes >> 20).to_string(),
+            ])
+        };
+        cases.into_iter().map(row).collect()
     }
 
     fn rebakes(&self, backend: &str, output: &str) -> Result<Vec<String>> {
@@ -86,7 +98,8 @@ impl Worlds {
         let mut spheres = sphere_csv::read(&self.folder.join("drift.csv"))?;
         fs::copy(self.folder.join("drift.toml"), &scene)?;
         sphere_csv::write(&list, &spheres)?;
-        let whole = self.clean(&scene, output, backend, |run| run.processor_seconds)?.processor_seconds;
+        let (bake, path) = (self.bake(&scene, output, backend), scene.with_file_name(output));
+        let whole = self.clean(bake, &path, |run| run.processor_seconds)?.processor_seconds;
 
         let mut child = self.bake(&scene, output, backend).arg("--watch").stderr(Stdio::piped()).spawn()?;
         let (mut lines, pid) = (BufReader::new(child.stderr.take().context("no pipe")?).lines(), child.id());
@@ -124,7 +137,7 @@ impl Worlds {
         Ok([
             &[format!("{backend}, {output}"), format!("{whole:.1}")],
             &cells[..],
-            &[format!("{:.2}", waits[MOVES / 2])],
+            &[format!("{:.3}", waits[MOVES / 2])],
         ]
         .concat())
     }

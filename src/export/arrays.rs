@@ -6,7 +6,7 @@ use gltf_json::accessor::Type::{Scalar, Vec2, Vec3 as Triple, Vec4};
 use gltf_json::mesh::Semantic;
 use serde_json::json;
 
-use super::buffer::Array;
+use super::buffer::{Array, Filter};
 use super::{Dress, Format};
 use crate::mesh::{Mesh, bounds};
 use crate::scene::Engine;
@@ -53,7 +53,12 @@ pub(super) fn positions(mesh: &Mesh, frame: Option<Frame>) -> Array<'_> {
         let array = Array::new(Triple, U16, points.map(|point| point.extend(0.0).as_u16vec4()));
         array.within(corners.map(|corner| json!(corner.as_u16vec3().to_array())))
     } else {
-        Array::new(Triple, F32, points).within(corners.map(|corner| json!(corner.to_array())))
+        // Whole numbers compress better than the bits of floats.
+        let array = match frame.is_some() && corners[1].max_element() < (1 << 23) as f32 {
+            true => Array::new(Triple, F32, points.map(Vec3::as_uvec3)).filtered(Filter::Exponential),
+            false => Array::new(Triple, F32, points),
+        };
+        array.within(corners.map(|corner| json!(corner.to_array())))
     }
 }
 
@@ -134,7 +139,7 @@ fn shares<'a>(items: impl ExactSizeIterator<Item = [f32; 4]> + Clone + 'a, is_pa
 
 fn octahedral<'a>(shape: gltf_json::accessor::Type, vectors: impl Iterator<Item = [f32; 4]>) -> Array<'a> {
     let folded: Vec<[i8; 4]> = meshopt::encode_filter_oct(&vectors.collect::<Vec<_>>(), 8);
-    Array::new(shape, I8, folded.into_iter()).normalized().octahedral()
+    Array::new(shape, I8, folded.into_iter()).normalized().filtered(Filter::Octahedral)
 }
 
 #[cfg(test)]

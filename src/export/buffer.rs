@@ -15,6 +15,17 @@ pub(super) const MESHOPT: &str = "EXT_meshopt_compression";
 /// Called as the file is written, so that one array at a time is copied.
 type Bytes<'a> = Box<dyn Fn() -> Vec<u8> + 'a>;
 
+/// What a decoder must still do to a compressed array's items.
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) enum Filter {
+    None,
+    /// Unfold them into unit vectors.
+    Octahedral,
+    /// Make a float of each word, which has an exponent of 8 bits above a signed mantissa of 24.
+    Exponential,
+}
+
 /// One attribute of a mesh, or its indices.
 pub(super) struct Array<'a> {
     shape: Type,
@@ -23,7 +34,7 @@ pub(super) struct Array<'a> {
     stride: usize,
     bytes: Bytes<'a>,
     is_normalized: bool,
-    is_octahedral: bool,
+    filter: Filter,
     bounds: Option<[Value; 2]>,
 }
 
@@ -37,7 +48,7 @@ impl<'a> Array<'a> {
         const { assert!(cfg!(target_endian = "little"), "glTF's arrays are written as they lie in memory") };
         let (count, stride) = (items.len(), size_of::<T>());
         let bytes = Box::new(move || bytemuck::cast_slice(&items.clone().collect::<Vec<T>>()).to_vec());
-        Self { shape, component, count, stride, bytes, is_normalized: false, is_octahedral: false, bounds: None }
+        Self { shape, component, count, stride, bytes, is_normalized: false, filter: Filter::None, bounds: None }
     }
 
     /// The largest integer stands for 1.
@@ -45,25 +56,15 @@ impl<'a> Array<'a> {
         Self { is_normalized: true, ..self }
     }
 
-    /// A decoder must unfold the items into unit vectors.
-    pub fn octahedral(self) -> Self {
-        Self { is_octahedral: true, ..self }
+    pub fn filtered(self, filter: Filter) -> Self {
+        Self { filter, ..self }
     }
 
     /// For a mesh that does not last until the file is written.
     pub fn copied(self) -> Array<'static> {
-        let Self { shape, component, count, stride, bytes, is_normalized, is_octahedral, bounds } = self;
+        let Self { shape, component, count, stride, bytes, is_normalized, filter, bounds } = self;
         let bytes = bytes();
-        Array {
-            shape,
-            component,
-            count,
-            stride,
-            bytes: Box::new(move || bytes.clone()),
-            is_normalized,
-            is_octahedral,
-            bounds,
-        }
+        Array { shape, component, count, stride, bytes: Box::new(move || bytes.clone()), is_normalized, filter, bounds }
     }
 
     pub fn within(self, bounds: [Value; 2]) -> Self {
@@ -76,7 +77,7 @@ struct Stream {
     /// None for indices.
     semantic: Option<Semantic>,
     stride: usize,
-    is_octahedral: bool,
+    filter: Filter,
     view: Index<View>,
     bytes: Vec<u8>,
 }
@@ -97,12 +98,14 @@ impl<'a> Buffer<'a> {
     pub fn accessor(&mut self, root: &mut Root, semantic: Option<Semantic>, array: Array<'a>) -> Index<Accessor> {
         let target = Some(if semantic.is_some() { Target::ArrayBuffer } else { Target::ElementArrayBuffer });
         let (view, offset) = if self.is_compressed {
-            let is_alike = |stream: &Stream| stream.semantic == semantic && stream.stride == array.stride;
+            let is_alike = |stream: &Stream| {
+                (&stream.semantic, stream.stride, stream.filter) == (&semantic, array.stride, array.filter)
+            };
             let index = self.streams.iter().position(is_alike).unwrap_or_else(|| {
-                let Array { stride, is_octahedral, .. } = array;
+                let Array { stride, filter, .. } = array;
                 let byte_stride = semantic.is_some().then_some(Stride(stride));
                 let view = root.push(View { buffer: Index::new(1), byte_stride, ..view(0, 0, target) });
-                self.streams.push(Stream { semantic, stride, is_octahedral, view, bytes: Vec::new() });
+                self.streams.push(Stream { semantic, stride, filter, view, bytes: Vec::new() });
                 self.streams.len() - 1
             });
             let Stream { view, bytes, .. } = &mut self.streams[index];
@@ -146,7 +149,7 @@ impl<'a> Buffer<'a> {
                 "byteStride": stream.stride,
                 "count": stream.bytes.len() / stream.stride,
                 "mode": if stream.semantic.is_some() { "ATTRIBUTES" } else { "TRIANGLES" },
-                "filter": if stream.is_octahedral { "OCTAHEDRAL" } else { "NONE" },
+                "filter": stream.filter,
             }});
             let view = &mut root.buffer_views[stream.view.value()];
             view.extensions = Some(serde_json::from_value(extension)?);

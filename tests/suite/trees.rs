@@ -19,7 +19,7 @@ use crate::support::{File, Folder, Solid, assert_mentions, cpu, random_point};
 /// Eight by four tiles.
 const WORLD: &str = "[bake]\nvoxel = 0.25\ntile = 8\nlods = 3\nocclusion = 0.5\nbounds = [[-32, -4, -16], [32, 4, 16]]\n\
                      [[shape]]\ntype = 'terrain'\nnoise = [{ wavelength = 9, amplitude = 1 }]\n\
-                     [[shape]]\ntype = 'box'\nsize = 2\nposition = [-28, 0, -12]\nmaterial = 'rock'\n";
+                     [[shape]]\ntype = 'box'\nsize = 2\nposition = [-30, 0, -14]\nmaterial = 'rock'\n";
 const BAKE: &str = "bake world.toml --backend cpu --3d-tiles";
 
 struct Node {
@@ -72,7 +72,7 @@ impl Node {
                 "{x} {y} {z} is outside its box"
             );
         }
-        assert!(self.error() >= self.file.json["nodes"][0]["extras"]["error"].as_f64().unwrap() as f32 as f64);
+        assert!(self.error() as f32 >= self.file.json["nodes"][0]["extras"]["error"].as_f64().unwrap() as f32);
         assert_eq!(self.file.named("nodes", "_collider").len(), usize::from(self.children.is_empty()));
         assert!(self.children.iter().all(|child| child.error() < self.error()));
         self.children.iter().for_each(Self::check);
@@ -160,6 +160,16 @@ fn a_parents_error_holds_both_ways_also_for_what_its_children_have_lost() {
 }
 
 #[test]
+fn parents_that_are_too_wide_for_16_bits_still_meet_their_neighbours() {
+    let bounds = [[-32.0, -2.0, 0.0], [32.0, 2.0, 1.0]];
+    let scene = Scene::new().voxel(0.25).tolerance(0.004).tile(8.0).bounds(bounds[0], bounds[1]);
+    let ((root, _), rng) = (grown(&scene.shape(Shape::terrain(0.0, [Noise::new(9.0, 0.5)]))), &mut Rng::with_seed(1));
+    assert!(root.children[0].file.json["bufferViews"].to_string().contains("EXPONENTIAL"));
+    root.check();
+    (0..8).for_each(|_| _ = Solid::weld(root.cut(&mut || rng.u8(..3) > 0).into_iter()).check(Some(bounds)));
+}
+
+#[test]
 fn far_pebbles_are_dropped() {
     let pebbles = Shape::sphere(0.08).position([-3.3, 1.0, 0.3]).repeat(8, [1.0, 0.0, 0.0], 0.0);
     let scene = Scene::new().voxel(0.1).tolerance(0.025).tile(0.5).bounds([-4.0, -1.0, 0.0], [4.0, 2.0, 1.0]);
@@ -174,7 +184,7 @@ fn an_edit_rebakes_its_leaves_and_their_ancestors_alone() {
     assert_mentions(bake(&folder, "-o set/"), &["32 tiles", "level 3"]);
     let before = names(&folder.path("set/tree"));
     folder.write("set/tree/mine.0123456789abcdef.glb", "mine");
-    folder.write("world.toml", WORLD.replace("-28, 0", "-28, 0.3"));
+    folder.write("world.toml", WORLD.replace("-30, 0", "-30, 0.3"));
     assert_mentions(bake(&folder, "-o set/"), &["31 unchanged"]);
     fs::remove_file(folder.path("set/tree/mine.0123456789abcdef.glb")).unwrap();
     let after = names(&folder.path("set/tree"));

@@ -61,6 +61,13 @@ impl File {
         };
         if packed["filter"] == "OCTAHEDRAL" {
             meshopt::decode_filter_oct::<i8>(bytemuck::cast_slice_mut(&mut decoded));
+        } else if packed["filter"] == "EXPONENTIAL" {
+            let float = |word: i32| (word << 8 >> 8) as f32 * 2_f32.powi(word >> 24);
+            decoded
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .for_each(|word| *word = float(i32::from_le_bytes(*word)).to_le_bytes());
         }
         decoded
     }
