@@ -47,6 +47,7 @@ fn without_an_adapter_both_say_what_to_install() {
 #[cfg(target_os = "linux")]
 fn without_a_display_preview_points_to_render() {
     let (Some(_), folder) = (gpu(), with_a_ball()) else { return };
-    let output = command(&folder, "preview ball.toml").env_remove("DISPLAY").output().unwrap();
+    let output =
+        command(&folder, "preview ball.toml").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
     assert_mentions(printed(output, 1), &["cannot open a window", "dunebake render"]);
 }

@@ -53,6 +53,8 @@ impl Desktop {
     fn open(&self, folder: &Folder, arguments: &str, title: &str) -> Process {
         let mut preview = command(folder, &format!("preview --backend cpu --view raymarch {arguments}"));
         preview.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        // Mesa's software adapter would spend longer optimising the shaders than running them.
+        preview.env("GALLIVM_PERF", "nopt");
         let preview = Process(preview.env("XDG_STATE_HOME", folder.path("state")).spawn().unwrap());
         repeat_until(|| self.act(&format!("search --onlyvisible --name ^{title} windowfocus --sync")));
         preview
@@ -70,11 +72,12 @@ impl Desktop {
     }
 }
 
+/// A software adapter takes up to a minute to compile the shaders for each type of shape that is new.
 #[track_caller]
 fn repeat_until(mut has_worked: impl FnMut() -> bool) {
     let start = Instant::now();
     while !has_worked() {
-        assert!(start.elapsed() < Duration::from_secs(120), "it never came to pass");
+        assert!(start.elapsed() < Duration::from_secs(900), "it never came to pass");
         std::thread::sleep(Duration::from_millis(100));
     }
 }
