@@ -1,14 +1,36 @@
-//! Tells `dunebake::build` which baker it is part of, and whether that is optimised.
+//! Tells the library which build it is, and whether that is optimised.
 //!
-//! A version number would not do for the first: it stays the same between commits.
+//! A version number would not do for the first: it stays the same between commits, and when a dependency is updated.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 /// What an editor leaves beside them must not count.
 const SOURCES: [&str; 12] =
     ["rs", "wgsl", "glsl", "gd", "gdshader", "import", "cs", "shader", "py", "ush", "js", "html"];
+/// The crates whose next version could give another bit of a value, a mesh or a file.
+const SHAPERS: [&str; 19] = [
+    "earcut",
+    "fast-surface-nets",
+    "fdeflate",
+    "flate2",
+    "glam",
+    "glslang",
+    "glslang-sys",
+    "gltf-json",
+    "half",
+    "libm",
+    "meshopt",
+    "miniz_oxide",
+    "naga",
+    "png",
+    "robust",
+    "rustc-hash",
+    "serde_json",
+    "uvunwrap",
+    "wgpu-hal",
+];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
@@ -17,18 +39,32 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={folder}");
         hash_tree(Path::new(folder), &mut hasher)?;
     }
+    versions(&PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default())).hash(&mut hasher);
     println!("cargo::rustc-env=DUNEBAKE_SOURCE_HASH={:016x}", hasher.finish());
     println!("cargo::rustc-env=DUNEBAKE_OPT_LEVEL={}", env::var("OPT_LEVEL").unwrap_or_default());
     Ok(())
 }
 
+/// Line by line, since Git may check the files out with either ending.
 fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     if path.is_dir() {
         let mut children = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         children.sort();
         children.iter().try_for_each(|child| hash_tree(child, hasher))?;
     } else if path.extension().is_some_and(|ending| SOURCES.iter().any(|source| ending == *source)) {
-        fs::read(path)?.hash(hasher);
+        fs::read_to_string(path)?.lines().for_each(|line| line.hash(hasher));
     }
     Ok(())
+}
+
+/// Cargo does not tell a build script what was resolved, but the workspace's lock file is above its target folder. Where
+/// that is elsewhere, the name of this script's folder stands in, which Cargo derives from every dependency and more.
+fn versions(out_dir: &Path) -> Vec<String> {
+    let locks = out_dir.ancestors().filter_map(|folder| fs::read_to_string(folder.join("Cargo.lock")).ok());
+    let Some(lock) = locks.into_iter().find(|lock| lock.contains("name = \"dunebake\"")) else {
+        return Vec::from_iter(out_dir.iter().nth_back(1).map(|name| name.to_string_lossy().into_owned()));
+    };
+    let is_shaper = |line: &str| SHAPERS.iter().any(|name| line == format!("name = \"{name}\""));
+    let pairs = lock.lines().zip(lock.lines().skip(1));
+    pairs.filter(|(name, _)| is_shaper(name)).map(|(name, version)| [name, version].concat()).collect()
 }

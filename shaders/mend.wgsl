@@ -22,9 +22,11 @@ struct Search {
     greatest: f32,
 }
 
-// Looks at the bits, because `min` can swallow a NaN and a driver may assume that there is none.
+// Looks at the bits, because `min` can swallow a NaN and a driver may assume that there is none. The step is positive, but
+// a compiler cannot know, so fast maths such as Metal's cannot recognise the test and drop it.
 fn is_nan(value: f32) -> bool {
-    return (bitcast<u32>(value) & 0x7fffffffu) > 0x7f800000u;
+    let zero = bitcast<u32>(gradient_step()) >> 31u;
+    return ((bitcast<u32>(value) ^ zero) & 0x7fffffffu) > 0x7f800000u;
 }
 
 // Bounds are of the function as it is, zeros too, since that is what its `lipschitz` speaks of.

@@ -1,11 +1,12 @@
-//! SHA-256, for files and for what decides a tile.
+//! Hashes of files, and of the values that decide a tile.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
+/// SHA-256.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Digest(#[serde(with = "hex")] [u8; 32]);
 
@@ -19,10 +20,20 @@ impl Digest {
         Self::of_bytes(&xxh3_128(bytemuck::cast_slice(values)).to_le_bytes())
     }
 
-    /// Of a value as `Debug` prints it, which is exact for floats.
-    pub fn of(value: impl fmt::Debug) -> Self {
-        Self::of_bytes(format!("{value:?}").as_bytes())
+    pub fn of(value: impl Serialize) -> Self {
+        Self::of_bytes(&bytes(value))
     }
+}
+
+/// Quick, for the many shapes of a scene.
+pub(crate) fn short_hash(value: impl Serialize) -> u64 {
+    xxh3_64(&bytes(value))
+}
+
+/// postcard's format is specified, has each float's bits, and is the same on every target. It fails only for lists that do
+/// not know their length.
+fn bytes(value: impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(&value).unwrap_or_default()
 }
 
 impl fmt::Debug for Digest {

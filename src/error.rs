@@ -92,7 +92,7 @@ pub enum Error {
         /// The system's reason.
         source: std::io::Error,
     },
-    /// A `code` shape returned NaN.
+    /// A `code` shape or a closure returned NaN.
     #[error("{}{shape} is NaN at {position:?}", place.prefix())]
     #[non_exhaustive]
     NotANumber {
@@ -102,6 +102,15 @@ pub enum Error {
         shape: String,
         /// The sample, in world space.
         position: [f32; 3],
+    },
+    /// A [closure](crate::Shape::from_fn) panicked.
+    #[error("{shape} panicked: {message}")]
+    #[non_exhaustive]
+    Panicked {
+        /// The shape, as messages name it.
+        shape: String,
+        /// What the panic said.
+        message: String,
     },
     /// The field has one sign at every lattice point.
     #[error(
@@ -145,7 +154,22 @@ pub enum Error {
     Cancelled,
 }
 
+pub(crate) fn panic_message(panic: &(dyn std::any::Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
+    text.unwrap_or("it gave no reason").to_owned()
+}
+
 impl Error {
+    /// The file whose repair would get a scene further.
+    #[must_use]
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Read { path, .. } => Some(path),
+            Self::Invalid { place, .. } | Self::TooLarge { place, .. } => place.file.as_deref(),
+            _ => None,
+        }
+    }
+
     pub(crate) fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {
         move |source| Self::Read { place: Place::default(), path: path.to_owned(), source }
     }

@@ -29,14 +29,25 @@ mod output;
 pub mod preview;
 mod scene;
 mod settle;
+#[cfg(feature = "watch")]
+mod watch;
 
 pub use backend::{Adapter, Backend, adapters};
-pub use bake::{Baked, Baker, Cache, Chunk, Estimate, Field, Hit, Job, LevelReport, Progress, Ray, Report, Tree, Work};
+pub use bake::{
+    Baked, Baker, Cache, Chunk, Estimate, Field, Hit, Job, LevelReport, Live, Progress, Ray, Report, Tree, Update, Work,
+};
 pub use error::{Error, Place, Warning};
 pub use export::{ShaderLanguage, Tile, merge};
-pub use mesh::Mesh;
+pub use mesh::{Mesh, Textures};
 pub use output::Writer;
 pub use scene::{
     Channel, Dunes, Edges, Engine, Export, HeightFile, Landing, Mandelbulb, Map, Material, Noise, Op, Placement, Road,
-    Sample, SandDrift, Scatter, Scene, Shape, Swing, Trail, Zone,
+    Sample, SandDrift, Scatter, Scene, Shape, ShapeId, Swing, Trail, Zone,
 };
+#[cfg(feature = "watch")]
+pub use watch::Watch;
+
+/// No lock here guards anything that a panic could leave half changed.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -15,7 +15,7 @@ mod start;
 mod tests;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bytemuck::Zeroable;
 
@@ -23,7 +23,7 @@ pub(crate) use brick::{BRICK, Brick, Sample, Samples, Stack};
 #[cfg(test)]
 pub(crate) use cpu::outline::outline;
 #[cfg(feature = "preview")]
-pub(crate) use gpu::{describe, ranked_adapters, shader_module};
+pub(crate) use gpu::{describe, guarded, instance_options, ranked_adapters, shader_module};
 pub(crate) use kernel::{
     Ball, Coat, Foot, Gap, Hit, Inspect, Inspection, Job, Kernel, Paint, Probe, Project, Range, Root, Trace,
 };
@@ -37,7 +37,7 @@ use crate::field::{Program, Target};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU if one can be started, or else the CPU.
+    /// A hardware GPU, or else the CPU. If the GPU fails, that job starts again on the CPU, and the later ones stay there.
     #[default]
     Auto,
     /// The best graphics adapter, even a software one.
@@ -88,8 +88,15 @@ pub fn adapters() -> Vec<Adapter> {
     Vec::new()
 }
 
+#[cfg(feature = "wgpu-30")]
+pub(crate) fn on_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Starting> {
+    Ok(Starting::with(Arc::new(gpu::Gpu::on(device, queue).map_err(crate::Error::device)?), false))
+}
+
+/// All who ask this way share their compiled routines, so after an edit only what has changed is compiled again.
 pub(crate) fn on_cpu(program: Arc<Program>) -> Result<Box<dyn Evaluator>> {
-    Arc::new(cpu::Cpu::open()).load(program)
+    static CPU: LazyLock<Arc<cpu::Cpu>> = LazyLock::new(|| Arc::new(cpu::Cpu::open()));
+    Arc::clone(&CPU).load(program)
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Report;
-use crate::error::{Result, Warning};
+use crate::error::{Error, Place, Result, Warning};
 use crate::export::{self, Format, Tile};
 
 /// The meshes of a scene.
@@ -42,7 +42,12 @@ impl Baked {
     /// Writes all tiles and levels as binary glTF, with no companions. If that fails, an existing file stays as it was.
     /// One of the scene's [files](crate::Scene::files) is never replaced.
     pub fn write_glb(&self, path: impl AsRef<Path>) -> Result<()> {
-        export::write_glb(&self.report.writer, path.as_ref(), &self.tiles, &self.format)
+        export::write_glb(&self.report.writer, path.as_ref(), self.to_write()?, &self.format)
+    }
+
+    /// The bytes that [`write_glb`](Self::write_glb) would write.
+    pub fn to_glb(&self) -> Result<Vec<u8>> {
+        export::glb_bytes(self.to_write()?, &self.format)
     }
 
     /// Writes a .glb, or a .gltf and a .bin of the same name, as the path's ending asks. If that
@@ -52,6 +57,11 @@ impl Baked {
     /// Then it adds the [engine](crate::Export::engine)'s companion files beside it, and brings those up to date
     /// that the user has not edited. Returns what is left for the user to set by hand.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
-        export::write(&self.report.writer, path.as_ref(), &self.tiles, &self.format)
+        export::write(&self.report.writer, path.as_ref(), self.to_write()?, &self.format)
+    }
+
+    /// Engines refuse a glTF with no mesh.
+    fn to_write(&self) -> Result<&[Tile]> {
+        if self.tiles.is_empty() { Err(Error::NoSurface { place: Place::default() }) } else { Ok(&self.tiles) }
     }
 }

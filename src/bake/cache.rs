@@ -1,16 +1,18 @@
 //! The tiles of an earlier bake, in memory or in a file.
 
-use std::collections::BTreeMap;
 use std::num::Wrapping;
 use std::path::Path;
+use std::sync::Arc;
 use std::{fmt, fs, io};
 
 use serde::{Deserialize, Serialize};
 
+use super::pass::Shelf;
 use crate::digest::Digest;
 use crate::error::Result;
 use crate::export::{Stamp, Tile};
 use crate::field::Memo;
+use crate::lock;
 use crate::mesh::{Atlas, Bare, Mesh};
 use crate::output::{Rule, Writer, marks};
 
@@ -32,13 +34,13 @@ const DIGEST_BYTES: usize = 64;
 #[derive(Default)]
 pub struct Cache {
     pub(super) memo: Memo,
-    pub(super) tiles: BTreeMap<[i32; 3], Kept>,
+    pub(super) tiles: Shelf,
 }
 
 #[derive(Clone)]
 pub(super) struct Kept {
     pub stamp: Stamp,
-    pub tile: Tile,
+    pub tile: Arc<Tile>,
     pub seam_sum: Wrapping<u64>,
 }
 
@@ -82,12 +84,12 @@ impl Cache {
                 index,
                 Kept {
                     stamp,
-                    tile: Tile { index, levels, collider: collider.map(|mesh| mesh.0), lineage: None },
+                    tile: Arc::new(Tile { index, levels, collider: collider.map(|mesh| mesh.0), lineage: None }),
                     seam_sum,
                 },
             )
         };
-        Self { tiles: stored.into_iter().map(kept).collect(), ..Self::new() }
+        Self { tiles: Shelf::new(stored.into_iter().map(kept).collect()), ..Self::new() }
     }
 
     /// Of any version.
@@ -97,6 +99,7 @@ impl Cache {
 
     pub(crate) fn save(self, writer: &Writer, path: &Path, may_replace: impl Rule) -> Result<()> {
         let stored = |Kept { stamp, tile, seam_sum }| -> Stored {
+            let tile = Arc::unwrap_or_clone(tile);
             (
                 tile.index,
                 stamp,
@@ -106,7 +109,8 @@ impl Cache {
             )
         };
         writer.replace(path, may_replace, |out| {
-            let bytes = postcard::to_stdvec(&Vec::from_iter(self.tiles.into_values().map(stored)));
+            let bytes =
+                postcard::to_stdvec(&Vec::from_iter(std::mem::take(&mut *lock(&self.tiles)).into_values().map(stored)));
             let bytes = bytes.map_err(io::Error::other)?;
             out.write_all(seal(&bytes).as_bytes())?;
             out.write_all(&bytes)
@@ -120,7 +124,7 @@ fn seal(bytes: &[u8]) -> String {
 
 impl fmt::Debug for Cache {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Cache").field("tiles", &self.tiles.len()).finish()
+        f.debug_struct("Cache").field("tiles", &lock(&self.tiles).len()).finish()
     }
 }
 

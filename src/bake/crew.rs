@@ -1,11 +1,11 @@
 //! Shares tiles among the threads, and tells the job's owner how far they are.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::Progress;
 use super::plan::Site;
 use crate::error::{Error, Result};
+use crate::lock;
 use crate::mesh::Watcher;
 
 type Listener<'a> = Box<dyn FnMut(Progress) + Send + 'a>;
@@ -47,16 +47,17 @@ impl Owner<'_> {
     pub fn share_out<T: Send>(
         self,
         pool: &rayon::ThreadPool,
-        sites: &[Site],
+        sites: impl ExactSizeIterator<Item = Site> + Send,
         tiles_at_once: usize,
         work: impl Fn(Site, &Crew<'_>) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let (progress, next) = (Mutex::new((0.0, self.on_progress)), AtomicUsize::new(0));
-        let crew = Crew { progress, tiles: sites.len(), is_cancelled: self.is_cancelled, failure: OnceLock::new() };
+        let (progress, tiles, sites) = (Mutex::new((0.0, self.on_progress)), sites.len(), Mutex::new(sites));
+        let next = || lock(&sites).next();
+        let crew = Crew { progress, tiles, is_cancelled: self.is_cancelled, failure: OnceLock::new() };
         let by_thread = pool.broadcast(|thread| {
             let mut done = Vec::new();
             while thread.index() < tiles_at_once
-                && let Some(&site) = sites.get(next.fetch_add(1, Ordering::Relaxed))
+                && let Some(site) = next()
             {
                 match if crew.is_cancelled() { Err(Error::Cancelled) } else { work(site, &crew) } {
                     Ok(result) => done.push((site.index.to_array(), result)),
@@ -80,7 +81,7 @@ impl Watcher for Crew<'_> {
     }
 
     fn advance(&self, share: f32) {
-        let (done, tell) = &mut *self.progress.lock().unwrap_or_else(PoisonError::into_inner);
+        let (done, tell) = &mut *lock(&self.progress);
         *done += f64::from(share);
         tell(Progress { fraction: (*done / self.tiles as f64) as f32 });
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::backend::{Ball, Evaluator, Job, Project};
+use crate::backend::{Adapter, Ball, Evaluator, Job, Project};
 use crate::error::{Place, Result, Warning};
 use crate::field::Program;
 
@@ -22,6 +22,7 @@ const LEAST_BATCH: usize = 4096;
 pub struct Field {
     pub(super) program: Arc<Program>,
     pub(super) evaluator: Box<dyn Evaluator>,
+    pub(super) adapter: Adapter,
     pub(super) pool: Arc<rayon::ThreadPool>,
 }
 

@@ -1,26 +1,17 @@
 //! One bake, into memory or into a folder.
 
-use std::collections::BTreeMap;
 use std::fmt;
-use std::num::Wrapping;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
+use std::sync::Arc;
 
-use super::budget::{self, Trial};
-use super::cache::Kept;
-use super::crew::{Crew, Owner};
-use super::keys::Keys;
-use super::plan::{Plan, Scope, Site};
-use super::recipe::{Made, Recipe, check_texels};
-use super::{Baked, Baker, Cache, Report, Tree, stream};
+use super::crew::Owner;
+use super::live::cache_of;
+use super::order::{Attempt, Order};
+use super::pass::Pass;
+use super::plan::Scope;
+use super::{Baked, Baker, Cache, Live, Report, Tree};
 use crate::error::{Error, Place, Result};
-use crate::export::Figures;
-use crate::field::{Lattice, Memo};
-use crate::mesh::{self, Watcher};
-use crate::scene::{Export, Scene};
-use crate::settle::Settled;
+use crate::scene::{Edits, Export, Scene};
 
 /// How far a bake has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,9 +38,7 @@ pub struct Progress {
 pub struct Job<'a> {
     baker: &'a Baker,
     scene: &'a Scene,
-    export: Export,
-    tree: Option<Tree>,
-    scope: Scope,
+    order: Order,
     cache: Option<&'a mut Cache>,
     owner: Owner<'a>,
 }
@@ -57,34 +46,34 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     pub(super) fn new(baker: &'a Baker, scene: &'a Scene) -> Self {
         let owner = Owner { on_progress: Box::new(|_| {}), is_cancelled: Box::new(|| false) };
-        Self { baker, scene, export: Export::new(), tree: None, scope: Scope::default(), cache: None, owner }
+        Self { baker, scene, order: Order::default(), cache: None, owner }
     }
 
     /// Bakes for an engine, with colliders or with textures. [`Baked::write`] then writes it so.
     ///
     /// What it leaves unset is as the scene's `[export]` says.
     pub fn export(self, export: Export) -> Self {
-        Self { export, ..self }
+        Self { order: Order { export, ..self.order }, ..self }
     }
 
     /// Has [`write_tiles`](Self::write_tiles) also write a tree over the tiles, which takes the place of `lods`.
     pub fn tree(self, tree: Tree) -> Self {
-        Self { tree: Some(tree), ..self }
+        Self { order: Order { tree: Some(tree), ..self.order }, ..self }
     }
 
     /// Bakes only the tiles that meet this box. They are those of the whole bake, to the byte.
     pub fn region(self, min: [f32; 3], max: [f32; 3]) -> Self {
-        Self { scope: Scope { region: Some([min, max]), ..self.scope }, ..self }
+        self.scoped(|scope| Scope { region: Some([min, max]), ..scope })
     }
 
     /// Bakes only one of `count` shares of the tiles, numbered from 1. [`merge`](crate::merge) joins their folders.
     pub fn shard(self, number: u32, count: u32) -> Self {
-        Self { scope: Scope { shard: Some([number, count]), ..self.scope }, ..self }
+        self.scoped(|scope| Scope { shard: Some([number, count]), ..scope })
     }
 
     /// Bakes fewer tiles at once, to work within about this many bytes. The finished tiles of [`run`](Self::run) are extra.
     pub fn memory(self, bytes: u64) -> Self {
-        Self { scope: Scope { memory: Some(bytes), ..self.scope }, ..self }
+        self.scoped(|scope| Scope { memory: Some(bytes), ..scope })
     }
 
     /// Has [`run`](Self::run) take from the cache each tile that would come out the same, and put the others into it.
@@ -95,8 +84,14 @@ impl<'a> Job<'a> {
     }
 
     /// Has the worker threads call this, one at a time, as the bake advances.
-    pub fn on_progress(self, callback: impl FnMut(Progress) + Send + 'a) -> Self {
-        Self { owner: Owner { on_progress: Box::new(callback), ..self.owner }, ..self }
+    pub fn on_progress(self, mut callback: impl FnMut(Progress) + Send + 'a) -> Self {
+        // A job may start again on the CPU.
+        let mut furthest = 0.0;
+        let onward = move |Progress { fraction }| {
+            furthest = fraction.max(furthest);
+            callback(Progress { fraction: furthest });
+        };
+        Self { owner: Owner { on_progress: Box::new(onward), ..self.owner }, ..self }
     }
 
     /// Has the worker threads ask this often. Once it says yes, the bake ends with [`Error::Cancelled`].
@@ -104,44 +99,21 @@ impl<'a> Job<'a> {
         Self { owner: Owner { is_cancelled: Box::new(is_cancelled), ..self.owner }, ..self }
     }
 
-    /// Bakes, and returns when that is done.
-    pub fn run(mut self) -> Result<Baked> {
-        if self.tree.is_some() {
-            return Err(Place::default().invalid("a tree is baked into a folder of tiles"));
-        }
-        let (start, recipe, plan) = self.prepare()?;
-        let (sites, adapter) = (Vec::from_iter(plan.chosen()), self.baker.adapter());
-        check_texels(recipe.planned_texels(sites.len()))?;
-        let mut report = Report::prepared(self.scene, adapter, start, plan.warnings.clone());
-        let cached = self.cache.map(|cache| (Keys::new(&recipe, adapter), Mutex::new(&mut cache.tiles)));
-        let texels = AtomicU64::new(0);
-        let made = self.owner.share_out(&recipe.field.pool, &sites, plan.tiles_at_once, |site, crew| {
-            let made = match &cached {
-                Some((keys, kept)) => reuse_or_make(site, keys, kept, crew),
-                None => recipe.make(site.index, site.region, crew, None),
-            }?;
-            let atlas = made.tile.levels.first().and_then(|mesh| mesh.atlas.as_ref());
-            let own = atlas.map_or(0, |atlas| u64::from(atlas.size).pow(2));
-            check_texels(texels.fetch_add(own, Ordering::Relaxed) + own).map(|()| made)
-        })?;
-
-        let is_matched = !plan.is_whole() || made.iter().map(|made| made.seam_sum).sum::<Wrapping<u64>>().0 == 0;
-        if let Some(kept) = cached.and_then(|(_, kept)| kept.into_inner().ok()).filter(|_| plan.is_whole()) {
-            kept.retain(|index, _| is_matched && made.binary_search_by_key(index, |made| made.tile.index).is_ok());
-        }
-        made.iter().for_each(|made| report.book(&made.times));
-        let made = Vec::from_iter(made.into_iter().filter(|made| !made.tile.levels.is_empty()));
-        report.reused = made.iter().filter(|made| made.times.is_empty()).count();
-        report.missing = plan.sites.len() - sites.len();
-        let tiles = Vec::from_iter(made.into_iter().map(|made| made.tile));
-        if tiles.is_empty() {
-            return Err(Error::NoSurface { place: recipe.field.program.lattice.origin.file() });
-        }
-        if !is_matched {
-            return Err(mesh::mismatched_seams());
-        }
-        let report = report.finished(self.scene, &recipe, &Vec::from_iter(tiles.iter().map(Figures::of)), start);
-        Ok(Baked { tiles, format: recipe.format, report })
+    /// Bakes, and returns when that is done. A [region](Self::region) or a shard with no surface has no tiles.
+    pub fn run(self) -> Result<Baked> {
+        self.check_in_memory()?;
+        let (cache, is_part) = (self.cache.as_deref(), self.order.scope.is_part());
+        self.order.attempt(self.baker, self.scene, cache.map(|it| &it.memo), self.owner, |attempt, owner| {
+            let Attempt { scene, start, recipe, plan, report, .. } = attempt;
+            let pass = Pass::new(&recipe, &plan, cache.map(|it| &it.tiles))?;
+            let made = pass.make(Vec::from_iter(plan.chosen()).into_iter(), owner, |_| {})?;
+            let report = pass.check(&made).map(|()| pass.report(scene, &made, report, start))?;
+            let tiles = made.into_iter().map(|made| made.tile).filter(|tile| !tile.levels.is_empty());
+            match Vec::from_iter(tiles.map(Arc::unwrap_or_clone)) {
+                tiles if tiles.is_empty() && !is_part => Err(Error::NoSurface { place: scene.settings.origin.file() }),
+                tiles => Ok(Baked { tiles, format: recipe.format.clone(), report }),
+            }
+        })
     }
 
     /// Bakes into a folder, with a .glb for each tile and a `manifest.json`. No finished tile stays in memory.
@@ -154,57 +126,43 @@ impl<'a> Job<'a> {
 
     /// Like [`merge`](crate::merge), for parts that this very job has baked. It then finishes their [tree](Self::tree).
     pub fn merge(self, parts: impl IntoIterator<Item = impl AsRef<Path>>, folder: impl AsRef<Path>) -> Result<Report> {
-        let (parts, whole) = (Vec::from_iter(parts), Scope { memory: self.scope.memory, ..Scope::default() });
-        Self { scope: whole, ..self }.write(folder.as_ref(), &Vec::from_iter(parts.iter().map(AsRef::as_ref)))
+        let (parts, whole) = (Vec::from_iter(parts), |part: Scope| Scope { memory: part.memory, ..Scope::default() });
+        self.scoped(whole).write(folder.as_ref(), &Vec::from_iter(parts.iter().map(AsRef::as_ref)))
     }
 
-    fn write(mut self, folder: &Path, shards: &[&Path]) -> Result<Report> {
-        let (start, recipe, plan) = self.prepare()?;
-        let keys = Keys::new(&recipe, self.baker.adapter());
-        let mut report = Report::prepared(self.scene, self.baker.adapter(), start, plan.warnings.clone());
-        let tiles = stream::write((folder, shards, self.tree), (&recipe, &keys, &plan), self.owner, &mut report)?;
-        Ok(report.finished(self.scene, &recipe, &tiles, start))
+    /// Starts a bake that follows edits to a copy of the scene. It has its own cache, progress and cancelling.
+    pub fn live(self) -> Result<Live> {
+        self.check_in_memory()?;
+        Live::start(self.baker.clone(), self.order, Edits::new(self.scene.clone()), Cache::new(), None)
     }
 
-    fn prepare(&mut self) -> Result<(Instant, Recipe, Plan)> {
-        let start = Instant::now();
-        self.scope.validate()?;
-        self.export =
-            self.tree.map_or(Ok(self.export.clone()), |tree| tree.export(&self.export, &self.scene.export))?;
-        self.cache.iter().for_each(|cache| cache.memo.turn());
+    /// Like [`live`](Self::live), with the edits that [`Live::save`] wrote. The scene must be the one that those began with.
+    ///
+    /// Their tiles are baked again only if the cache beside them is missing, damaged or out of date.
+    pub fn live_from(self, save: impl AsRef<Path>) -> Result<Live> {
+        self.check_in_memory()?;
+        let edits = Edits::read(self.scene.clone(), save.as_ref())?;
+        Live::start(self.baker.clone(), self.order, edits, Cache::load(&cache_of(save.as_ref())), None)
+    }
+
+    /// Like [`live`](Self::live), but keeps a [folder of tiles](Self::write_tiles) up to date. Its updates have only a report.
+    pub fn live_tiles(self, folder: impl AsRef<Path>) -> Result<Live> {
+        let edits = Edits::new(self.scene.clone());
+        Live::start(self.baker.clone(), self.order, edits, Cache::new(), Some(folder.as_ref().into()))
+    }
+
+    fn write(self, folder: &Path, shards: &[&Path]) -> Result<Report> {
         let memo = self.cache.as_ref().map(|cache| &cache.memo);
-        let fitted = self.scene.settings.triangles.map(|budget| self.within_budget(budget, memo)).transpose()?;
-        let scene = fitted.as_ref().unwrap_or(self.scene);
-        let leaves = self.tree.map(|_| scene.clone().lods(1));
-        let mut recipe = Recipe::new(self.baker, leaves.as_ref().unwrap_or(scene), &self.export, memo)?;
-        recipe.format.is_tree = self.tree.is_some();
-        let scope = &self.scope;
-        let plan = recipe.field.pool.install(|| Plan::new(&recipe, scope))?;
-        Ok((start, recipe, plan))
+        self.order.attempt(self.baker, self.scene, memo, self.owner, |it, owner| it.write(folder, shards, owner))
     }
 
-    /// The scene with the tolerance that its budget allows. That is of the whole world, so all shards find the same.
-    fn within_budget(&self, budget: usize, memo: Option<&Memo>) -> Result<Scene> {
-        let lattice = Lattice::new(&Settled::new(self.scene, memo)?.scene)?;
-        let (given, whole) = (lattice.tolerances[0], Scope { memory: self.scope.memory, ..Scope::default() });
-        let with =
-            |finest: f32| self.scene.clone().tolerances(lattice.tolerances.iter().map(|it| finest * (it / given)));
-        let bake = |tolerance| {
-            let recipe = Recipe::new(self.baker, &with(tolerance).lods(1), &self.export, memo)?;
-            let plan = recipe.field.pool.install(|| Plan::new(&recipe, &whole))?;
-            let owner = Owner { on_progress: Box::new(|_| {}), is_cancelled: Box::new(&*self.owner.is_cancelled) };
-            let each = |site: Site, crew: &Crew<'_>| recipe.try_out(site.region, crew);
-            let tiles = owner.share_out(&recipe.field.pool, &plan.sites, plan.tiles_at_once, each)?;
-            let (triangles, error) = tiles.iter().fold((0, 0.0), |all, tile| (all.0 + tile.0, tile.1.max(all.1)));
-            Ok(Trial { tolerance, triangles, error })
-        };
-        match budget::search(budget, given, lattice.useful_tolerances(), bake)? {
-            Trial { tolerance, triangles, .. } if triangles <= budget => Ok(with(tolerance)),
-            Trial { triangles, .. } => Err(lattice.origin.key("triangles").invalid(format!(
-                "no tolerance brings level 0 under {budget} `triangles`: its pieces, holes and seams keep {triangles}. \
-                 Allow more, or use a larger `tile` or `voxel`"
-            ))),
-        }
+    fn check_in_memory(&self) -> Result<()> {
+        self.order.tree.map_or(Ok(()), |_| Err(Place::default().invalid("a tree is baked into a folder of tiles")))
+    }
+
+    fn scoped(mut self, change: impl FnOnce(Scope) -> Scope) -> Self {
+        self.order.scope = change(self.order.scope);
+        self
     }
 }
 
@@ -212,25 +170,4 @@ impl fmt::Debug for Job<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Job").field("baker", self.baker).finish_non_exhaustive()
     }
-}
-
-/// A tile that is reused has taken no time.
-fn reuse_or_make(
-    site: Site,
-    keys: &Keys<'_>,
-    kept: &Mutex<&mut BTreeMap<[i32; 3], Kept>>,
-    crew: &Crew<'_>,
-) -> Result<Made> {
-    let (index, kept) = (site.index.to_array(), || kept.lock().unwrap_or_else(PoisonError::into_inner));
-    // Each lock is a statement of its own, so that none is held while a key is worked out.
-    let stamp = kept().get(&index).map(|earlier| earlier.stamp);
-    let holds = stamp.is_some_and(|stamp| keys.still_holds(&stamp, site.region));
-    let earlier = kept().get(&index).filter(|_| holds).cloned();
-    if let Some(Kept { tile, seam_sum, .. }) = earlier {
-        crew.advance(1.0);
-        return Ok(Made { tile, seam_sum, times: Vec::new() });
-    }
-    let (stamp, made) = keys.make(site.index, site.region, crew)?;
-    kept().insert(index, Kept { stamp, tile: made.tile.clone(), seam_sum: made.seam_sum });
-    Ok(made)
 }

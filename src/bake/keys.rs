@@ -7,7 +7,6 @@ use glam::{IVec3, Vec3};
 
 use super::recipe::{Made, Recipe};
 use super::sight::Sight;
-use crate::backend::Adapter;
 use crate::digest::Digest;
 use crate::error::Result;
 use crate::export::{Format, Stamp};
@@ -25,7 +24,8 @@ pub(super) struct Keys<'a> {
 }
 
 impl<'a> Keys<'a> {
-    pub fn new(recipe: &'a Recipe, adapter: &Adapter) -> Self {
+    pub fn new(recipe: &'a Recipe) -> Self {
+        let adapter = &recipe.field.adapter;
         let (program, Format { export, step, materials, is_tiled, is_tree, daylight: _ }) =
             (&recipe.field.program, &recipe.format);
         let (lattice, is_cpu) = (&program.lattice, adapter.api == "cpu");
@@ -34,7 +34,7 @@ impl<'a> Keys<'a> {
         let evaluator =
             format!("dunebake {} ({}) on {device}", env!("CARGO_PKG_VERSION"), env!("DUNEBAKE_SOURCE_HASH"));
         let materials =
-            Vec::from_iter(materials.iter().map(|(name, material)| (name, material.as_ref().map(material_digest))));
+            Vec::from_iter(materials.iter().map(|(name, material)| (name, material.as_ref().map(Material::digest))));
         let materials = (
             materials,
             export.name.is_some() && *is_tiled,
@@ -42,7 +42,7 @@ impl<'a> Keys<'a> {
             program.has_paint,
             lattice.triangles.is_some(),
         );
-        let caps = lattice.is_capped.then_some(lattice.bounds);
+        let caps = lattice.is_capped.then_some(lattice.bounds.map(<[f32; 3]>::from));
         let settings = (
             lattice.voxel,
             &lattice.tolerances,
@@ -50,7 +50,7 @@ impl<'a> Keys<'a> {
             lattice.grain,
             caps,
             program.look.roam,
-            export,
+            export.digest(),
             (step, is_tree),
             materials,
         );
@@ -65,9 +65,9 @@ impl<'a> Keys<'a> {
         let lattice = &self.recipe.field.program.lattice;
         Digest::of((
             self.settings,
-            lattice.region,
-            lattice.walls,
-            lattice.tile_size,
+            [lattice.region.first, lattice.region.last].map(<[i32; 3]>::from),
+            lattice.walls.map(<[f32; 3]>::from),
+            lattice.tile_size.to_array(),
             self.recipe.field.program.digest(),
         ))
     }
@@ -102,13 +102,7 @@ impl<'a> Keys<'a> {
         let tile = [region.first, region.last].map(|corner| lattice.point(corner));
 
         let influences = program.digest_within([corners[0] - lattice.voxel, corners[1] + lattice.voxel], level);
-        Digest::of((self.shared, region, tile, seams, corners, walls, level, influences))
+        let (cells, boxes) = ([region.first, region.last], [tile, corners].map(|it| it.map(<[f32; 3]>::from)));
+        Digest::of((self.shared, cells.map(<[i32; 3]>::from), boxes, seams, walls, level, influences))
     }
-}
-
-/// Goes by what its maps hold, wherever they are.
-fn material_digest(material: &Material) -> Digest {
-    let finest = material.maps.each_ref().map(|map| map.as_ref()?.levels.first());
-    let maps = finest.map(|level| level.map(|level| (level.columns, Digest::of_values(&level.texels))));
-    Digest::of((Material { maps: Default::default(), ..material.clone() }, maps))
 }

@@ -10,6 +10,7 @@ use crate::mesh::{self, Survey};
 
 /// The largest of this many tiles stands for all, when their memory is estimated.
 const SURVEYED_TILES: usize = 8;
+pub(super) const ASTRAY: &str = "the region lies outside the bounds";
 
 /// The part of a world that a job is for, and the memory that it may use.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,10 +33,16 @@ pub(super) struct Plan {
     /// Every tile of the world that may have surface.
     pub sites: Vec<Site>,
     pub tiles_at_once: usize,
+    /// Whether the region meets no tile at all.
+    pub is_astray: bool,
     pub warnings: Vec<Warning>,
 }
 
 impl Scope {
+    pub fn is_part(&self) -> bool {
+        self.region.is_some() || self.shard.is_some()
+    }
+
     pub fn validate(&self) -> Result<()> {
         match *self {
             Self { shard: Some([number, count]), .. } if !(1..=count).contains(&number) => {
@@ -72,14 +79,14 @@ impl Plan {
             Some([_, count]) => tree::blocks(lattice, count).into_iter().zip(lattice.tiles()).map(site).collect(),
             None => (0..).zip(lattice.tiles()).map(site).collect(),
         };
-        if scope.shard.is_none() && !sites.iter().any(|site| site.is_chosen) {
-            return Err(lattice.origin.key("bounds").invalid("the region lies outside the bounds"));
-        }
+        let is_astray = scope.shard.is_none() && !sites.iter().any(|site| site.is_chosen);
         let regions: Vec<Region> = sites.iter().map(|site| site.region).collect();
         let mut verdicts = mesh::may_have_surface(lattice, evaluator, &regions)?.into_iter();
         sites.retain(|_| verdicts.next() == Some(true));
 
-        let mut plan = Self { sites, tiles_at_once: usize::MAX, warnings: recipe.warnings.clone() };
+        let mut plan = Self { sites, tiles_at_once: usize::MAX, is_astray, warnings: recipe.warnings.clone() };
+        plan.warnings
+            .extend(is_astray.then(|| Warning { place: lattice.origin.key("bounds"), message: ASTRAY.into() }));
         if !Survey::is_needless(lattice) {
             let share = plan.chosen().count() as f64 / plan.sites.len().max(1) as f64;
             Survey::new(lattice, evaluator)?.share(share).check_limits(lattice, program.is_bounded)?;

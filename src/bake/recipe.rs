@@ -34,7 +34,7 @@ pub(super) struct Recipe {
 
 pub(super) struct Made {
     /// It has no levels if it has no surface.
-    pub tile: Tile,
+    pub tile: Arc<Tile>,
     /// Over tiles whose seams match, these add up to zero.
     pub seam_sum: Wrapping<u64>,
     pub times: Vec<(&'static str, Duration)>,
@@ -122,7 +122,7 @@ impl Recipe {
             levels.iter_mut().chain(&mut collider).for_each(|mesh| *mesh = mesh.in_compressible_order());
         }
         let lineage = self.format.is_tree.then_some(Lineage { heritage, parent: None });
-        Ok(Made { tile: Tile { index: index.into(), levels, collider, lineage }, seam_sum, times })
+        Ok(Made { tile: Arc::new(Tile { index: index.into(), levels, collider, lineage }), seam_sum, times })
     }
 
     /// Two depths of a tree are one level, since a level has four times the tolerance of the one before.
@@ -141,7 +141,7 @@ impl Recipe {
             mesh::parent(&lattice, program, family, &evaluator, watcher)?;
         let (levels, lineage) =
             (levels.iter().map(|mesh| mesh.in_compressible_order()).collect(), Lineage { heritage, parent: None });
-        let tile = Tile { index: seat.index, levels, collider: None, lineage: Some(lineage) };
+        let tile = Arc::new(Tile { index: seat.index, levels, collider: None, lineage: Some(lineage) });
         Ok(Made { tile, seam_sum, times: Stage::NAMES.into_iter().zip(times).collect() })
     }
 

@@ -9,6 +9,7 @@ use super::tally::Tally;
 use crate::backend::{Ball, Brick, Evaluator, Inspect, Job, Kernel, Paint, Probe, Project, Root, Stack, Trace};
 use crate::error::Result;
 use crate::field::Lattice;
+use crate::lock;
 
 const NOTHING: Seen = ([Vec3::INFINITY, Vec3::NEG_INFINITY], 0.0);
 
@@ -52,7 +53,7 @@ impl Sight {
     fn add(&self, sights: impl Iterator<Item = Seen>) {
         let join = |([low, high], a): Seen, ([min, max], b): Seen| ([low.min(min), high.max(max)], a.max(b));
         let all = sights.fold(NOTHING, join);
-        let mut seen = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut seen = lock(&self.0);
         *seen = join(*seen, all);
     }
 }

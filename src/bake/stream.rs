@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::crew::Owner;
 use super::keys::Keys;
-use super::plan::{Plan, Site};
+use super::plan::{ASTRAY, Plan, Site};
 use super::recipe::{Made, Recipe};
 use super::{Report, Tree, tree};
 use crate::error::{Error, Result};
@@ -25,6 +25,9 @@ pub(super) fn write(
     report: &mut Report,
 ) -> Result<Vec<Figures>> {
     let (pool, lattice) = (&recipe.field.pool, &recipe.field.program.lattice);
+    if plan.is_astray {
+        return Err(lattice.origin.key("bounds").invalid(ASTRAY));
+    }
     let sites: BTreeMap<[i32; 3], Site> = plan.sites.iter().map(|&site| (site.index.into(), site)).collect();
     let header = Header::new(keys.scene(), &keys.evaluator, lattice, &recipe.format, sites.len());
     let (kit, writer) = (Kit::new(&recipe.format, None)?, report.writer.clone());
@@ -47,7 +50,7 @@ pub(super) fn write(
     let to_bake = Vec::from_iter(to_write.iter().filter_map(|index| sites.get(index).copied()));
 
     let share = if tree.is_some() { LEAVES_SHARE } else { 1.0 };
-    let baked = owner.part([0.0, share]).share_out(pool, &to_bake, plan.tiles_at_once, |site, crew| {
+    let baked = owner.part([0.0, share]).share_out(pool, to_bake.into_iter(), plan.tiles_at_once, |site, crew| {
         let (stamp, Made { tile, seam_sum, times }) = keys.make(site.index, site.region, crew)?;
         set.add_tile(&tile, stamp, seam_sum, &recipe.format).map(|()| times)
     });

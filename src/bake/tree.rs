@@ -130,7 +130,7 @@ pub(super) fn grow(
         let sites = Vec::from_iter(families.keys().filter_map(site));
         // Each depth takes about as long as all that follow it.
         let shares = [depth - 1, depth].map(|depth| 1.0 - 0.5_f32.powi(depth as i32));
-        let made = owner.part(shares).share_out(pool, &sites, plan.tiles_at_once, |site, crew| {
+        let made = owner.part(shares).share_out(pool, sites.into_iter(), plan.tiles_at_once, |site, crew| {
             let seat = Seat { depth, index: site.index.into(), tolerance, children: &families[&site.index.to_array()] };
             if let Some(kept) = store.find(seat, |stamp| keys.still_holds(stamp, site.region))? {
                 return Ok((kept, Vec::new()));
@@ -138,7 +138,7 @@ pub(super) fn grow(
             let children = seat.children.iter().map(|child| store.read(child)).collect::<Result<_>>()?;
             let (stamp, made) =
                 keys.stamped(site.region, |sight| recipe.make_parent(seat, (site.region, children), crew, sight))?;
-            Ok((store.add(seat, made.tile, stamp, &recipe.format)?, made.times))
+            Ok((store.add(seat, std::sync::Arc::unwrap_or_clone(made.tile), stamp, &recipe.format)?, made.times))
         })?;
 
         let mut nodes = BTreeMap::new();

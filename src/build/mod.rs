@@ -28,12 +28,13 @@ mod stamp;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use self::stamp::Stamp;
 use crate::digest::Digest;
 use crate::error::{Error, Place, Result};
 use crate::export::files_of_set;
+use crate::lock;
 use crate::output::{Writer, marks, named};
 use crate::{Backend, Baker, Cache, Export, Report, Scene, Warning};
 
@@ -167,7 +168,7 @@ impl Bake {
         let ending = if self.is_tile_set { "" } else { "glb" };
         let output = folder.join(self.scene.file_name().unwrap_or_default()).with_extension(ending);
 
-        let mut scenes = SCENES_BY_OUTPUT.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut scenes = lock(&SCENES_BY_OUTPUT);
         match scenes.entry(output.clone()).or_insert_with(|| self.scene.clone()) {
             first if *first == self.scene => Ok(output),
             first => Err(refuse(format!(
@@ -181,7 +182,10 @@ impl Bake {
 
 /// It is as large as the bake, so it stays out of a folder of assets where it can.
 fn cache_file(output: &Path) -> PathBuf {
-    let name =
-        format!(".{}.{:.8}.cache", output.file_name().unwrap_or_default().display(), Digest::of(output).to_string());
+    let name = format!(
+        ".{}.{:.8}.cache",
+        output.file_name().unwrap_or_default().display(),
+        Digest::of_bytes(output.as_os_str().as_encoded_bytes()).to_string()
+    );
     cargo::out_dir().map_or_else(|| output.with_file_name(&name), |folder| folder.join(&name))
 }

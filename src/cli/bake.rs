@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use dunebake::{Baked, Baker, Cache, Engine, Error, Export, Job, LevelReport, Report, Scene, Writer};
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use dunebake::{Baked, Baker, Engine, Error, Export, Job, LevelReport, Progress, Report, Scene, Writer};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::args::BakeArgs;
 use crate::target::{Target, check_name};
@@ -39,51 +39,43 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
     reserve(scene.as_ref().map(Writer::new).unwrap_or_default(), args, &output)?;
     let baker = baker?;
 
-    let Some(scene) = scene else {
-        let mut cache = Cache::new();
-        watch::run(&args.scene, |scene, files| {
-            reserve(Writer::new(scene), args, &output)?;
-            once(baker.clone(), scene, Some(&mut cache), args, &output, Instant::now(), || files.is_outdated())
-        });
-        return Ok(());
-    };
-    once(baker, &scene, None, args, &output, start, || false)
-}
-
-fn once(
-    baker: Baker,
-    scene: &Scene,
-    cache: Option<&mut Cache>,
-    args: &BakeArgs,
-    target: &Target,
-    start: Instant,
-    is_stale: impl Fn() -> bool + Sync,
-) -> Result<(), Failure> {
-    let (job, started) = (args.world.shape(baker.job(scene).export(args.export.export())), start.elapsed());
-    let (job, output) = (cache.into_iter().fold(job, Job::cache), target.path.as_path());
-    let mut report = if is_tile_set(output) {
-        let report = with_bar(job, &is_stale, |job| job.write_tiles(output))?;
-        if args.world.is_part_of_tree() && report.missing > 0 {
-            shards::note(args, output)?;
-        }
-        report
+    let Some(scene) = scene else { return watch::run(&baker, args, &output) };
+    let (job, started) = (args.job(&baker, &scene), start.elapsed());
+    let mut report = if is_tile_set(&output.path) {
+        with_bar(job, |job| job.write_tiles(&output.path))?
     } else {
-        let baked = with_bar(job, &is_stale, |job| job.run())?;
-        // A file may have appeared in the meantime.
-        target.reserve(&mut Writer::new(scene))?;
-        let (mut report, meshed) = (baked.report().clone(), Instant::now());
-        let written = std::thread::scope(|scope| {
+        let baked = with_bar(job, |job| job.run())?;
+        std::thread::scope(|scope| {
             // Closing a GPU takes about as long as writing the file.
             scope.spawn(move || drop(baker));
-            baked.write(output)
-        });
-        report.warnings.extend(written?);
-        report.stages.insert("write".into(), meshed.elapsed().as_secs_f64());
-        report
+            write(&baked, &scene, &output)
+        })?
     };
-    report.seconds = start.elapsed().as_secs_f64();
     report.stages.insert("device".into(), started.as_secs_f64());
-    summarise(&report, output);
+    conclude(report, args, &output, start)
+}
+
+impl BakeArgs {
+    pub fn job<'a>(&self, baker: &'a Baker, scene: &'a Scene) -> Job<'a> {
+        self.world.shape(baker.job(scene).export(self.export.export()))
+    }
+}
+
+pub fn write(baked: &Baked, scene: &Scene, target: &Target) -> Result<Report, Failure> {
+    // A file may have appeared in the meantime.
+    target.reserve(&mut Writer::new(scene))?;
+    let (mut report, start) = (baked.report().clone(), Instant::now());
+    report.warnings.extend(baked.write(&target.path).inspect_err(|_| warn(&report))?);
+    report.stages.insert("write".into(), start.elapsed().as_secs_f64());
+    Ok(report)
+}
+
+pub fn conclude(mut report: Report, args: &BakeArgs, target: &Target, start: Instant) -> Result<(), Failure> {
+    if args.world.is_part_of_tree() && report.missing > 0 {
+        shards::note(args, &target.path)?;
+    }
+    report.seconds = start.elapsed().as_secs_f64();
+    summarise(&report, &target.path);
     if report.levels.len() > 1 && report.engine == Engine::Plain {
         say("note: the coarser levels hang on MSFT_lod. Godot and Blender drop them, or draw all levels at once: \
              choose an --engine");
@@ -92,7 +84,7 @@ fn once(
 }
 
 /// A name that ends in a slash, or a folder that is there and is not named like a file.
-fn is_tile_set(path: &Path) -> bool {
+pub fn is_tile_set(path: &Path) -> bool {
     path.to_string_lossy().ends_with(std::path::is_separator) || (path.is_dir() && path.extension().is_none())
 }
 
@@ -104,7 +96,7 @@ fn check_output(path: &Path) -> Result<(), Failure> {
 }
 
 /// A tile set checks its own files as it opens, but does not know of the report.
-fn reserve(mut writer: Writer, args: &BakeArgs, output: &Target) -> Result<(), Failure> {
+pub fn reserve(mut writer: Writer, args: &BakeArgs, output: &Target) -> Result<(), Failure> {
     if is_tile_set(&output.path) {
         writer.reserve(output.path.join("manifest.json"))?;
     } else {
@@ -116,7 +108,7 @@ fn reserve(mut writer: Writer, args: &BakeArgs, output: &Target) -> Result<(), F
 #[cfg_attr(not(feature = "preview"), allow(dead_code))]
 pub fn bake(baker: &Baker, scene: &Scene, export: Export) -> Result<Baked, Error> {
     catch_interrupt();
-    with_bar(baker.job(scene).export(export), &|| false, |job| job.run())
+    with_bar(baker.job(scene).export(export), |job| job.run())
 }
 
 /// The first Ctrl-C lets the bake end itself, so that it keeps its finished tiles and leaves no temporary file. Some
@@ -135,19 +127,24 @@ fn catch_interrupt() {
     });
 }
 
-/// Runs a job with a progress bar, until Ctrl-C or until it is stale.
-pub fn with_bar<T>(
-    job: Job<'_>,
-    is_stale: &(impl Fn() -> bool + Sync),
-    run: impl FnOnce(Job<'_>) -> Result<T, Error>,
-) -> Result<T, Error> {
+/// Runs a job with a progress bar, until Ctrl-C.
+pub fn with_bar<T>(job: Job<'_>, run: impl FnOnce(Job<'_>) -> Result<T, Error>) -> Result<T, Error> {
+    let bar = bar();
+    let job = job.on_progress(|progress| advance(&bar, progress));
+    let outcome = run(job.cancel_when(|| IS_INTERRUPTED.load(Ordering::Relaxed)));
+    check_interrupt().and(outcome)
+}
+
+/// It is cleared when it is dropped.
+pub fn bar() -> ProgressBar {
     let style = ProgressStyle::with_template("baking {wide_bar} {percent:>3}% {elapsed}");
     let bar = ProgressBar::new(BAR_STEPS).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.tick();
-    let job = job.on_progress(|progress| bar.set_position((progress.fraction * BAR_STEPS as f32) as u64));
-    let outcome = run(job.cancel_when(|| IS_INTERRUPTED.load(Ordering::Relaxed) || is_stale()));
-    bar.finish_and_clear();
-    check_interrupt().and(outcome)
+    bar.with_finish(ProgressFinish::AndClear)
+}
+
+pub fn advance(bar: &ProgressBar, progress: Progress) {
+    bar.set_position((progress.fraction * BAR_STEPS as f32) as u64);
 }
 
 /// Once a bake has begun, Ctrl-C leaves word here.
@@ -155,8 +152,12 @@ pub fn check_interrupt() -> Result<(), Error> {
     if IS_INTERRUPTED.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
 }
 
-fn summarise(report: &Report, output: &Path) {
+fn warn(report: &Report) {
     report.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+}
+
+fn summarise(report: &Report, output: &Path) {
+    warn(report);
     let Report { adapter, seconds, .. } = report;
     let unchanged = if report.reused > 0 { format!(", {} unchanged,", report.reused) } else { String::new() };
     let tiles = counted(report.tiles, "tile");

@@ -61,8 +61,7 @@ pub fn merge(MergeArgs { shards, output, scene }: &MergeArgs) -> Result<(), Fail
         Some((usual, mut args)) => {
             args.scene.path = scene.clone().unwrap_or(usual);
             let (scene, baker) = (args.scene.scene()?, args.scene.baker()?);
-            let job = args.world.shape(baker.job(&scene).export(args.export.export()));
-            bake::with_bar(job, &|| false, |job| job.merge(shards, output))?.warnings
+            bake::with_bar(args.job(&baker, &scene), |job| job.merge(shards, output))?.warnings
         }
         None => dunebake::merge(shards, output)?,
     };

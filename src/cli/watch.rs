@@ -1,71 +1,103 @@
 //! `dunebake bake --watch`.
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::path::PathBuf;
+use std::thread;
+use std::time::{Duration, Instant};
 
-use dunebake::{Error, Scene};
+use dunebake::{Baker, Error, Live, Scene, Update, Watch, Writer};
+use indicatif::ProgressBar;
 
 use crate::Failure;
-use crate::args::SceneArgs;
-use crate::bake::check_interrupt;
+use crate::args::BakeArgs;
+use crate::bake::{self, check_interrupt};
+use crate::target::Target;
 use crate::words::say;
 
-/// Files are looked at this often. That works on any file system, and however an editor saves.
+/// Between two looks at Ctrl-C and at the progress. A save or a finished bake ends the wait at once.
 const PERIOD: Duration = Duration::from_millis(100);
 
-/// Some files, as they were at one moment.
-pub struct Snapshot(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
-
-impl Snapshot {
-    fn of<'a>(files: impl IntoIterator<Item = &'a Path>) -> Self {
-        Self(files.into_iter().map(|file| (file.to_owned(), state(file))).collect())
-    }
-
-    fn files(&self) -> impl Iterator<Item = &Path> {
-        self.0.iter().map(|(file, _)| file.as_path())
-    }
-
-    pub fn is_outdated(&self) -> bool {
-        self.0.iter().any(|(file, then)| state(file) != *then)
-    }
-}
-
-fn state(file: &Path) -> Option<(SystemTime, u64)> {
-    file.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())))
+struct Watcher<'a> {
+    baker: &'a Baker,
+    args: &'a BakeArgs,
+    target: &'a Target,
+    watch: Watch,
+    /// All that any version of the scene has named, since a broken one may not name them all.
+    files: Vec<PathBuf>,
+    /// From the first scene that could be read.
+    live: Option<Live>,
+    /// When the save was noticed that is being baked.
+    baking: Option<(Instant, ProgressBar)>,
 }
 
 /// Bakes until Ctrl-C. A failure is shown, and the next save is waited for.
-pub fn run(args: &SceneArgs, mut bake: impl FnMut(&Scene, &Snapshot) -> Result<(), Failure>) {
-    let mut known = Snapshot::of([args.path.as_path()]);
+pub fn run(baker: &Baker, args: &BakeArgs, target: &Target) -> Result<(), Failure> {
+    let (watch, files) = (Watch::new(waker())?, vec![args.scene.path.clone()]);
+    let (mut it, mut is_first) = (Watcher { baker, args, target, watch, files, live: None, baking: None }, true);
     while check_interrupt().is_ok() {
-        // The files are noted before they are read, so that no save is missed. So new ones are read twice.
-        let scene = args.scene();
-        let named = scene.as_ref().map_or_else(|error| blamed(error).into_iter().collect(), Scene::files);
-        if named.iter().any(|&file| !known.files().any(|known| known == file)) {
-            known = Snapshot::of(known.files().chain(named));
-            continue;
+        let is_due = it.watch.has_changed() | std::mem::take(&mut is_first);
+        if let Err(failure) = if is_due { it.order() } else { Ok(()) }.and_then(|()| it.collect()) {
+            it.baking = None;
+            it.live.iter_mut().for_each(Live::pause);
+            say(format_args!("error: {failure}"));
         }
-        match scene.map_err(Failure::from).and_then(|scene| bake(&scene, &known)) {
-            Ok(()) => say("watching for changes: Ctrl-C ends it"),
-            Err(Failure::Library(Error::Cancelled)) => {}
-            Err(failure) => say(format_args!("error: {failure}")),
-        }
-        while !known.is_outdated() && check_interrupt().is_ok() {
-            std::thread::sleep(PERIOD);
-        }
-        // An editor may save in several steps.
-        while known.is_outdated() && check_interrupt().is_ok() {
-            known = Snapshot::of(known.files());
-            std::thread::sleep(PERIOD);
-        }
+        thread::park_timeout(PERIOD);
     }
+    Ok(())
 }
 
-/// The file whose repair would get a scene further.
-fn blamed(error: &Error) -> Option<&Path> {
-    match error {
-        Error::Read { path, .. } => Some(path),
-        Error::Invalid { place, .. } | Error::TooLarge { place, .. } => place.file.as_deref(),
-        _ => None,
+fn waker() -> impl Fn() + Send + Sync {
+    let main = thread::current();
+    move || main.unpark()
+}
+
+impl Watcher<'_> {
+    fn order(&mut self) -> Result<(), Failure> {
+        let (start, scene) = (Instant::now(), self.read()?);
+        bake::reserve(Writer::new(&scene), self.args, self.target)?;
+        match &mut self.live {
+            Some(live) => live.set_scene(scene),
+            None => {
+                let (job, output) = (self.args.job(self.baker, &scene), &self.target.path);
+                let live = if bake::is_tile_set(output) { job.live_tiles(output) } else { job.live() };
+                self.live.insert(live?).on_update(waker());
+            }
+        }
+        self.baking = None;
+        self.baking = Some((start, bake::bar()));
+        Ok(())
+    }
+
+    /// Files are watched before they are read, so that no save is missed. So new ones are read twice.
+    fn read(&mut self) -> Result<Scene, Error> {
+        self.watch.follow(&self.files);
+        loop {
+            let scene = self.args.scene.scene();
+            let named = scene.as_ref().map_or_else(|error| Vec::from_iter(error.file()), Scene::files);
+            let new = Vec::from_iter(named.into_iter().map(PathBuf::from).filter(|file| !self.files.contains(file)));
+            self.files.extend(new);
+            if !self.watch.follow(&self.files) {
+                return scene;
+            }
+        }
+    }
+
+    /// Only a bake's last word counts, and only if no save has come since.
+    fn collect(&mut self) -> Result<(), Failure> {
+        let Some((live, (start, bar))) = self.live.as_mut().zip(self.baking.clone()) else { return Ok(()) };
+        if let Some(progress) = live.progress() {
+            bake::advance(&bar, progress);
+            return Ok(());
+        }
+        let last = std::iter::from_fn(|| live.poll().transpose()).last();
+        self.baking = None;
+        bar.finish_and_clear();
+        let Some(update @ Update { report: Some(report), .. }) = &last.transpose()? else { return Ok(()) };
+        let report = match update.baked() {
+            Some(baked) => bake::write(&baked, live.scene(), self.target)?,
+            None => report.clone(),
+        };
+        bake::conclude(report, self.args, self.target, start)?;
+        say("watching for changes: Ctrl-C ends it");
+        Ok(())
     }
 }

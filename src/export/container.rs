@@ -18,6 +18,11 @@ pub(crate) fn write_glb(writer: &Writer, path: &Path, tiles: &[Tile], format: &F
     writer.replace(path, named, glb(path, tiles, format)?)
 }
 
+pub(crate) fn glb_bytes(tiles: &[Tile], format: &Format) -> Result<Vec<u8>> {
+    let (name, mut bytes) = (Path::new("the .glb"), Vec::new());
+    glb(name, tiles, format)?(&mut bytes).map_err(Error::writing(name)).map(|()| bytes)
+}
+
 /// What writes the file. The path is for messages.
 pub(super) fn glb<'a>(
     path: &Path,

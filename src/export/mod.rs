@@ -21,7 +21,7 @@ use std::path::Path;
 pub(crate) use arrays::colours;
 pub(crate) use arrays::mesh_bytes;
 pub(crate) use companions::{Kit, companions_of};
-pub(crate) use container::{MAX_BYTES, write_glb};
+pub(crate) use container::{MAX_BYTES, glb_bytes, write_glb};
 pub(crate) use profile::Dress;
 pub use tile_set::merge;
 pub(crate) use tile_set::merge_leaves;

@@ -136,6 +136,10 @@ impl Program {
         let Flattened { parts, heights, mut slope, gain } =
             flatten(scene, &mut forms, Allowance::of(purpose, lattice))?;
         let library = forms.library;
+        let is_shader = matches!(purpose, Purpose::Drawing | Purpose::Exporting);
+        if let Some(Shader { label, place, .. }) = library.shaders.iter().find(|it| is_shader && it.closure.is_some()) {
+            return Err(place.clone().invalid(format!("{label} is a closure, which no shader can call")));
+        }
         let mut sections =
             Vec::from_iter(parts.into_iter().enumerate().map(|(index, part)| Section::new(part, index == 0)));
         let [low, high] = lattice.walls.map(|wall| wall.as_dvec3());

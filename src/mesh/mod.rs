@@ -56,6 +56,7 @@ pub(crate) use self::parent::{Child, Heritage, parent};
 use self::patch::Limits;
 pub(crate) use self::slots::Bare;
 pub(crate) use self::survey::Survey;
+pub use self::texture::Textures;
 pub(crate) use self::texture::{Atlas, density, texture};
 use self::tile::Tile;
 use self::vertex::{edges, key};

@@ -3,6 +3,7 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
@@ -10,6 +11,10 @@ use crate::error::{Error, Result};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
+/// Between tries to replace a file that is held open, 2.5 s in all. An engine's import or a virus scan is mostly over by then,
+/// and with more a file that is read-only would seem to hang the bake.
+const FIRST_PAUSE: Duration = Duration::from_millis(10);
+const LAST_PAUSE: Duration = Duration::from_millis(1280);
 
 /// A file's new contents, synced beside it under a temporary name. They are deleted unless they are published.
 pub(crate) struct Draft<'a> {
@@ -35,7 +40,15 @@ impl<'a> Draft<'a> {
     }
 
     pub fn publish(self) -> Result<()> {
-        self.temporary.persist(self.target).map_err(|failure| Error::writing(self.path)(failure.error))
+        let (mut outcome, mut pause) = (self.temporary.persist(&self.target), FIRST_PAUSE);
+        while let Err(failure) = outcome {
+            if pause > LAST_PAUSE || !is_held_open(&failure.error) {
+                return Err(Error::writing(self.path)(failure.error));
+            }
+            std::thread::sleep(pause);
+            (outcome, pause) = (failure.path.persist(&self.target), 2 * pause);
+        }
+        Ok(())
     }
 
     /// Fails if a file has appeared in the meantime.
@@ -64,6 +77,11 @@ impl<'a> Draft<'a> {
         buffered.into_inner()?.sync_all().or_else(|error| if cannot_sync(&error) { Ok(()) } else { Err(error) })?;
         Ok(Self { path, target, temporary })
     }
+}
+
+/// Windows replaces no file that another program has open: access is denied, or its sharing or its lock violated.
+fn is_held_open(error: &io::Error) -> bool {
+    cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32 | 33))
 }
 
 /// Gives the drafts their names in turn, with no wait between them.

@@ -48,7 +48,7 @@ impl Renderer {
     /// Starts the adapter, and loads the field. That is enough for [`View::Raymarch`].
     pub fn new(scene: &Scene) -> Result<Self> {
         let gpu = Gpu::open()?;
-        Ok(Self { field: LoadedField::new(&gpu, scene, None)?, gpu, meshes: None, writer: Writer::new(scene) })
+        Ok(Self { field: LoadedField::new(&gpu, scene, None, false)?, gpu, meshes: None, writer: Writer::new(scene) })
     }
 
     /// Adds the mesh that the other views show.

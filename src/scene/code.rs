@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Kind, Shape, text};
+use super::{Closure, Input, Kind, Shape};
+use crate::digest::short_hash;
 use crate::error::{Place, Result};
 
 /// Of each file.
@@ -12,7 +13,7 @@ const MAX_BYTES: u64 = 1 << 20;
 /// Of a shader and all that it includes. The whole of a large library of snippets has a quarter of this.
 const MAX_BYTES_IN_ALL: usize = 8 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub(crate) enum Language {
     Wgsl,
     Glsl,
@@ -27,6 +28,8 @@ pub(crate) struct Code {
     /// By name, or as `name.member`.
     pub uniforms: BTreeMap<String, Vec<f64>>,
     pub lipschitz: Option<f32>,
+    /// It is called in place of the text.
+    pub closure: Option<Closure>,
 }
 
 #[derive(Debug)]
@@ -40,12 +43,10 @@ pub(crate) struct Text {
 
 impl Code {
     /// Of all that decides the function, which paths do not.
-    pub fn hash(&self) -> u128 {
-        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+    pub fn hash(&self) -> u64 {
         let texts = Vec::from_iter(self.texts.iter().map(|text| (&text.source, &text.includes)));
-        let uniforms = format!("{:?}", self.uniforms);
-        std::hash::Hash::hash(&(texts, self.language, &self.function, uniforms), &mut hasher);
-        hasher.digest128()
+        let closure = self.closure.as_ref().map(|closure| &closure.fingerprint);
+        short_hash((texts, self.language, &self.function, &self.uniforms, closure))
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {
@@ -70,7 +71,7 @@ impl Shape {
 
     /// [`wgsl`](Self::wgsl) or [`glsl`](Self::glsl) from a file, chosen by its extension.
     pub fn code_file(path: impl AsRef<Path>, lipschitz: Option<f32>) -> Result<Self> {
-        Self::read_code(path.as_ref(), lipschitz, Place::default())
+        Self::read_code(&Input::on_disk(path), lipschitz)
     }
 
     /// Names a shader's distance function, in place of `sdf` or `map`. Other shapes ignore it.
@@ -92,23 +93,23 @@ impl Shape {
     }
 
     fn code(texts: Vec<Text>, language: Language, lipschitz: Option<f32>) -> Self {
-        let (function, uniforms) = Default::default();
-        Self::new(Kind::Code(Code { texts: texts.into(), language, function, uniforms, lipschitz }))
+        let (function, uniforms, closure) = Default::default();
+        Self::new(Kind::Code(Code { texts: texts.into(), language, function, uniforms, lipschitz, closure }))
     }
 
-    pub(super) fn read_code(path: &Path, lipschitz: Option<f32>, named_at: Place) -> Result<Self> {
-        let language = match text::extension(path).as_str() {
+    pub(super) fn read_code(input: &Input, lipschitz: Option<f32>) -> Result<Self> {
+        let language = match input.extension().as_str() {
             "wgsl" => Language::Wgsl,
             "glsl" | "frag" | "fs" | "fsh" => Language::Glsl,
             "hlsl" | "hlsli" | "cginc" => {
-                return Err(named_at.invalid(
+                return Err(input.named_at.clone().invalid(
                     "HLSL cannot be read: save the function as .glsl, with vec3 for float3, mix for lerp and fract for frac",
                 ));
             }
-            _ => return Err(named_at.invalid(format!("{} must end in .wgsl, .glsl or .frag", path.display()))),
+            _ => return Err(input.invalid("must end in .wgsl, .glsl or .frag")),
         };
-        let own = Text::new(&text::read(path, MAX_BYTES, named_at)?, Some(path));
-        let texts = if language == Language::Glsl { with_includes(own, path)? } else { vec![own] };
+        let own = Text::new(&input.text(MAX_BYTES)?, Some(&input.path));
+        let texts = if language == Language::Glsl { with_includes(own, input)? } else { vec![own] };
         Ok(Self::code(texts, language, lipschitz))
     }
 }
@@ -124,19 +125,21 @@ impl Text {
 }
 
 /// A file is looked for beside the one that names it, and then beside the shader.
-fn with_includes(own: Text, path: &Path) -> Result<Vec<Text>> {
-    let mut known = BTreeMap::from_iter(path.canonicalize().map(|real| (real, 0)));
+fn with_includes(own: Text, shader: &Input) -> Result<Vec<Text>> {
+    let mut known = BTreeMap::from_iter(shader.identity().map(|real| (real, 0)));
     let (mut bytes, mut texts, mut next) = (own.source.len(), vec![own], 0);
     while let Some(Text { source, file: Some(includer), .. }) = texts.get(next) {
         let names = (1..).zip(source.lines()).filter_map(|(line, text)| Some((line, included_name(text)?.to_owned())));
         let includer = includer.clone();
         for (line, name) in Vec::from_iter(names) {
-            let beside = |file: &Path| Some(file.parent()?.join(name.replace('\\', "/")));
-            let mut found = [&includer, path].into_iter().filter_map(beside);
-            let Some((real, file)) = found.find_map(|file| Some((file.canonicalize().ok()?, file))) else { continue };
-            let (index, place) = (*known.entry(real).or_insert(texts.len()), Place::new(Some(&includer), Some(line)));
+            let place = Place::new(Some(&includer), Some(line));
+            let beside =
+                |file: &PathBuf| Some(shader.other(file.parent()?.join(name.replace('\\', "/")), place.clone()));
+            let mut found = [&includer, &shader.path].into_iter().filter_map(beside);
+            let Some((real, file)) = found.find_map(|file| Some((file.identity()?, file))) else { continue };
+            let index = *known.entry(real).or_insert(texts.len());
             if index == texts.len() {
-                texts.push(Text::new(&text::read(&file, MAX_BYTES, place.clone())?, Some(&file)));
+                texts.push(Text::new(&file.text(MAX_BYTES)?, Some(&file.path)));
                 bytes += texts[index].source.len();
             }
             if bytes > MAX_BYTES_IN_ALL {

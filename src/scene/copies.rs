@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 
-use super::{Origin, Scatter, Shape, list, text};
-use crate::error::{Place, Result, Warning};
+use super::{DATA_LIMIT, Input, Origin, Scatter, Shape, list};
+use crate::error::{Result, Warning};
 
 /// Where one copy of a shape stands. It is scaled, then rotated, then moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,10 +115,10 @@ impl Instance {
 }
 
 impl Listed {
-    pub fn read(path: &Path, named_at: Place) -> Result<Self> {
-        let list = list::COPIES.parse(&text::read(path, text::DATA_LIMIT, named_at)?, path)?;
+    pub fn read(input: &Input) -> Result<Self> {
+        let list = list::COPIES.parse(&input.text(DATA_LIMIT)?, &input.path)?;
         let placements = list.rows.into_iter().map(list::placement).collect();
-        Ok(Self { file: path.to_owned(), placements, warnings: list.warnings })
+        Ok(Self { file: input.path.clone(), placements, warnings: list.warnings })
     }
 }
 
@@ -169,7 +169,7 @@ impl Shape {
 
     /// [`copies`](Self::copies) from a CSV file with the columns x, y and z, and if wanted rx, ry, rz and scale.
     pub fn copies_file(self, path: impl AsRef<Path>) -> Result<Self> {
-        Ok(self.listed(Listed::read(path.as_ref(), Place::default())?))
+        Ok(self.listed(Listed::read(&Input::on_disk(path))?))
     }
 
     /// Spreads copies by chance, instead of listing them. They are [dropped](Self::dropped) unless that is turned off.

@@ -44,7 +44,7 @@ impl Engine {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub(crate) enum Collider {
     Absent,
     /// Level 0 itself.
@@ -54,7 +54,7 @@ pub(crate) enum Collider {
     Convex,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub(crate) enum Textures {
     Absent,
     /// A map's side at level 0.

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::{Kind, Origin, Scene, Shape, Texture, Zone, colour};
-use crate::error::{Place, Result};
+use super::{Input, Kind, Origin, Scene, Shape, Texture, Zone, colour};
+use crate::error::Result;
 
 /// That of a shape which names none.
 pub(crate) const DEFAULT: &str = "sand";
@@ -115,7 +115,7 @@ impl Material {
 
     /// Reads a map from a PNG, JPEG or EXR file. It is projected along the world's three axes.
     pub fn map_file(mut self, map: Map, path: impl AsRef<Path>) -> Result<Self> {
-        self.maps[map as usize] = Some(Texture::read(path.as_ref(), map, Place::default())?);
+        self.maps[map as usize] = Some(Texture::read(&Input::on_disk(path), map)?);
         Ok(self)
     }
 

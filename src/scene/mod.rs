@@ -3,15 +3,18 @@
 //! Both ways in give the same [`Scene`] and meet the same checks. A loaded scene remembers the
 //! line of each key, so that a later stage can still say where a value came from.
 
+mod closure;
 mod code;
 pub(crate) mod colour;
 mod copies;
 pub(crate) mod curve;
 mod drift;
 mod dunes;
+mod edits;
 mod export;
 mod hidden;
 mod image;
+pub(crate) mod input;
 mod kind;
 pub(crate) mod list;
 mod mandelbulb;
@@ -30,15 +33,17 @@ mod spelling;
 mod storm;
 mod swing;
 mod table;
-pub(crate) mod text;
 mod texture;
 mod trail;
 mod validate;
+mod values;
+mod write;
 mod zone;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub(crate) use closure::Closure;
 #[cfg(feature = "glsl")]
 pub(crate) use code::included_name;
 pub(crate) use code::{Code, Language};
@@ -46,8 +51,11 @@ pub(crate) use copies::{Copies, Instance, sine_and_cosine};
 pub use copies::{Landing, Placement};
 pub use drift::SandDrift;
 pub use dunes::Dunes;
+pub(crate) use edits::Edits;
+pub use edits::ShapeId;
 pub(crate) use export::{Collider, Textures};
 pub use export::{Engine, Export};
+use input::{DATA_LIMIT, Input, Volume};
 pub(crate) use kind::Kind;
 pub use mandelbulb::Mandelbulb;
 pub use material::{Map, Material};
@@ -156,9 +164,27 @@ impl Scene {
 
     /// Reads a scene file, and the lists, shaders and images that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let text = text::read(path, text::DATA_LIMIT, crate::Place::default())?;
-        read::scene(&text, Some(path), &read::Folder::of(Some(path)))?.shown()
+        Self::read(Input::on_disk(path))
+    }
+
+    /// Like [`load`](Self::load), among these names and their bytes, such as a game's packed assets. The disk is not touched.
+    ///
+    /// ```
+    /// let level = "[[shape]]\ntype = 'metaballs'\nfile = 'lists/pile.csv'";
+    /// let files = [("maps/level.toml", level), ("maps/lists/pile.csv", "x,y,z,radius\n0,0,0,1")];
+    /// let scene = dunebake::Scene::from_memory("maps/level.toml", files)?;
+    /// # Ok::<(), dunebake::Error>(())
+    /// ```
+    pub fn from_memory(
+        path: impl AsRef<Path>,
+        files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,
+    ) -> Result<Self> {
+        Self::read(Input { volume: Volume::of(files), ..Input::on_disk(path) })
+    }
+
+    fn read(input: Input) -> Result<Self> {
+        let (text, path) = (input.text(DATA_LIMIT)?, Some(input.path.as_path()));
+        read::scene(&text, path, &read::Folder::of(path).within(input.volume))?.shown()
     }
 
     /// Reads a scene from TOML text. Paths in it are relative to the working directory.

@@ -12,7 +12,7 @@ pub(crate) struct Origin {
     pub(super) keys: Vec<(String, Option<usize>)>,
 }
 
-/// Tiles are keyed by how values print, and a value is the same on any line.
+/// A value is the same on any line.
 impl std::fmt::Debug for Origin {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Origin").finish_non_exhaustive()

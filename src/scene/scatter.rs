@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::{Image, Origin, material};
-use crate::error::{Place, Result};
+use super::{Image, Input, Origin, material};
+use crate::error::Result;
 
 /// Spreads copies of a shape over a region, by chance. The same seed gives the same places on every device.
 ///
@@ -108,11 +108,11 @@ impl Scatter {
 
     /// A [`mask`](Self::mask) from an image file. No copy stands on what is black or transparent.
     pub fn mask_file(self, path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { mask: Some(Self::read_mask(path.as_ref(), Place::default())?), ..self })
+        Ok(Self { mask: Some(Self::read_mask(&Input::on_disk(path))?), ..self })
     }
 
-    pub(super) fn read_mask(path: &Path, named_at: Place) -> Result<Image> {
-        Image::read_mask(path, [1.0; 2], named_at)
+    pub(super) fn read_mask(input: &Input) -> Result<Image> {
+        Image::read_mask(input, [1.0; 2])
     }
 
     /// As given, or else that of the scene's bounds.

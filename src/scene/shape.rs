@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::{
-    Copies, Dunes, HeightFile, Image, Kind, Landing, Mandelbulb, Noise, Origin, Swing, Trail, list, material, text,
+    Copies, DATA_LIMIT, Dunes, HeightFile, Image, Input, Kind, Landing, Mandelbulb, Noise, Origin, Swing, Trail, list,
+    material,
 };
-use crate::error::{Place, Result, Warning};
+use crate::error::{Result, Warning};
 
 const METABALL_BLEND: f32 = 0.25;
 
@@ -81,12 +82,12 @@ impl Shape {
 
     /// [`metaballs`](Self::metaballs) from a CSV file with the columns x, y, z and radius.
     pub fn metaballs_file(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read_metaballs(path.as_ref(), None, Place::default())
+        Self::read_metaballs(&Input::on_disk(path), None)
     }
 
     /// [`metaballs_file`](Self::metaballs_file) for a list of points, which gives each sphere this radius unless it has its own.
     pub fn metaballs_file_with_radius(path: impl AsRef<Path>, radius: f32) -> Result<Self> {
-        Self::read_metaballs(path.as_ref(), Some(radius), Place::default())
+        Self::read_metaballs(&Input::on_disk(path), Some(radius))
     }
 
     /// Ground at `height` plus the sum of the layers.
@@ -125,7 +126,7 @@ impl Shape {
 
     /// An [`imprint`](Self::imprint) from an image file. What is black or transparent does not press.
     pub fn imprint_file(path: impl AsRef<Path>, size: [f32; 2], depth: f32) -> Result<Self> {
-        Self::read_imprint(path.as_ref(), size, depth, Place::default())
+        Self::read_imprint(&Input::on_disk(path), size, depth)
     }
 
     /// Shapes with a fold of their own, which then move and join as one.
@@ -183,6 +184,18 @@ impl Shape {
         Self { displace: layers.into_iter().map(Noise::solid).collect(), ..self }
     }
 
+    /// What [`name`](Self::name) has set.
+    #[must_use]
+    pub fn get_name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// What [`position`](Self::position) has set.
+    #[must_use]
+    pub fn get_position(&self) -> [f32; 3] {
+        self.position
+    }
+
     /// The shape as messages name it.
     pub(crate) fn label(&self) -> String {
         match &self.name {
@@ -222,15 +235,15 @@ impl Shape {
         self.kind.children().iter().for_each(|child| child.list_files(files));
     }
 
-    pub(super) fn read_metaballs(path: &Path, radius: Option<f32>, named_at: Place) -> Result<Self> {
-        let text = text::read(path, text::DATA_LIMIT, named_at)?;
+    pub(super) fn read_metaballs(input: &Input, radius: Option<f32>) -> Result<Self> {
+        let (text, path) = (input.text(DATA_LIMIT)?, &input.path);
         let list::List { rows, warnings, .. } = list::spheres(radius).parse(&text, path)?;
         let kind = Kind::Metaballs { spheres: rows.into(), file: Some(path.to_owned()) };
         Ok(Self { warnings, ..Self::new(kind).blend(METABALL_BLEND) })
     }
 
-    pub(super) fn read_imprint(path: &Path, size: [f32; 2], depth: f32, named_at: Place) -> Result<Self> {
-        Ok(Self::pressing(Image::read_mask(path, size, named_at)?, depth))
+    pub(super) fn read_imprint(input: &Input, size: [f32; 2], depth: f32) -> Result<Self> {
+        Ok(Self::pressing(Image::read_mask(input, size)?, depth))
     }
 
     fn pressing(mask: Image, depth: f32) -> Self {

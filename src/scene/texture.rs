@@ -1,11 +1,11 @@
 //! A material's map, at every size down to one texel.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::raster::{Depth, Layout, Pixel, Raster};
-use super::{Map, colour};
-use crate::error::{Place, Result};
+use super::{Input, Map, colour};
+use crate::error::Result;
 
 const MAX_FILE_PIXELS: usize = 8192 * 8192;
 /// A larger image is halved until it fits.
@@ -29,8 +29,8 @@ pub(crate) struct MipLevel {
 }
 
 impl Texture {
-    pub(super) fn read(path: &Path, map: Map, named_at: Place) -> Result<Self> {
-        let raster = Raster::open(path, None, Layout::default(), named_at)?.at_most(MAX_FILE_PIXELS)?;
+    pub(super) fn read(input: &Input, map: Map) -> Result<Self> {
+        let raster = Raster::open(input, None, Layout::default())?.at_most(MAX_FILE_PIXELS)?;
         let (is_colour, depth, columns) = (map == Map::Albedo, raster.header.depth, raster.header.columns);
         let texel = |&[red, green, blue, _]: &Pixel| {
             let colour = [red, green, blue].map(|number| number / depth.white());
@@ -45,7 +45,7 @@ impl Texture {
         let is_too_large =
             |it: &MipLevel| it.texels.len() > MAX_KEPT_PIXELS || it.columns.max(it.rows()) > MAX_KEPT_SIDE;
         let levels = levels.skip_while(is_too_large).collect();
-        Ok(Self { levels, file: path.to_owned() })
+        Ok(Self { levels, file: input.path.clone() })
     }
 }
 

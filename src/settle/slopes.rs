@@ -26,7 +26,7 @@ struct SlopeCheck<'a> {
 }
 
 /// A shape that has some code, and where all that have it stand.
-type Uses = BTreeMap<u128, (Shape, Vec<DAffine3>)>;
+type Uses = BTreeMap<u64, (Shape, Vec<DAffine3>)>;
 
 /// Takes away each `lipschitz` that the samples contradict, and warns of it.
 pub(super) fn correct(scene: &mut Scene, lattice: &Lattice) -> Result<Vec<Warning>> {
@@ -64,7 +64,7 @@ fn some_of<T: Copy>(all: &[T]) -> Vec<T> {
     all.iter().copied().step_by(all.len().div_ceil(MOST_PLACEMENTS).max(1)).collect()
 }
 
-fn drop_contradicted(shapes: &mut [Shape], steepest: &BTreeMap<u128, (f32, Vec3)>, warnings: &mut Vec<Warning>) {
+fn drop_contradicted(shapes: &mut [Shape], steepest: &BTreeMap<u64, (f32, Vec3)>, warnings: &mut Vec<Warning>) {
     for shape in shapes {
         drop_contradicted(shape.kind.children_mut(), steepest, warnings);
         let label = shape.label();

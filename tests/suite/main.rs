@@ -18,6 +18,7 @@ mod heights;
 mod images;
 mod incremental;
 mod jobs;
+mod live;
 #[cfg(feature = "preview")]
 mod looks;
 mod materials;

@@ -4,10 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::lower::Shader;
 use super::routine::Routine;
+use super::routines::Routines;
 use super::sampler::Sampler;
-use super::simd::Simd;
 use super::tape::LANES;
 use crate::backend::{Brick, Evaluator, Kernel, Stack};
 use crate::error::{Error, Result};
@@ -18,24 +17,23 @@ const STACKS_PER_TASK: usize = 48;
 
 pub(super) struct CpuField {
     program: Arc<Program>,
-    simd: Simd,
+    routines: Arc<Routines>,
     sampler: OnceLock<Sampler>,
-    kernels: [OnceLock<Routine>; Kernel::ALL.len()],
+    kernels: [OnceLock<Arc<Routine>>; Kernel::ALL.len()],
 }
 
 impl CpuField {
-    pub fn new(program: Arc<Program>, simd: Simd) -> Self {
-        Self { program, simd, sampler: OnceLock::new(), kernels: Default::default() }
+    pub fn new(program: Arc<Program>, routines: Arc<Routines>) -> Self {
+        Self { program, routines, sampler: OnceLock::new(), kernels: Default::default() }
     }
 
     fn sampler(&self) -> Result<&Sampler> {
-        cached(&self.sampler, || Sampler::compile(&self.program, self.simd))
+        cached(&self.sampler, || Sampler::new(&self.program, &self.routines))
     }
 
-    fn kernel(&self, kernel: Kernel) -> Result<&Routine> {
+    fn kernel(&self, kernel: Kernel) -> Result<&Arc<Routine>> {
         cached(&self.kernels[kernel as usize], || {
-            let shader = Shader::parse(&self.program, &kernel.source(&self.program))?;
-            Routine::compile(&shader, "answer", &self.program, self.simd)
+            self.routines.get(&self.program, &kernel.source(&self.program), "answer")
         })
     }
 

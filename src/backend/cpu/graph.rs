@@ -92,6 +92,12 @@ pub(super) enum Node {
         when: Value,
         shader: u32,
     },
+    /// The value of the user's closure with this number, for the lanes where `when` holds.
+    Call {
+        when: Value,
+        shader: u32,
+        point: [Value; 3],
+    },
     Nothing,
 }
 
@@ -203,6 +209,7 @@ impl Graph {
             Node::Fused(_, arguments) => needs.extend(arguments),
             Node::Load(_, index) | Node::LoadRow(_, index, _) => needs.push(*index),
             Node::Exit { when, .. } | Node::GiveUp { when, .. } => needs.push(*when),
+            &Node::Call { when, point: [x, y, z], .. } => needs.extend([when, x, y, z]),
             Node::Carried { first, next } => needs.extend([first, next]),
             Node::Enter { when, exits } => needs.extend(exits.iter().copied().map(Value::Node).chain([*when])),
             &Node::Outcome { region, index } => {

@@ -10,9 +10,10 @@ use bytemuck::{Pod, Zeroable};
 use super::instructions::{self, File};
 use super::simd::Simd;
 use super::tape::{BLOCK, BLOCKS, Exit, Instruction, LANES, Operand, Step, Tape};
+use crate::error::Result;
+use crate::field::Program;
 
-/// A loop in the user's shader with this number did not end.
-pub(super) struct Endless(pub u32);
+const ENDLESS: &str = "has a loop that does not end: one sample took 100,000 turns or ten million operations";
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -49,28 +50,35 @@ impl Machine {
         &mut bytemuck::cast_slice_mut(&mut self.file)[register.word(0)..][..width]
     }
 
-    pub fn run(&mut self, tape: &Tape, width: usize, buffers: &[&[u32]]) -> Result<(), Endless> {
-        self.steps(&tape.steps, &mut Crowd { width, homes: None }, buffers)
+    pub fn run(&mut self, tape: &Tape, width: usize, program: &Program, buffers: &[&[u32]]) -> Result<()> {
+        self.steps(&tape.steps, &mut Crowd { width, homes: None }, program, buffers)
     }
 
-    fn steps(&mut self, steps: &[Step], crowd: &mut Crowd, buffers: &[&[u32]]) -> Result<(), Endless> {
+    fn steps(&mut self, steps: &[Step], crowd: &mut Crowd, program: &Program, buffers: &[&[u32]]) -> Result<()> {
         for step in steps {
             match step {
                 _ if crowd.width == 0 => break,
                 Step::Straight(list) => self.straight(list, crowd.width, buffers),
                 Step::Region { steps, restart } => {
                     let mut inside = Crowd { width: crowd.width, homes: None };
-                    self.steps(&steps[..*restart], &mut inside, buffers)?;
+                    self.steps(&steps[..*restart], &mut inside, program, buffers)?;
                     while inside.width > 0 {
-                        self.steps(&steps[*restart..], &mut inside, buffers)?;
+                        self.steps(&steps[*restart..], &mut inside, program, buffers)?;
                     }
                 }
                 Step::Exit(exit) => self.exit(exit, crowd),
                 &Step::GiveUp { when, shader } => {
                     if self.mask(when, false, crowd.width) != Mask::default() {
-                        return Err(Endless(shader));
+                        return Err(program.too_large(Some(shader), ENDLESS));
                     }
                 }
+                &Step::Call { when, shader, point, to } => program.with_closure(shader, |distance| {
+                    let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.file);
+                    for lane in 0..crowd.width {
+                        let at = point.map(|axis| f32::from_bits(words[axis.word(lane)]));
+                        words[to.word(lane)] = if words[when.word(lane)] == 0 { 0 } else { distance(at).to_bits() };
+                    }
+                })?,
             }
         }
         Ok(())

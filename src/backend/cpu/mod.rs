@@ -21,6 +21,7 @@ mod op;
 pub(super) mod outline;
 mod registers;
 mod routine;
+mod routines;
 mod sampler;
 mod simd;
 mod simplify;
@@ -28,6 +29,7 @@ mod tape;
 
 use std::sync::Arc;
 
+use routines::Routines;
 use simd::Simd;
 
 use super::{Adapter, Device, Evaluator};
@@ -36,7 +38,7 @@ use crate::field::{Program, Target};
 
 pub(super) struct Cpu {
     adapter: Adapter,
-    simd: Simd,
+    routines: Arc<Routines>,
 }
 
 impl Cpu {
@@ -58,7 +60,7 @@ impl Cpu {
             is_hardware: false,
             largest_buffer: Target::CPU.largest_buffer,
         };
-        Self { adapter, simd }
+        Self { adapter, routines: Arc::new(Routines::new(simd)) }
     }
 }
 
@@ -68,6 +70,6 @@ impl Device for Cpu {
     }
 
     fn load(self: Arc<Self>, program: Arc<Program>) -> Result<Box<dyn Evaluator>> {
-        Ok(Box::new(evaluator::CpuField::new(program, self.simd)))
+        Ok(Box::new(evaluator::CpuField::new(program, Arc::clone(&self.routines))))
     }
 }

@@ -75,6 +75,10 @@ impl Allocator<'_> {
                     let when = self.read(when);
                     self.scope.steps.push(Step::GiveUp { when, shader });
                 }
+                Node::Call { when, shader, point } => {
+                    let (to, when, point) = (self.define(id)?, self.read(when), point.map(|axis| self.read(axis)));
+                    self.scope.steps.push(Step::Call { when, shader, point, to });
+                }
                 Node::Outcome { index, .. } => outcomes.push((index, self.scope.live.remove(&id)?)),
                 Node::End { region, repeats } => {
                     self.region(region, id, repeats, mem::take(&mut outcomes))?;

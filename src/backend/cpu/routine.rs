@@ -1,37 +1,45 @@
 //! One WGSL function of a scene, compiled and ready for any thread to run.
 
-use std::sync::{Mutex, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 use super::lower::{self, Layout, Shader};
-use super::machine::{Endless, Machine};
+use super::machine::Machine;
 use super::simd::Simd;
 use super::tape::Tape;
 use super::{fuse, registers};
 use crate::error::Result;
 use crate::field::Program;
-
-const ENDLESS: &str = "has a loop that does not end: one sample took 100,000 turns or ten million operations";
+use crate::lock;
 
 pub(super) struct Routine {
     tape: Tape,
     /// The shader's own constant arrays, which come after the scene's buffers.
     arrays: Vec<u32>,
     pub layout: Layout,
+    /// The words of the buffers that were folded into the tape.
+    folded: BTreeMap<(usize, usize), u32>,
     simd: Simd,
     idle: Mutex<Vec<Machine>>,
 }
 
 impl Routine {
     pub fn compile(shader: &Shader, function: &str, program: &Program, simd: Simd) -> Result<Self> {
-        let lower::Lowered { mut graph, outputs, arrays, layout } = lower::lower(shader, function, program)?;
+        let lower::Lowered { mut graph, outputs, arrays, layout, folded } = lower::lower(shader, function, program)?;
         fuse::fuse(&mut graph, &outputs);
         let tape = registers::allocate(&graph, layout.inputs.len(), &outputs)
             .ok_or_else(|| lower::cannot_run(program, "a `continuing` block that reads a skipped `let`"))?;
-        Ok(Self { tape, arrays, layout, simd, idle: Mutex::default() })
+        Ok(Self { tape, arrays, layout, folded, simd, idle: Mutex::default() })
+    }
+
+    /// Whether a program with the same text would compile to this very tape.
+    pub fn suits(&self, program: &Program) -> bool {
+        let buffers = program.buffers();
+        self.folded.iter().all(|(&(buffer, at), &word)| buffers[buffer].get(at).copied().unwrap_or(0) == word)
     }
 
     pub fn start<'a>(&'a self, program: &'a Program) -> Runner<'a> {
-        let reused = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let reused = lock(&self.idle).pop();
         Runner { routine: self, program, machine: reused.unwrap_or_else(|| Machine::new(&self.tape, self.simd)) }
     }
 }
@@ -59,9 +67,7 @@ impl Runner<'_> {
         }
         let [numbers, tables, cells, pixels] = self.program.buffers();
         let buffers = [numbers, tables, cells, pixels, arrays];
-        self.machine
-            .run(tape, width, &buffers)
-            .map_err(|Endless(shader)| self.program.too_large(Some(shader), ENDLESS))?;
+        self.machine.run(tape, width, self.program, &buffers)?;
 
         let (results, not_a_number) = tape.outputs.split_at(layout.outputs.len());
         if let &[shader, x, y, z] = not_a_number
@@ -78,6 +84,6 @@ impl Runner<'_> {
 
     /// Keeps the machine for the next to start.
     pub fn finish(self) {
-        self.routine.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.machine);
+        lock(&self.routine.idle).push(self.machine);
     }
 }

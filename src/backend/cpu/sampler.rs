@@ -3,12 +3,13 @@
 //! The eight samples of a brick's column are neighbouring lanes, because they mostly share a sphere
 //! list. The ninth is the first of the brick above, and the stack's top layer comes last.
 
+use std::sync::Arc;
+
 use glam::{IVec3, Vec3};
 
-use super::lower::Shader;
 use super::outline::outline;
 use super::routine::{Routine, Runner};
-use super::simd::Simd;
+use super::routines::Routines;
 use super::tape::LANES;
 use crate::backend::{BRICK, Brick, Sample, Stack};
 use crate::error::Result;
@@ -28,14 +29,14 @@ const FIRST_HEIGHT: usize = 3;
 type Layer = [u32; COLUMNS];
 
 pub(super) struct Sampler {
-    column: Routine,
-    sample: Routine,
+    column: Arc<Routine>,
+    sample: Arc<Routine>,
 }
 
 impl Sampler {
-    pub fn compile(program: &Program, simd: Simd) -> Result<Self> {
-        let shader = Shader::parse(program, include_str!("sample.wgsl"))?;
-        let [column, sample] = ["column", "narrow_sample"].map(|name| Routine::compile(&shader, name, program, simd));
+    pub fn new(program: &Program, routines: &Routines) -> Result<Self> {
+        let get = |name| routines.get(program, include_str!("sample.wgsl"), name);
+        let (column, sample) = rayon::join(|| get("column"), || get("narrow_sample"));
         Ok(Self { column: column?, sample: sample? })
     }
 

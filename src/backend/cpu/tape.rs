@@ -52,6 +52,12 @@ pub(super) enum Step {
         when: Operand,
         shader: u32,
     },
+    Call {
+        when: Operand,
+        shader: u32,
+        point: [Operand; 3],
+        to: Operand,
+    },
 }
 
 /// Takes lanes out of the innermost region.

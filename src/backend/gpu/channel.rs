@@ -82,12 +82,6 @@ impl Channel {
 
     /// Waits for the dispatch, and hands its answers to `read`.
     pub fn run<T>(&mut self, gpu: &Gpu, dispatch: &Dispatch<'_>, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        let result = self.exchange(gpu, dispatch, read);
-        // The device's own word says more than whatever failed because of it.
-        gpu.check().and(result)
-    }
-
-    fn exchange<T>(&mut self, gpu: &Gpu, dispatch: &Dispatch<'_>, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
         self.stamp = self.stamp.checked_add(1).unwrap_or(1);
         let most_spacing = if gpu.adapter.is_hardware && dispatch.stage != Stage::Gather { WAVE } else { 1 };
         let spacing = (SPREAD_OVER / dispatch.invocations.max(1)).clamp(1, most_spacing);

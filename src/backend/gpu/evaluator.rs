@@ -64,13 +64,12 @@ impl GpuField {
                 "the copies, sphere lists, trails and images do not fit this adapter's buffers: use the CPU backend",
             ));
         }
-        let buffers = contents.map(|bytes| {
+        let upload = |bytes: &[u8]| {
             let buffer = gpu.buffer(bytes.len() as u64, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST);
             gpu.queue.write_buffer(&buffer, 0, bytes);
             buffer
-        });
-        let buffers = gpu.bind(0, buffers.each_ref());
-        gpu.check()?;
+        };
+        let buffers = gpu.guard(|| Ok(gpu.bind(0, contents.map(upload).each_ref())))?;
         Ok(Self { gpu, cost: program.cost(), program, buffers, pipelines: Default::default() })
     }
 
@@ -137,9 +136,13 @@ impl Evaluator for GpuField {
     fn warm_up(&self) -> Result<()> {
         let kernels = Kernel::OF_A_BAKE.map(Stage::Each);
         let stages = kernels.into_par_iter().chain([Stage::Sample, Stage::Gather]).with_max_len(1);
-        let compile = || stages.for_each(|stage| _ = self.pipeline(stage));
-        rayon::join(compile, || self.gpu.channels.stock(FIRST_CHANNELS, || Channel::new(&self.gpu)));
-        self.gpu.check()
+        let compile = || stages.try_for_each(|stage| self.gpu.guard(|| Ok(self.pipeline(stage))).map(drop));
+        let stock = || {
+            self.gpu.channels.stock(FIRST_CHANNELS, || Channel::new(&self.gpu));
+            Ok(())
+        };
+        let (compiled, stocked) = rayon::join(compile, || self.gpu.guard(stock));
+        compiled.and(stocked)
     }
 
     fn answer(&self, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()> {

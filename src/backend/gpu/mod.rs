@@ -6,20 +6,23 @@
 mod channel;
 mod convoy;
 mod evaluator;
+mod guard;
 mod lender;
 mod pipelines;
 mod submission;
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use channel::Channel;
 use convoy::Convoys;
+pub(crate) use guard::guarded;
 use lender::Lender;
 use pipelines::Pipelines;
 
 use super::{Adapter, Device, Evaluator};
 use crate::error::{Error, Result};
 use crate::field::Program;
+use crate::lock;
 
 /// More are no faster.
 const CHANNELS: usize = 8;
@@ -43,11 +46,18 @@ pub(super) fn adapters() -> Vec<Adapter> {
     ranked_adapters().iter().map(describe).collect()
 }
 
-/// The adapters that can compute, best first.
-pub(crate) fn ranked_adapters() -> Vec<wgpu::Adapter> {
+pub(crate) fn instance_options() -> wgpu::InstanceDescriptor {
     let mut options = wgpu::InstanceDescriptor::new_without_display_handle();
     options.flags = wgpu::InstanceFlags::empty();
-    let instance = wgpu::Instance::new(options.with_env());
+    // Without DXC, Direct3D 12 would fall back to FXC, which unrolls every loop that it can and takes minutes over a kernel.
+    // This way it is not offered, and Vulkan or the CPU is taken.
+    options.backend_options.dx12.shader_compiler = wgpu::Dx12Compiler::default_dynamic_dxc();
+    options.with_env()
+}
+
+/// The adapters that can compute, best first.
+pub(crate) fn ranked_adapters() -> Vec<wgpu::Adapter> {
+    let instance = wgpu::Instance::new(instance_options());
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters
         .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
@@ -61,7 +71,10 @@ pub(crate) fn ranked_adapters() -> Vec<wgpu::Adapter> {
 }
 
 pub(crate) fn describe(adapter: &wgpu::Adapter) -> Adapter {
-    let (info, limits) = (adapter.get_info(), adapter.limits());
+    describe_as(adapter.get_info(), &adapter.limits())
+}
+
+fn describe_as(info: wgpu::AdapterInfo, limits: &wgpu::Limits) -> Adapter {
     Adapter {
         name: info.name,
         api: info.backend.to_string(),
@@ -83,31 +96,43 @@ pub(crate) fn shader_module(device: &wgpu::Device, wgsl: &str, has_users_code: b
 }
 
 impl Gpu {
-    pub fn open(adapter: &wgpu::Adapter) -> std::result::Result<Self, wgpu::RequestDeviceError> {
+    pub fn open(adapter: &wgpu::Adapter) -> std::result::Result<Self, String> {
         let wanted = wgpu::DeviceDescriptor {
             required_limits: adapter.limits(),
             // The default takes memory in blocks that cost tens of milliseconds each.
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&wanted))?;
-
-        let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            on_error.get_or_init(|| error.to_string());
-        }));
-        device.set_device_lost_callback(move |_, reason| {
-            on_loss.get_or_init(|| format!("it was lost. {reason}"));
+        let (device, queue) = pollster::block_on(adapter.request_device(&wanted)).map_err(|it| it.to_string())?;
+        let gpu = Self::on(device, queue)?;
+        let failure = Arc::clone(&gpu.failure);
+        gpu.device.set_device_lost_callback(move |_, reason| {
+            failure.get_or_init(|| format!("it was lost. {reason}"));
         });
-        let layouts = [&[true; 4][..], &[true, false, false]].map(|read_only| storage_layout(&device, read_only));
-        let (channels, convoys, pipelines) = (Lender::new(CHANNELS), Convoys::new(LANES), Pipelines::default());
-        Ok(Self { adapter: describe(adapter), device, queue, layouts, channels, convoys, pipelines, failure })
+        Ok(gpu)
+    }
+
+    /// It sets none of the device's handlers, so the device may be a game's.
+    pub fn on(device: wgpu::Device, queue: wgpu::Queue) -> std::result::Result<Self, String> {
+        let groups = [&[true; 4][..], &[true, false, false]];
+        let layouts = guarded(&device, || groups.map(|read_only| storage_layout(&device, read_only)))?;
+        let (adapter, (pipelines, failure)) =
+            (describe_as(device.adapter_info(), &device.limits()), Default::default());
+        let (channels, convoys) = (Lender::new(CHANNELS), Convoys::new(LANES));
+        Ok(Self { adapter, device, queue, layouts, channels, convoys, pipelines, failure })
     }
 
     #[cfg(test)]
     pub fn lose(&self) {
         self.device.destroy();
+    }
+
+    /// For all work on the device. After a failure there is none.
+    fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.check()?;
+        let outcome = guarded(&self.device, work).map_err(|cause| self.failure.get_or_init(|| cause));
+        // The device's own word says more than whatever failed because of it.
+        self.check().and(outcome.map_err(Error::device)?)
     }
 
     fn check(&self) -> Result<()> {
@@ -116,10 +141,9 @@ impl Gpu {
 
     /// Lends a channel. One that failed is in an unknown state, and is not kept.
     fn with_channel<T>(&self, work: impl FnOnce(&mut Channel) -> Result<T>) -> Result<T> {
-        self.check()?;
         let mut loan = self.channels.borrow();
-        let mut channel = loan.item.take().unwrap_or_else(|| Channel::new(self));
-        let result = work(&mut channel)?;
+        let mut channel = loan.item.take().map_or_else(|| self.guard(|| Ok(Channel::new(self))), Ok)?;
+        let result = self.guard(|| work(&mut channel))?;
         loan.item = Some(channel);
         Ok(result)
     }
@@ -141,10 +165,6 @@ impl Gpu {
         let mapped_at_creation = usage.contains(wgpu::BufferUsages::MAP_WRITE);
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation })
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn storage_layout(device: &wgpu::Device, read_only: &[bool]) -> wgpu::BindGroupLayout {

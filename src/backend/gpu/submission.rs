@@ -2,8 +2,8 @@
 
 use std::sync::mpsc;
 
-use super::Gpu;
 use super::convoy::Outcome;
+use super::{Gpu, guarded};
 
 /// A channel's.
 #[derive(Clone)]
@@ -29,6 +29,10 @@ pub(super) struct Load {
 
 /// Leaves each load's upload and download buffer mapped.
 pub(super) fn run(gpu: &Gpu, loads: &[Load]) -> Outcome {
+    guarded(&gpu.device, || exchange(gpu, loads))?
+}
+
+fn exchange(gpu: &Gpu, loads: &[Load]) -> Outcome {
     let submission = gpu.queue.submit([commands(gpu, loads)]);
     let (sender, mapped) = mpsc::channel();
     let notify = |sender: mpsc::Sender<_>| move |result| drop(sender.send(result));

@@ -7,6 +7,7 @@ mod agreement;
 mod builtins;
 mod kernels;
 mod language;
+mod loss;
 mod props;
 mod pruning;
 mod random_scene;

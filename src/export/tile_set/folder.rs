@@ -128,13 +128,17 @@ pub(super) fn read(folder: &Path) -> Result<Option<Manifest>> {
 
 /// The system releases it when the process ends, however that happens.
 fn lock(folder: &Path) -> Result<File> {
-    let file = File::options().create(true).append(true).open(folder.join(LOCK)).map_err(Error::writing(folder))?;
+    // Windows cannot lock a file that may only be appended to.
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(folder.join(LOCK));
+    let file = file.map_err(Error::writing(folder))?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => Err(Error::writing(folder)(io::Error::other(
             "another bake is writing there. Give each shard its own folder",
         ))),
-        // Some network file systems have no locks.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+        // Some network file systems have no locks, which on Unix is the only way to fail.
+        Err(TryLockError::Error(cause)) if cfg!(unix) || cause.kind() == ErrorKind::Unsupported => Ok(file),
+        Err(TryLockError::Error(cause)) => Err(Error::writing(&folder.join(LOCK))(cause)),
+        Ok(()) => Ok(file),
     }
 }
 

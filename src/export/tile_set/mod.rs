@@ -10,7 +10,7 @@ mod merge;
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::Wrapping;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
 pub(crate) use self::folder::files_of_set;
@@ -21,6 +21,7 @@ pub use self::merge::merge;
 pub(crate) use self::merge::merge_leaves;
 use super::{Format, Kit, Tile, container};
 use crate::error::{Error, Place, Result, Warning};
+use crate::lock;
 use crate::output::Writer;
 
 /// Between two checkpoints lies this many times as long as one takes.
@@ -171,7 +172,7 @@ impl<'a> TileSet<'a> {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 

@@ -9,7 +9,7 @@ mod tileset;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,7 @@ use self::read::Content;
 use super::{Entry, Figures, Format, MeshFigures, Stamp, Tile, container};
 use crate::digest::Digest;
 use crate::error::{Error, Place, Result, Warning};
+use crate::lock;
 use crate::mesh::{Child, Heritage, bounds};
 use crate::output::{Draft, Writer, sync_folder};
 
@@ -176,7 +177,7 @@ impl<'a> Store<'a> {
             None if self.set.join(tileset::NAME).exists() => return Ok(()),
             None => {}
         }
-        let needed = self.needed.lock().unwrap_or_else(PoisonError::into_inner);
+        let needed = lock(&self.needed);
         let is_spare = |path: &&PathBuf| path.parent() == Some(&self.folder) && !needed.contains(*path);
         let is_own = |path: &&PathBuf| self.writer.check(path, |path| is_draft(path) || intact(path).is_some()).is_ok();
         self.found.values().flatten().filter(is_spare).filter(is_own).for_each(|path| drop(fs::remove_file(path)));
@@ -203,7 +204,7 @@ impl<'a> Store<'a> {
     /// The path of a file that this bake's tree has.
     fn need(&self, file: &str) -> PathBuf {
         let path = self.folder.join(file);
-        self.needed.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
+        lock(&self.needed).insert(path.clone());
         path
     }
 

@@ -1,9 +1,12 @@
 //! Names the `code` shape that is at fault when a program is run.
 
+use std::panic::{self, AssertUnwindSafe};
+
 use glam::Vec3;
 
-use crate::error::{Error, Place};
+use crate::error::{Error, Place, Result, panic_message};
 use crate::field::Program;
+use crate::scene::Closure;
 
 /// A `code` shape. They are numbered from one.
 #[derive(Clone, Default)]
@@ -12,12 +15,25 @@ pub(in crate::field) struct Shader {
     pub label: String,
     /// Where it is given one.
     pub lipschitz: Option<Place>,
+    pub closure: Option<Closure>,
 }
 
 impl Program {
     /// The number of the shader that this function of [`Self::wgsl`] is the way into.
     pub fn shader_of(function: &str) -> Option<u32> {
         function.strip_prefix("user")?.strip_suffix("_sdf")?.parse().ok()
+    }
+
+    /// The numbers of the shaders that stand in for closures, which only the CPU backend can call.
+    pub fn closures(&self) -> impl Iterator<Item = u32> {
+        (1..).zip(&self.shaders).filter(|(_, shader)| shader.closure.is_some()).map(|(number, _)| number)
+    }
+
+    /// Lends the closure with this number, and turns its panic into an error.
+    pub fn with_closure(&self, shader: u32, work: impl FnOnce(&dyn Fn([f32; 3]) -> f32)) -> Result<()> {
+        let Some(Shader { label, closure: Some(closure), .. }) = self.shader(shader) else { return Ok(()) };
+        panic::catch_unwind(AssertUnwindSafe(|| work(&*closure.distance)))
+            .map_err(|panic| Error::Panicked { shape: label.clone(), message: panic_message(&*panic) })
     }
 
     /// Whether culling relies on a user's word.

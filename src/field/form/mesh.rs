@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Form, Forms, Hull, STEP_COST};
+use crate::digest::short_hash;
 use crate::field::bits;
 use crate::field::precision::Allowance;
 use crate::scene::Prop;
@@ -34,9 +34,7 @@ impl Forms<'_> {
         let rows_left = (self.pruner.most_words / 4).saturating_sub(self.buffers.tables.len());
         let fit = allowance.precision().and_then(|precision| Some((precision, prop.spline(precision)?)));
         match fit.filter(|(_, spline)| NODE_ROWS * spline.nodes.len() < rows_left) {
-            Some((precision, spline)) => {
-                Form { hash: xxh3_64(format!("{precision:?}").as_bytes()), ..self.spline(&spline, case) }
-            }
+            Some((precision, spline)) => Form { hash: short_hash(precision), ..self.spline(&spline, case) },
             None => self.exact(prop, case),
         }
     }

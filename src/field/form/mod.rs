@@ -11,7 +11,6 @@ use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64;
 
 pub(super) use self::chain::{Chain, spine};
 pub(super) use self::relief::Press;
@@ -20,6 +19,7 @@ use super::extent::escape_radius;
 use super::precision::Allowance;
 use super::prune::Pruner;
 use super::{Buffers, UNBOUNDED, bits};
+use crate::digest::short_hash;
 use crate::error::{Result, Warning};
 use crate::scene::{Image, Kind, Mandelbulb, Op, Primitive, Shape, Size};
 
@@ -88,6 +88,22 @@ pub(super) enum Hull {
     Unknown,
 }
 
+impl Hull {
+    pub fn hash(self) -> u64 {
+        match self {
+            Self::RoundBox { centre, core, round, slack } => {
+                short_hash((centre.to_array(), core.to_array(), round, slack))
+            }
+            Self::RoundCone { half, radius, taper } => short_hash((half, radius, taper)),
+            Self::Embankment { half, bank, depth, below, above } => {
+                short_hash((half.to_array(), bank, depth, below, above))
+            }
+            Self::Ground { top, slack } => short_hash((top, slack)),
+            Self::Unknown => 0,
+        }
+    }
+}
+
 /// Makes the forms of one scene, and gathers what they need.
 pub(super) struct Forms<'a> {
     pub buffers: &'a mut Buffers,
@@ -105,7 +121,7 @@ pub(super) struct Library {
     pub shaders: Vec<Shader>,
     pub warnings: Vec<Warning>,
     /// By the hash of their code.
-    functions: FxHashMap<u128, user::Function>,
+    functions: FxHashMap<u64, user::Function>,
 }
 
 impl Form {
@@ -174,7 +190,7 @@ impl Forms<'_> {
                 Form::group()
             }
         };
-        let (hash, image) = (hash(shape, self.time) ^ plain.hash, shape.kind.image().cloned());
+        let (hash, image) = (shape.form_hash(self.time) ^ plain.hash, shape.kind.image().cloned());
         Ok(Form { hash, image, ..self.displaced(plain, &shape.displace) })
     }
 
@@ -202,21 +218,4 @@ fn primitive(primitive: &Primitive, size: Size) -> Form {
     let half = DVec3::from(DVec3::AXES.map(|axis| (primitive.support)(size.map(f64::from), axis))).as_vec3();
     let hull = Hull::RoundBox { centre: Vec3::ZERO, core: (half - round).max(Vec3::ZERO), round, slack };
     Form::solid(&format!("{}(p, size_of(it))", primitive.name), bits(size), hull)
-}
-
-/// Names and paths change no value.
-fn hash(Shape { kind, displace, .. }: &Shape, time: f32) -> u64 {
-    let own = match kind {
-        Kind::Metaballs { .. } | Kind::Group { .. } | Kind::Variants { .. } | Kind::Morph { .. } => String::new(),
-        Kind::Tube { .. } | Kind::Road(_) => String::new(),
-        Kind::SandDrift(drift) => format!("{:?}", drift.surface.as_ref().map(|it| (it.grid.columns, it.size))),
-        Kind::Mandelbulb(bulb) => format!("{:?}", (bulb.iterations, bulb.bailout, bulb.power.at(time))),
-        Kind::Heightmap { image, height: depth } | Kind::Imprint { mask: image, depth } => {
-            format!("{:?}", (image.grid.columns, image.grid.count, image.grid.zero, image.grid.unit, image.size, depth))
-        }
-        Kind::Trail(trail) => format!("{:?}", (trail.radius, trail.depth_and_rim(), trail.path.is_from_above)),
-        Kind::Code(code) => format!("{:?}", (code.hash(), code.lipschitz)),
-        other => format!("{other:?}"),
-    };
-    xxh3_64(format!("{} {own} {displace:?}", kind.name()).as_bytes())
 }

@@ -24,7 +24,12 @@ impl Forms<'_> {
         let Library { files, user_code, shaders, functions, warnings } = &mut self.library;
         let file = code.files().next().map(|file| format!(" ({})", file.display())).unwrap_or_default();
         let lipschitz = code.lipschitz.map(|_| shape.origin.key("lipschitz"));
-        shaders.push(code::Shader { place: shape.origin.table(), label: shape.label() + &file, lipschitz });
+        shaders.push(code::Shader {
+            place: shape.origin.table(),
+            label: shape.label() + &file,
+            lipschitz,
+            closure: code.closure.clone(),
+        });
         let (number, key) = (shaders.len() as u32, code.hash());
         if let Entry::Vacant(entry) = functions.entry(key) {
             let name = format!("user{number}_sdf");

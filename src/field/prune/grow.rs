@@ -208,7 +208,7 @@ impl Grower<'_> {
                     words.extend(bytemuck::cast::<_, [u32; 2]>(press.path.as_ref().map_or(0, |path| path.hash)));
                     words.push(form.cost.to_bits());
                 }
-                Role::Solid(hull) if form.image.is_some() => words.extend(format!("{hull:?}").bytes().map(u32::from)),
+                Role::Solid(hull) if form.image.is_some() => words.extend(bytemuck::cast::<_, [u32; 2]>(hull.hash())),
                 _ => {}
             }
         }

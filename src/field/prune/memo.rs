@@ -1,6 +1,6 @@
 //! Keeps the octrees' twigs from one program to the next, so that an edit prunes only the cubes around it.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustc_hash::FxHashMap;
 
@@ -37,6 +37,6 @@ impl Memo {
     }
 
     fn lock(&self) -> MutexGuard<'_, [Twigs; 2]> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::lock(&self.0)
     }
 }

@@ -13,7 +13,7 @@ use self::unwrap::Page;
 use super::{Mesh, Watcher};
 use crate::backend::{Evaluator, Foot, Paint, Project};
 use crate::error::{Error, Place, Result};
-use crate::scene::Textures;
+use crate::scene::Textures as Choice;
 use crate::scene::colour::srgb;
 
 /// Bounds the wait between two looks at the cancel callback.
@@ -23,7 +23,34 @@ const TAPS: [[f32; 2]; 4] = [[0.4, 0.2], [-0.2, 0.4], [-0.4, -0.2], [0.2, -0.4]]
 /// Engines that store two channels of a normal take the third to be positive.
 const LEAST_RISE: f32 = 0.02;
 
-/// What a textured mesh has besides.
+/// What a mesh has besides, with [`Export::textures`](crate::Export::textures). It follows glTF.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Textures<'a> {
+    /// One for each position, from the top left.
+    pub uvs: &'a [[f32; 2]],
+    /// One for each position. The fourth number is the sign of the bitangent.
+    pub tangents: &'a [[f32; 4]],
+    /// A PNG file, in sRGB.
+    pub albedo: &'a [u8],
+    /// A PNG file with those three in red, green and blue.
+    pub occlusion_roughness_metallic: &'a [u8],
+    /// A PNG file of normals in tangent space.
+    pub normal: &'a [u8],
+    /// The side of each, in texels.
+    pub size: u32,
+}
+
+impl Mesh {
+    /// `None` unless it was baked with textures.
+    #[must_use]
+    pub fn textures(&self) -> Option<Textures<'_>> {
+        let Atlas { uvs, tangents, maps: [albedo, occlusion_roughness_metallic, normal], size } =
+            self.atlas.as_ref()?;
+        Some(Textures { uvs, tangents, albedo, occlusion_roughness_metallic, normal, size: *size })
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Atlas {
     pub uvs: Vec<[f32; 2]>,
@@ -38,12 +65,12 @@ pub(crate) struct Atlas {
 type Colours = [[u8; 3]; 3];
 
 /// Level 1 gets half the texels each way, and the rest a quarter.
-pub(crate) fn density(textures: Textures, level: usize) -> Option<Density> {
+pub(crate) fn density(textures: Choice, level: usize) -> Option<Density> {
     let divisor = 1 << level.min(2);
     match textures {
-        Textures::Absent => None,
-        Textures::Size(size) => Some(Density::Auto { page_size: size / divisor }),
-        Textures::Density(texels) => Some(Density::Fixed { texels_per_unit: texels / divisor as f32, page_size: None }),
+        Choice::Absent => None,
+        Choice::Size(size) => Some(Density::Auto { page_size: size / divisor }),
+        Choice::Density(texels) => Some(Density::Fixed { texels_per_unit: texels / divisor as f32, page_size: None }),
     }
 }
 

@@ -4,17 +4,17 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::error::{Place, Result};
-use crate::scene::text;
+use crate::error::Result;
+use crate::scene::input::{DATA_LIMIT, Input};
 
 pub(super) fn read(file: &Path) -> Result<String> {
-    let bytes = text::bytes(file, text::DATA_LIMIT, Place::default())?;
+    let bytes = Input::on_disk(file).bytes(DATA_LIMIT)?;
     Ok(encoding(&bytes).0.decode(&bytes).0.into_owned())
 }
 
 /// A file that is not there gets UTF-8.
 pub(super) fn encode_for(file: &Path, text: &str) -> Vec<u8> {
-    let old = text::bytes(file, text::DATA_LIMIT, Place::default()).unwrap_or_default();
+    let old = Input::on_disk(file).bytes(DATA_LIMIT).unwrap_or_default();
     let (encoding, mark_length) = encoding(&old);
     let body: Vec<u8> = if encoding == UTF_16LE {
         text.encode_utf16().flat_map(u16::to_le_bytes).collect()

@@ -21,6 +21,8 @@ const SAMPLES: UVec2 = UVec2::new(256, 128);
 /// The steepest samples are passed over: a jump in a user's function would look like a wall.
 const SLOPE_QUANTILE: f32 = 0.995;
 const SLOPE_MARGIN: f32 = 1.5;
+/// Of the index in a drag. With less, pruning it takes longer than a frame. With more, drawing does.
+const FLEETING_COARSENESS: f32 = 4.0;
 
 pub(in crate::preview) struct LoadedField {
     pub program: Program,
@@ -34,18 +36,23 @@ pub(in crate::preview) struct LoadedField {
     gpu: Gpu,
     data: wgpu::BindGroup,
     stages: Arc<Stages>,
-    memo: Arc<Memo>,
+    /// For lasting fields, and for fleeting ones.
+    memos: Arc<[Memo; 2]>,
     /// Stands in for the inputs that a stage does not read.
     blank: Target,
 }
 
 impl LoadedField {
     /// If only data has changed since `previous`, this uploads it and compiles nothing.
-    pub fn new(gpu: &Gpu, scene: &Scene, previous: Option<&Self>) -> Result<Self> {
-        let memo = previous.map_or_else(Arc::default, |field| Arc::clone(&field.memo));
+    ///
+    /// One that `is_fleeting` gives the same picture, and is quicker to make and slower to draw.
+    pub fn new(gpu: &Gpu, scene: &Scene, previous: Option<&Self>, is_fleeting: bool) -> Result<Self> {
+        let memos = previous.map_or_else(Arc::default, |field| Arc::clone(&field.memos));
+        let (memo, mut target) = (&memos[usize::from(is_fleeting)], gpu.adapter.target());
         memo.turn();
-        let settled = Settled::new(scene, Some(&memo))?;
-        let program = settled.program(Purpose::Drawing, gpu.adapter.target(), Some(&memo))?;
+        target.coarseness *= if is_fleeting { FLEETING_COARSENESS } else { 1.0 };
+        let settled = Settled::new(scene, Some(memo))?;
+        let program = settled.program(Purpose::Drawing, target, Some(memo))?;
         let settled = if let Cow::Owned(scene) = settled.scene { Some(scene) } else { None };
         let data = gpu.upload(program.buffers().map(bytemuck::cast_slice));
         let data = data.ok_or_else(|| {
@@ -61,7 +68,7 @@ impl LoadedField {
         let blank = Target::new(gpu, UVec2::ONE, WORDS);
         let (slope, weather) = (program.steepest_slope(), Weather::of(scene));
         let (landmarks, gpu) = (OnceLock::new(), gpu.clone());
-        let mut field = Self { program, settled, weather, slope, landmarks, gpu, data, stages, memo, blank };
+        let mut field = Self { program, settled, weather, slope, landmarks, gpu, data, stages, memos, blank };
         if !field.program.is_bounded {
             field.slope = usual_slope(field.survey()?);
         }

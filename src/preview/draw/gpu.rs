@@ -1,12 +1,13 @@
 //! The device that pictures are drawn on, and the layouts that all stages share.
 
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 
 use wgpu::util::DeviceExt;
 use wgpu::{BindingType, BufferUsages, ShaderStages, TextureFormat};
 
-use crate::backend::{Adapter, describe, ranked_adapters, shader_module};
+use crate::backend::{Adapter, describe, guarded, ranked_adapters, shader_module};
 use crate::error::{Error, Result};
+use crate::lock;
 
 /// One `Surface` of `shaders/preview/frame.wgsl`, or any other four words.
 pub(super) const WORDS: TextureFormat = TextureFormat::Rgba32Uint;
@@ -45,7 +46,7 @@ impl Gpu {
         let failure = Arc::new(Mutex::new(None));
         let first = Arc::clone(&failure);
         let on_error = move |cause| {
-            first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(cause);
+            lock(&first).get_or_insert(cause);
         };
         let on_loss = on_error.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| on_error(error.to_string())));
@@ -76,19 +77,21 @@ impl Gpu {
 
     /// The first thing that went wrong since the last check.
     pub fn check(&self) -> Result<()> {
-        let failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let failure = lock(&self.failure).take();
         failure.map_or(Ok(()), |cause| Err(Error::device(cause.trim())))
     }
 
     pub fn wait(&self) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
-        self.check().and(waited.map(drop).map_err(Error::device))
+        let waited = guarded(&self.device, || self.device.poll(wgpu::PollType::wait_indefinitely()));
+        self.check().and(waited.map_err(Error::device)?.map(drop).map_err(Error::device))
     }
 
     pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
         record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
+        if let Err(cause) = guarded(&self.device, || self.queue.submit([encoder.finish()])) {
+            lock(&self.failure).get_or_insert(cause);
+        }
     }
 
     pub(super) fn stage_layout(&self, output: TextureFormat) -> &wgpu::BindGroupLayout {

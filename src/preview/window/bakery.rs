@@ -1,21 +1,23 @@
 //! Bakes in the background once edits pause, and exports the result.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use eframe::egui::Context;
 
 use super::clock::Moment;
+use super::loader::Loader;
 use super::task::Task;
-use crate::bake::{Baked, Baker, Cache};
+use crate::bake::{Baked, Baker, Live};
 use crate::error::{Error, Result, Warning};
 use crate::output::{Writer, marks};
 use crate::preview::draw::{Gpu, LoadedMeshes};
-use crate::scene::Export;
+use crate::scene::{Export, Scene};
 
 /// How long edits must pause, in seconds.
-const PAUSE: f64 = 0.5;
+const PAUSE: f64 = 0.15;
+/// Between two drawings of the progress bar.
+const PROGRESS_PERIOD: f32 = 0.1;
 
 /// A finished bake.
 pub(super) struct Batch {
@@ -23,12 +25,6 @@ pub(super) struct Batch {
     export: Export,
     pub baked: Baked,
     pub meshes: LoadedMeshes,
-}
-
-#[derive(Default)]
-struct Signals {
-    is_cancelled: AtomicBool,
-    percent: AtomicU32,
 }
 
 pub(super) struct Bakery {
@@ -40,13 +36,15 @@ pub(super) struct Bakery {
     /// How the last export of the current draft went.
     pub exported: Option<Result<(PathBuf, Vec<Warning>)>>,
     baker: Baker,
-    cache: Arc<Mutex<Cache>>,
+    /// For the current `export`.
+    live: Option<Live>,
     moment: Moment,
     export: Export,
     /// When the pause ends, by the interface's clock.
     due: f64,
-    signals: Arc<Signals>,
-    baking: Option<Task<Batch>>,
+    /// Whether the current draft is on its way to becoming a batch.
+    is_ordered: bool,
+    uploading: Option<Task<Batch>>,
     /// Where to export as soon as the mesh is current.
     order: Option<PathBuf>,
     exporting: Option<Task<(PathBuf, Vec<Warning>)>>,
@@ -60,12 +58,12 @@ impl Bakery {
             is_automatic: true,
             exported: None,
             baker,
-            cache: Arc::default(),
+            live: None,
             moment,
             export: Export::new(),
             due: 0.0,
-            signals: Arc::default(),
-            baking: None,
+            is_ordered: false,
+            uploading: None,
             order: None,
             exporting: None,
         }
@@ -77,13 +75,12 @@ impl Bakery {
 
     /// From 0 to 1, while the current draft is baking.
     pub fn progress(&self) -> Option<f32> {
-        let is_baking = self.baking.is_some() && !self.signals.is_cancelled.load(Relaxed);
-        is_baking.then(|| self.signals.percent.load(Relaxed) as f32 / 100.0)
+        self.is_ordered.then(|| self.live.as_ref().and_then(Live::progress).map_or(1.0, |progress| progress.fraction))
     }
 
     #[cfg(test)]
     pub fn is_busy(&self) -> bool {
-        self.baking.is_some()
+        self.is_ordered || self.live.as_ref().is_some_and(|live| !live.is_idle())
     }
 
     pub fn is_exporting(&self) -> bool {
@@ -98,15 +95,16 @@ impl Bakery {
         }
     }
 
-    pub fn follow(&mut self, context: &Context, gpu: &Gpu, moment: &Moment, export: &Export, is_empty: bool) {
+    pub fn follow(&mut self, context: &Context, gpu: &Gpu, moment: &Moment, export: &Export, loader: &Loader) {
         let now = context.input(|input| input.time);
         if self.moment != *moment || self.export != *export {
-            self.export = export.clone();
-            self.signals.is_cancelled.store(true, Relaxed);
+            self.live = self.live.take().filter(|_| self.export == *export);
+            self.live.iter_mut().for_each(Live::pause);
+            (self.export, self.is_ordered, self.uploading) = (export.clone(), false, None);
             (self.moment, self.due, self.error, self.exported) = (moment.clone(), now + PAUSE, None, None);
         }
-        self.collect();
-        if is_empty {
+        self.collect(context, gpu);
+        if loader.loaded.is_empty() {
             (self.batch, self.error, self.order) = (None, None, None);
         } else if let Some(batch) = self.batch.clone().filter(|_| self.is_current()) {
             if let Some(path) = self.order.take_if(|_| self.exporting.is_none()) {
@@ -115,52 +113,53 @@ impl Bakery {
                     batch.baked.write(&path).map(|warnings| (path, warnings))
                 }));
             }
-        } else if self.baking.is_none() && self.error.is_none() && (self.is_automatic || self.order.is_some()) {
-            match now < self.due {
-                true => context.request_repaint_after_secs((self.due - now) as f32),
-                false => self.start(context, gpu),
+        } else if !self.is_ordered && self.error.is_none() && (self.is_automatic || self.order.is_some()) {
+            if now < self.due {
+                context.request_repaint_after_secs((self.due - now) as f32);
+            } else if loader.error.is_some() {
+                self.order = None;
+            } else if !loader.is_busy() {
+                self.error = self.start(context, &loader.loaded.scene).err();
+                self.is_ordered = self.error.is_none();
             }
+        }
+        if self.is_ordered {
+            context.request_repaint_after_secs(PROGRESS_PERIOD);
         }
     }
 
-    fn collect(&mut self) {
-        if let Some(outcome) = self.baking.as_ref().and_then(Task::outcome) {
+    fn collect(&mut self, context: &Context, gpu: &Gpu) {
+        // Only a bake's last word counts, and only if no edit has come since.
+        if let Some(live) = self.live.as_mut().filter(|live| live.progress().is_none())
+            && let Some(last) = std::iter::from_fn(|| live.poll().transpose()).last()
+            && self.is_ordered
+        {
+            let (gpu, moment, export) = (gpu.clone(), self.moment.clone(), self.export.clone());
+            let no_surface = Error::NoSurface { place: live.scene().settings.origin.file() };
+            self.uploading = Some(Task::start(context, move || {
+                let baked = last?.baked().filter(|baked| !baked.tiles().is_empty()).ok_or(no_surface)?;
+                Ok(Batch { meshes: LoadedMeshes::new(&gpu, &baked)?, baked, moment, export })
+            }));
+        }
+        if let Some(outcome) = self.uploading.as_ref().and_then(Task::outcome) {
             match outcome {
                 Ok(batch) => self.batch = Some(Arc::new(batch)),
-                Err(_) if self.signals.is_cancelled.load(Relaxed) => {}
                 Err(error) => (self.error, self.order) = (Some(error), None),
             }
-            self.baking = None;
+            (self.uploading, self.is_ordered) = (None, false);
         }
         if let Some(outcome) = self.exporting.as_ref().and_then(Task::outcome) {
             (self.exported, self.exporting) = (Some(outcome), None);
         }
     }
 
-    fn start(&mut self, context: &Context, gpu: &Gpu) {
-        self.signals = Arc::default();
-        let (signals, moment) = (Arc::clone(&self.signals), self.moment.clone());
-        let (baker, gpu, interface) = (self.baker.clone(), gpu.clone(), context.clone());
-        let (cache, export) = (Arc::clone(&self.cache), self.export.clone());
-        self.baking = Some(Task::start(context, move || {
-            let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
-            let scene = moment.of(moment.draft.scene()?);
-            let job = baker.job(&scene).export(export.clone()).cache(&mut cache);
-            let job = job.cancel_when(|| signals.is_cancelled.load(Relaxed));
-            let job = job.on_progress(|progress| {
-                let percent = (100.0 * progress.fraction) as u32;
-                if signals.percent.swap(percent, Relaxed) != percent {
-                    interface.request_repaint();
-                }
-            });
-            let baked = job.run()?;
-            Ok(Batch { meshes: LoadedMeshes::new(&gpu, &baked)?, baked, moment, export })
-        }));
-    }
-}
-
-impl Drop for Bakery {
-    fn drop(&mut self) {
-        self.signals.is_cancelled.store(true, Relaxed);
+    fn start(&mut self, context: &Context, scene: &Scene) -> Result<()> {
+        if let Some(live) = &mut self.live {
+            live.set_scene(scene.clone());
+        } else {
+            let (live, context) = (self.baker.job(scene).export(self.export.clone()).live()?, context.clone());
+            self.live.insert(live).on_update(move || context.request_repaint());
+        }
+        Ok(())
     }
 }

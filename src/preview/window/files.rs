@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{Context, Id, Key, Modal, Ui, ViewportCommand};
 
 use super::prompt::{Errand, Prompt};
-use super::watch::Watch;
+use crate::Watch;
 use crate::error::Error;
 use crate::preview::document::{Document, Journal, Orphan};
 use crate::scene::read::{Stamp, stamp};
@@ -42,7 +42,9 @@ pub(super) struct Files {
     pub load_error: Option<Error>,
     pub save_error: Option<Error>,
     pub journal_error: Option<Error>,
-    pub watch: Watch,
+    /// It starts with the first frame, which it must be able to ask for.
+    watch: Option<Watch>,
+    is_touched: bool,
     pub prompt: Option<Prompt>,
     /// Of the files that the scene names, as they were last read.
     stamps: BTreeMap<PathBuf, Option<Stamp>>,
@@ -60,7 +62,8 @@ impl Files {
             load_error: None,
             save_error: None,
             journal_error: None,
-            watch: Watch::new(),
+            watch: None,
+            is_touched: false,
             prompt: None,
             stamps: BTreeMap::new(),
             journal,
@@ -84,13 +87,19 @@ impl Files {
             self.question = Some(Question::Leave(Then::Close));
         }
         // The fault may be in a file that the last good scene did not name.
-        let faulty = self.load_error.as_ref().and_then(blamed_file).map(Path::to_owned);
+        let faulty = self.load_error.as_ref().and_then(Error::file).map(Path::to_owned);
         let own = Vec::from_iter(self.document.own_files().map(Path::to_owned));
         let named = named.filter(|&file| Some(file) != self.document.path()).map(Path::to_owned).chain(faulty);
         let known = |file: PathBuf| (file.clone(), self.stamps.get(&file).copied().unwrap_or_else(|| stamp(&file)));
         self.stamps = named.map(known).collect();
-        self.watch.follow(context, self.stamps.keys().chain(&own));
-        if !self.is_asking() && self.watch.has_settled(context) {
+        if self.watch.is_none() {
+            let context = context.clone();
+            self.watch = Watch::new(move || context.request_repaint()).ok();
+        }
+        if let Some(watch) = &mut self.watch {
+            self.is_touched |= watch.follow(self.stamps.keys().chain(&own)) | watch.has_changed();
+        }
+        if !self.is_asking() && std::mem::take(&mut self.is_touched) {
             self.reload(false);
         }
     }
@@ -210,14 +219,6 @@ impl Files {
             (question, None) if !is_dismissed => self.question = Some(question),
             _ => {}
         }
-    }
-}
-
-pub(super) fn blamed_file(error: &Error) -> Option<&Path> {
-    match error {
-        Error::Read { path, .. } => Some(path),
-        Error::Invalid { place, .. } | Error::TooLarge { place, .. } => place.file.as_deref(),
-        _ => None,
     }
 }
 

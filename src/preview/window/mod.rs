@@ -30,7 +30,6 @@ mod toolbar;
 mod tools;
 mod trickle;
 mod viewport;
-mod watch;
 mod weather;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -42,7 +41,7 @@ use eframe::egui_wgpu::{RenderState, RendererOptions, WgpuConfiguration, WgpuSet
 
 use self::bakery::Bakery;
 use self::clock::Clock;
-use self::files::{Files, Then, blamed_file};
+use self::files::{Files, Then};
 use self::gizmo::Gizmo;
 use self::inspector::Tab;
 use self::lens::Lens;
@@ -62,7 +61,7 @@ use super::document::{Document, Journal};
 use super::draw::{Gpu, Relief};
 use crate::backend;
 use crate::bake::Baker;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, panic_message};
 
 /// Opens a window that shows and edits a scene file, and returns when it is closed.
 ///
@@ -90,14 +89,16 @@ fn run(scene: Option<&Path>, baker: &Baker, options: &Options, time: Option<f32>
         wgpu_options: device_configuration(),
         ..Default::default()
     };
+    let has_opened = std::cell::Cell::new(false);
     let start: eframe::AppCreator<'_> = Box::new(|creation| {
         let state = creation.wgpu_render_state.clone().ok_or(Error::NoAdapter)?;
         // On a slow adapter, a button may be down for a frame that takes longer than a click is meant to.
         creation.egui_ctx.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         let journal = Journal::new(Journal::usual_folder());
+        has_opened.set(true);
         Ok(Box::new(Preview::new(state, document, journal, baker.clone(), options.clone(), time)?))
     });
-    // The window system's bindings panic where one of its libraries is missing.
+    // The window system's bindings panic where one of its libraries is missing, and the interface when its device is lost.
     match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("dunebake", window, start))) {
         Ok(Ok(())) => Ok(()),
         Ok(Err(eframe::Error::AppCreation(error))) => Err(error.downcast().map_or_else(Error::device, |error| *error)),
@@ -105,6 +106,10 @@ fn run(scene: Option<&Path>, baker: &Baker, options: &Options, time: Option<f32>
             let cause = error.to_string();
             Err(Error::NoDisplay { cause: cause.rsplit(": ").next().unwrap_or(&cause).trim_end_matches('.').into() })
         }
+        Err(panic) if has_opened.get() => Err(Error::device(format_args!(
+            "{}\nYour edits are kept, and the next start offers them back",
+            panic_message(&*panic).trim()
+        ))),
         Err(_) => Err(Error::NoDisplay { cause: "it failed with the message above".into() }),
     }
 }
@@ -112,6 +117,7 @@ fn run(scene: Option<&Path>, baker: &Baker, options: &Options, time: Option<f32>
 fn device_configuration() -> WgpuConfiguration {
     let setup =
         WgpuSetupCreateNew { device_descriptor: Arc::new(Gpu::wanted), ..WgpuSetupCreateNew::without_display_handle() };
+    let setup = WgpuSetupCreateNew { instance_descriptor: backend::instance_options(), ..setup };
     WgpuConfiguration { wgpu_setup: setup.into(), ..Default::default() }
 }
 
@@ -192,7 +198,7 @@ impl Preview {
 
     /// All that goes on while the window is hidden, too.
     fn update(&mut self, context: &Context) {
-        let faulty = self.loader.error.as_ref().and_then(blamed_file);
+        let faulty = self.loader.error.as_ref().and_then(Error::file);
         self.files.update(context, self.loader.loaded.scene.files().into_iter().chain(faulty));
         if std::mem::take(&mut self.files.is_replaced) {
             (self.selection, self.outliner, self.export_path, self.bakery.batch) = Default::default();
@@ -204,10 +210,10 @@ impl Preview {
     }
 
     fn follow(&mut self, context: &Context) {
-        let document = &mut self.files.document;
+        let (is_held, document) = (self.is_held(context), &mut self.files.document);
         let moment = self.clock.moment(document.draft());
-        self.loader.follow(context, &self.screen.gpu, &moment);
-        self.bakery.follow(context, &self.screen.gpu, &moment, &self.options.export, self.loader.loaded.is_empty());
+        self.loader.follow(context, &self.screen.gpu, &moment, is_held);
+        self.bakery.follow(context, &self.screen.gpu, &moment, &self.options.export, &self.loader);
         let mark = if document.is_saved() { "" } else { "* " };
         let title = format!(
             "{mark}{} - dunebake",
@@ -240,11 +246,15 @@ impl Preview {
         self.show_prompt(&context);
         self.show_palette(&context);
 
-        let is_held = self.gizmo.is_grabbed() || context.input(|input| input.pointer.any_down());
-        if !is_held && self.files.document.end_step() {
+        if !self.is_held(&context) && self.files.document.end_step() {
             self.after_step();
         }
         self.follow(&context);
+    }
+
+    /// Whether an edit may be under way.
+    fn is_held(&self, context: &Context) -> bool {
+        self.gizmo.is_grabbed() || context.input(|input| input.pointer.any_down())
     }
 
     fn after_step(&mut self) {

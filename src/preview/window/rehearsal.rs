@@ -17,6 +17,8 @@ use crate::{Backend, Baker};
 /// In points, the circle that the pointer goes round, and how far along it each frame takes it.
 const RADIUS: f32 = 60.0;
 const PACE: f32 = 4.0;
+/// A shape that has not moved for this long never will, as in a picture that is smaller than the panels allow.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// What [`time_drag`] measured.
 #[derive(Clone, Debug)]
@@ -76,16 +78,17 @@ pub fn time_drag(
     preview.gizmo.grab(Verb::Move, subject, start);
 
     let (mut times, mut since) = (DragTimes { frames: Vec::new(), compiles: 0 }, Instant::now());
-    for angle in (1..).map(|step| step as f32 * PACE / RADIUS) {
+    let mut angle = 0.0;
+    while times.frames.len() < frames {
+        angle += PACE / RADIUS;
         let (before, drawn) = (Arc::clone(&preview.loader.loaded.field), preview.screen.frames);
         frame(&mut preview, window, vec![Event::PointerMoved(start + RADIUS * (Vec2::angled(angle) - Vec2::X))])?;
         preview.loader.error.take().or(preview.draw_error.take()).map_or(Ok(()), Err)?;
         times.compiles += usize::from(!preview.loader.loaded.field.shares_shaders_with(&before));
         if preview.screen.frames > drawn {
             times.frames.push(std::mem::replace(&mut since, Instant::now()).elapsed());
-        }
-        if times.frames.len() >= frames {
-            break;
+        } else if !preview.loader.is_busy() && since.elapsed() > PATIENCE {
+            return Err(refusal());
         }
     }
     Ok(times)

@@ -29,8 +29,6 @@ impl Preview {
         let errors =
             [self.files.load_error.as_ref(), scene, self.files.save_error.as_ref(), exported, self.draw_error.as_ref()];
         let mut errors: Vec<String> = errors.into_iter().flatten().map(ToString::to_string).collect();
-        errors
-            .extend(self.files.watch.error.iter().map(|error| format!("changed files will not be reloaded: {error}")));
         errors.extend(
             self.files.journal_error.iter().map(|error| format!("unsaved edits would not outlast a crash: {error}")),
         );

@@ -1,11 +1,11 @@
 //! How a file is to be read as heights.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Purpose;
-use crate::error::{Place, Result};
+use crate::error::Result;
 use crate::scene::raster::Layout;
-use crate::scene::{Kind, Sample, Shape};
+use crate::scene::{Input, Kind, Sample, Shape};
 
 /// Which part of a pixel is its height.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,21 +39,20 @@ pub enum Channel {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct HeightFile {
-    pub(in crate::scene) path: PathBuf,
+    pub(in crate::scene) input: Input,
     pub(in crate::scene) size: Option<[f32; 2]>,
     pub(in crate::scene) height: Option<f32>,
     pub(in crate::scene) channel: Option<Channel>,
     pub(in crate::scene) layer: Option<String>,
     pub(in crate::scene) no_data: Option<f32>,
     pub(in crate::scene) layout: Layout,
-    pub(in crate::scene) named_at: Place,
 }
 
 impl HeightFile {
     /// Nothing is read yet.
     pub fn new(path: impl AsRef<Path>) -> Self {
-        let (size, height, channel, layer, no_data, layout, named_at) = Default::default();
-        Self { path: path.as_ref().to_owned(), size, height, channel, layer, no_data, layout, named_at }
+        let (size, height, channel, layer, no_data, layout) = Default::default();
+        Self { input: Input::on_disk(path), size, height, channel, layer, no_data, layout }
     }
 
     /// From the first pixel to the last, along X and Z. A GeoTIFF and an SRTM tile know their own.
@@ -100,10 +99,10 @@ impl HeightFile {
     pub fn read(self) -> Result<Shape> {
         let (image, is_metres) = self.image(Purpose::Heights)?;
         let height = self.height.or(is_metres.then_some(1.0)).ok_or_else(|| {
-            self.named_at.invalid(format!(
+            self.input.named_at.clone().invalid(format!(
                 "`height` is missing: the numbers of {} have no sign, so they run from 0 to 1. If they are metres, \
                  write `height = {}`",
-                self.path.display(),
+                self.input.path.display(),
                 image.grid.unit.recip().round()
             ))
         })?;

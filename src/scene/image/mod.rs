@@ -5,13 +5,14 @@ mod grid;
 mod height_file;
 mod read;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use self::grid::Grid;
 pub use self::height_file::{Channel, HeightFile};
 use self::read::Purpose;
-use crate::error::{Place, Result};
+use super::Input;
+use crate::error::Result;
 
 /// For all of a scene's images: one of 16,385², and a little more. As floats they take 1.2 GB.
 pub(super) const MAX_PIXELS: usize = 300_000_000;
@@ -45,8 +46,8 @@ impl Image {
     }
 
     /// What is transparent is black.
-    pub(super) fn read_mask(path: &Path, size: [f32; 2], named_at: Place) -> Result<Self> {
-        Ok(HeightFile { named_at, ..HeightFile::new(path).size(size) }.image(Purpose::Mask)?.0)
+    pub(super) fn read_mask(input: &Input, size: [f32; 2]) -> Result<Self> {
+        Ok(HeightFile { input: input.clone(), ..HeightFile::new("").size(size) }.image(Purpose::Mask)?.0)
     }
 
     /// With its values held to 0 to 1.

@@ -39,7 +39,7 @@ impl HeightFile {
     /// Also returns whether its values are metres.
     pub(super) fn image(&self, purpose: Purpose) -> Result<(Image, bool)> {
         let raster = self.open()?;
-        let (header, invalid) = (raster.header.clone(), |cause: &str| self.named_at.clone().invalid(self.about(cause)));
+        let (header, invalid) = (raster.header.clone(), |cause: &str| self.input.invalid(cause));
         let size =
             self.size.or(header.extent).ok_or_else(|| invalid("does not say how large it is, so `size` is missing"))?;
         let is_packed = matches!(self.channel, Some(Channel::Terrarium | Channel::TerrainRgb));
@@ -87,15 +87,15 @@ impl HeightFile {
         let is_metres =
             is_packed || header.to_metres[pick.band()].is_some() || !matches!(header.depth, Depth::Unsigned(_));
         let remarks = remarks.iter().map(|remark| self.about(remark)).collect();
-        Ok((Image { file: Some(self.path.clone()), remarks, ..Image::of(pass.grid, size) }, is_metres))
+        Ok((Image { file: Some(self.input.path.clone()), remarks, ..Image::of(pass.grid, size) }, is_metres))
     }
 
     fn about(&self, words: &str) -> String {
-        format!("{} {words}", self.path.display())
+        format!("{} {words}", self.input.path.display())
     }
 
     fn open(&self) -> Result<Raster<'_>> {
-        Raster::open(&self.path, self.layer.as_deref(), self.layout, self.named_at.clone())?.at_most(MAX_PIXELS)
+        Raster::open(&self.input, self.layer.as_deref(), self.layout)?.at_most(MAX_PIXELS)
     }
 
     fn pass(&self, raster: Raster<'_>, pick: Pick, darkens: bool) -> Result<Pass> {

@@ -1,7 +1,7 @@
 //! The triangles of a glTF file's default scene, where its nodes put them.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use base64::Engine;
 use glam::{Mat4, Quat, Vec3};
@@ -12,7 +12,7 @@ use gltf_json::{Accessor, Index, Node, Root};
 
 use super::{Fault, MAX_BYTES, Triangle, damaged, within_limit};
 use crate::error::Place;
-use crate::scene::text;
+use crate::scene::Input;
 
 /// Others that a file may require are about its look.
 const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
@@ -23,7 +23,7 @@ struct File<'a> {
 }
 
 /// Adds its buffers to `files`.
-pub(super) fn read(bytes: &[u8], path: &Path, files: &mut Vec<PathBuf>) -> Result<Vec<Triangle>, Fault> {
+pub(super) fn read(bytes: &[u8], input: &Input, files: &mut Vec<PathBuf>) -> Result<Vec<Triangle>, Fault> {
     let (json, blob) = chunks(bytes).ok_or_else(|| damaged("it is cut short"))?;
     let root: Root = serde_json::from_str(&encoding_rs::UTF_8.decode(json).0).map_err(damaged)?;
     if let Some(name) = root.extensions_required.iter().find(|name| COMPRESSIONS.contains(&name.as_str())) {
@@ -38,8 +38,8 @@ pub(super) fn read(bytes: &[u8], path: &Path, files: &mut Vec<PathBuf>) -> Resul
             None => blob.into(),
             Some((_, Some((_, data)))) => base64::prelude::BASE64_STANDARD.decode(data).map_err(damaged)?.into(),
             Some((uri, None)) => {
-                files.push(path.with_file_name(&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy()));
-                text::bytes(&files[files.len() - 1], MAX_BYTES, Place::default()).map_err(damaged)?.into()
+                files.push(input.path.with_file_name(&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy()));
+                input.other(files[files.len() - 1].clone(), Place::default()).bytes(MAX_BYTES).map_err(damaged)?.into()
             }
         });
     }

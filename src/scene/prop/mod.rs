@@ -11,14 +11,15 @@ mod stl;
 mod tree;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use glam::Vec3;
 
 pub(crate) use self::spline::{Node, Precision, Spline};
 pub(crate) use self::tree::{OrientedBox, Tree};
-use super::{Kind, Shape, text};
+use super::{Input, Kind, Shape};
 use crate::error::{Place, Result};
+use crate::lock;
 
 pub(super) const MAX_TRIANGLES: usize = 10_000_000;
 /// That many triangles take about this much as OBJ, with normals and UVs.
@@ -72,22 +73,22 @@ impl Shape {
 
     /// A [`mesh`](Self::mesh) from an .obj, .stl, .glb or .gltf file.
     pub fn mesh_file(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read_mesh(path.as_ref(), Place::default())
+        Self::read_mesh(&Input::on_disk(path))
     }
 
-    pub(super) fn read_mesh(path: &Path, named_at: Place) -> Result<Self> {
-        let (ending, mut files) = (text::extension(path), vec![path.to_owned()]);
+    pub(super) fn read_mesh(input: &Input) -> Result<Self> {
+        let (ending, mut files) = (input.extension(), vec![input.path.clone()]);
         if !["obj", "stl", "glb", "gltf"].contains(&&*ending) {
-            return Err(named_at.invalid(format!("{} must be an .obj, .stl, .glb or .gltf file", path.display())));
+            return Err(input.invalid("must be an .obj, .stl, .glb or .gltf file"));
         }
-        let bytes = text::bytes(path, MAX_BYTES, named_at)?;
+        let bytes = input.bytes(MAX_BYTES)?;
         let triangles = match &*ending {
             "obj" => obj::read(&encoding_rs::UTF_8.decode(&bytes).0),
             "stl" => stl::read(&bytes),
-            _ => gltf::read(&bytes, path, &mut files),
+            _ => gltf::read(&bytes, input, &mut files),
         };
         let prop = triangles.and_then(|triangles| Prop::new(triangles, files));
-        prop.map(Kind::Mesh).map(Self::new).map_err(|fault| fault.error(Some(path)))
+        prop.map(Kind::Mesh).map(Self::new).map_err(|fault| fault.error(Some(&input.path)))
     }
 }
 
@@ -109,7 +110,7 @@ impl Prop {
     /// None if only the tree will do.
     pub fn spline(&self, precision: Precision) -> Option<Arc<Spline>> {
         // Fitting holds no lock, since a thread that waits for its tasks may take up one that asks again.
-        let fits = || self.fits.lock().unwrap_or_else(PoisonError::into_inner);
+        let fits = || lock(&self.fits);
         let known = fits().iter().find(|fit| fit.0 == precision).map(|fit| fit.1.clone());
         let most_bricks = (MOST_BRICKS[0] * self.solid.triangles.len()).min(MOST_BRICKS[1]);
         let spline =

@@ -24,7 +24,7 @@ const FINEST_CELL: f32 = 2.0;
 const MOST_LEVELS: usize = 18;
 
 /// How closely a distance must be known.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub(crate) struct Precision {
     pub error: f32,
     /// Beyond this distance, the error may grow in proportion.

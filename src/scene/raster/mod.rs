@@ -8,13 +8,11 @@ mod tiff;
 mod units;
 
 use std::error::Error;
-use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
 
 pub(super) use self::raw::Layout;
-use super::text;
-use crate::error::{Place, Result};
+use super::input::{self, Reader};
+use crate::error::Result;
 
 /// Some formats are decoded with all of their channels, which may be this many at the largest size.
 const MOST_CHANNELS: usize = 5;
@@ -23,7 +21,7 @@ const MOST_CHANNELS: usize = 5;
 pub(super) type Pixel = [f32; 4];
 /// Is given the index of a run's first pixel, counted row after row, and the run.
 pub(super) type Sink<'a> = &'a mut dyn FnMut(usize, &[Pixel]);
-type Input = BufReader<File>;
+type Input = BufReader<Box<dyn Reader>>;
 /// A failure is its cause.
 type Decoded<T> = std::result::Result<T, Box<dyn Error>>;
 type Decoder = Box<dyn FnOnce(Sink<'_>) -> Decoded<()>>;
@@ -93,20 +91,20 @@ impl Header {
 pub(super) struct Raster<'a> {
     pub header: Header,
     decoder: Decoder,
-    path: &'a Path,
-    named_at: Place,
+    file: &'a input::Input,
 }
 
 impl<'a> Raster<'a> {
     /// A raw file goes by its extension, and the others by their first bytes.
-    pub fn open(path: &'a Path, layer: Option<&str>, layout: Layout, named_at: Place) -> Result<Self> {
-        let mut input = BufReader::new(text::open(path, named_at.clone())?);
+    pub fn open(file: &'a input::Input, layer: Option<&str>, layout: Layout) -> Result<Self> {
+        let ((reader, length), named_at) = (file.open()?, file.named_at.clone());
+        let mut input = BufReader::new(reader);
         let start = input.fill_buf().map(|bytes| bytes.first_chunk().copied().unwrap_or_default()).unwrap_or([0; 4]);
-        let (is_raw, has_layout) = (raw::is_raw(path), layout != Layout::default());
+        let (is_raw, has_layout) = (raw::is_raw(&file.extension()), layout != Layout::default());
         let opened = match start {
             [0x76, 0x2f, 0x31, 0x01] if !is_raw && !has_layout => exr::open(input, layer),
             _ if layer.is_some() => return Err(named_at.invalid("only an EXR has a `layer`")),
-            _ if is_raw => raw::open(input, path, layout),
+            _ if is_raw => raw::open(input, (file, length as usize), layout),
             _ if has_layout => {
                 return Err(named_at.invalid("`columns`, `sample` and `byte_order` are for .r16, .raw, .r32 and .hgt"));
             }
@@ -115,18 +113,18 @@ impl<'a> Raster<'a> {
             [b'I', b'I', 42 | 43, 0] | [b'M', b'M', 0, 42 | 43] => tiff::open(input),
             _ => {
                 let cause = "is not a PNG, JPEG, EXR or TIFF image, nor named .r16, .raw, .r32 or .hgt: save it as one";
-                return Err(named_at.invalid(format!("{} {cause}", path.display())));
+                return Err(file.invalid(cause));
             }
         };
-        let (header, decoder) = opened.map_err(|cause| undecodable(path, named_at.clone(), &*cause))?;
-        Ok(Self { header, decoder, path, named_at })
+        let (header, decoder) = opened.map_err(|cause| undecodable(file, &*cause))?;
+        Ok(Self { header, decoder, file })
     }
 
     /// Goes by the header, before anything is allocated.
     pub fn at_most(self, most: usize) -> Result<Self> {
-        let (&Header { columns, rows, channels, .. }, name) = (&self.header, self.path.display());
+        let Header { columns, rows, channels, .. } = self.header;
         let cause = match self.header.pixels() {
-            0 => return Err(self.named_at.invalid(format!("{name} has no pixels"))),
+            0 => return Err(self.file.invalid("has no pixels")),
             pixels if pixels > most => {
                 format!("has {columns} × {rows} pixels, over the limit of {most}: scale it down")
             }
@@ -135,17 +133,17 @@ impl<'a> Raster<'a> {
             }
             _ => return Ok(self),
         };
-        Err(self.named_at.too_large(format!("{name} {cause}")))
+        Err(self.file.too_large(cause))
     }
 
     /// Each run lies within one row.
     pub fn read(self, mut sink: impl FnMut(usize, &[Pixel])) -> Result<()> {
-        (self.decoder)(&mut sink).map_err(|cause| undecodable(self.path, self.named_at, &*cause))
+        (self.decoder)(&mut sink).map_err(|cause| undecodable(self.file, &*cause))
     }
 }
 
-fn undecodable(path: &Path, named_at: Place, cause: &dyn Error) -> crate::Error {
-    named_at.invalid(format!("{} cannot be decoded: {cause}", path.display()))
+fn undecodable(file: &input::Input, cause: &dyn Error) -> crate::Error {
+    file.invalid(format_args!("cannot be decoded: {cause}"))
 }
 
 /// From a pixel's one to four numbers, of which the second of two is alpha.

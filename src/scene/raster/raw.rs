@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{Decoded, Decoder, Depth, Header, Input, Sink, geo};
-use crate::scene::text;
+use crate::scene::input;
 
 /// The type of the numbers in a raw height file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,12 +28,16 @@ pub(in crate::scene) struct Layout {
     pub is_big_endian: Option<bool>,
 }
 
-pub(super) fn is_raw(path: &Path) -> bool {
-    ["r16", "raw", "r32", "hgt"].contains(&&*text::extension(path))
+pub(super) fn is_raw(extension: &str) -> bool {
+    ["r16", "raw", "r32", "hgt"].contains(&extension)
 }
 
-pub(super) fn open(mut input: Input, path: &Path, layout: Layout) -> Decoded<(Header, Decoder)> {
-    let (extension, bytes) = (text::extension(path), input.get_ref().metadata()?.len() as usize);
+pub(super) fn open(
+    mut input: Input,
+    (file, bytes): (&input::Input, usize),
+    layout: Layout,
+) -> Decoded<(Header, Decoder)> {
+    let (extension, path) = (file.extension(), file.path.as_path());
     let is_srtm = extension == "hgt";
     let usual = if extension == "r32" { Sample::F32 } else { [Sample::U16, Sample::I16][usize::from(is_srtm)] };
     let (sample, is_big_endian) = (layout.sample.unwrap_or(usual), layout.is_big_endian.unwrap_or(is_srtm));

@@ -77,11 +77,11 @@ impl Totals {
 
 /// One that is too large by itself counts as the largest that is not, so that its reader says so.
 fn bytes(file: Value<'_>, folder: &Folder) -> usize {
-    let length = folder.path(file).ok().and_then(|path| path.metadata().ok()).map_or(0, |it| it.len());
-    length.min(crate::scene::text::DATA_LIMIT) as usize
+    let length = folder.input(file).and_then(|input| input.open()).map_or(0, |(_, length)| length);
+    length.min(crate::scene::input::DATA_LIMIT) as usize
 }
 
 fn pixels(file: Value<'_>, layout: Layout, folder: &Folder) -> usize {
-    let opened = folder.path(file).and_then(|path| Ok(Raster::open(&path, None, layout, file.place())?.header));
+    let opened = folder.input(file).and_then(|input| Ok(Raster::open(&input, None, layout)?.header));
     opened.map_or(0, |header| header.pixels().min(MAX_PIXELS))
 }

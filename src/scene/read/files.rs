@@ -22,7 +22,7 @@ pub(super) fn metaballs(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
         .map_err(|cause| table.origin().key("radius").invalid(cause))?;
     match (table.get("spheres"), table.get("file")) {
         (Some(list), None) => Ok(Shape::metaballs(list.list()?.map(sphere).collect::<Result<Vec<_>>>()?)),
-        (None, Some(file)) => folder.read(file, radius, |path, place| Shape::read_metaballs(path, radius, place)),
+        (None, Some(file)) => folder.read(file, radius, |input| Shape::read_metaballs(input, radius)),
         _ => Err(table.origin().table().invalid("metaballs need either `spheres` or `file`")),
     }
 }
@@ -35,17 +35,16 @@ pub(super) fn heightmap(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
     let (size, height) = (table.optional("size", Value::per_axis)?, table.optional("height", Value::number)?);
     // The pixels are the same at any size and height.
     let unit = HeightFile {
-        path: folder.path(file)?,
+        input: folder.input(file)?,
         size: size.and(Some([1.0; 2])),
         height: height.and(Some(1.0)),
         channel: table.optional("channel", |channel| channel.choice(&channels))?,
         layer: table.optional("layer", Value::text)?.map(str::to_owned),
         no_data: table.optional("no_data", Value::number)?,
         layout: layout(table)?,
-        named_at: file.place(),
     };
     let options = (unit.size, unit.height, unit.channel, unit.layer.clone(), unit.no_data, unit.layout);
-    let mut shape = folder.read(file, options, |_, _| unit.read())?;
+    let mut shape = folder.read(file, options, |_| unit.read())?;
     if let Kind::Heightmap { image, height: own } = &mut shape.kind {
         (image.size, *own) = (size.unwrap_or(image.size), height.unwrap_or(*own));
     }
@@ -68,12 +67,12 @@ pub(super) fn mesh(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
 pub(super) fn imprint(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
     let (file, size) = (table.required("file")?, table.required("size")?.per_axis()?);
     let depth = number(table, "depth")?;
-    folder.read(file, (size, depth), |path, place| Shape::read_imprint(path, size, depth, place))
+    folder.read(file, (size, depth), |input| Shape::read_imprint(input, size, depth))
 }
 
 pub(super) fn code(table: &Table<'_>, folder: &Folder) -> Result<Shape> {
     let file = table.required("file")?;
-    let mut shape = Shape::read_code(&folder.path(file)?, table.optional("lipschitz", Value::number)?, file.place())?;
+    let mut shape = Shape::read_code(&folder.input(file)?, table.optional("lipschitz", Value::number)?)?;
     if let Some(name) = table.optional("function", Value::text)? {
         shape = shape.function(name.trim());
     }

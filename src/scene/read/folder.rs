@@ -4,9 +4,11 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use crate::error::{Place, Result};
+use crate::error::Result;
+use crate::lock;
+use crate::scene::input::{Input, Volume};
 use crate::scene::table::Value;
 
 /// With fewer, a file that serves as several of a material's maps would be read again and again. With many more, dragging
@@ -18,13 +20,19 @@ type Reading = (String, Box<dyn Any + Send>);
 
 pub(crate) struct Folder {
     path: PathBuf,
+    volume: Volume,
     readings: Mutex<BTreeMap<PathBuf, Vec<Reading>>>,
 }
 
 impl Folder {
     /// With no scene file, it is the working directory.
     pub fn of(scene: Option<&Path>) -> Self {
-        Self { path: scene.and_then(Path::parent).unwrap_or(Path::new("")).to_owned(), readings: Mutex::default() }
+        let path = scene.and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
+        Self { path, volume: Volume::Disk, readings: Mutex::default() }
+    }
+
+    pub fn within(self, volume: Volume) -> Self {
+        Self { volume, ..self }
     }
 
     /// A scene that was written on Windows should open everywhere.
@@ -32,8 +40,8 @@ impl Folder {
         self.path.join(name.replace('\\', "/"))
     }
 
-    pub(super) fn path(&self, file: Value<'_>) -> Result<PathBuf> {
-        Ok(self.join(file.text()?))
+    pub(super) fn input(&self, file: Value<'_>) -> Result<Input> {
+        Ok(Input { path: self.join(file.text()?), named_at: file.place(), volume: self.volume.clone() })
     }
 
     /// `options` are all else that the result depends on.
@@ -41,18 +49,18 @@ impl Folder {
         &self,
         file: Value<'_>,
         options: impl Debug,
-        read: impl FnOnce(&Path, Place) -> Result<T>,
+        read: impl FnOnce(&Input) -> Result<T>,
     ) -> Result<T> {
-        let path = self.path(file)?;
-        let how = format!("{:?}", (options, stamp(&path)));
-        let readings = || self.readings.lock().unwrap_or_else(PoisonError::into_inner);
+        let input = self.input(file)?;
+        let how = format!("{:?}", (options, matches!(self.volume, Volume::Disk).then(|| stamp(&input.path))));
+        let readings = || lock(&self.readings);
         let fitting = |(own, found): &Reading| found.downcast_ref::<T>().filter(|_| *own == how).cloned();
-        if let Some(known) = readings().get(&path).and_then(|all| all.iter().find_map(fitting)) {
+        if let Some(known) = readings().get(&input.path).and_then(|all| all.iter().find_map(fitting)) {
             return Ok(known);
         }
-        let found = read(&path, file.place())?;
+        let found = read(&input)?;
         let mut readings = readings();
-        let all = readings.entry(path).or_default();
+        let all = readings.entry(input.path).or_default();
         all.insert(0, (how, Box::new(found.clone())));
         all.truncate(READINGS_A_FILE);
         Ok(found)

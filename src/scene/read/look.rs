@@ -44,7 +44,7 @@ fn one_material(table: &Table<'_>, plain: Material, folder: &Folder) -> Result<M
     replace(table, ["cover_slope"], [&mut it.cover_slope], Value::numbers)?;
     for (key, map) in MAPS {
         it.maps[map as usize] =
-            table.optional(key, |file| folder.read(file, map, |path, place| Texture::read(path, map, place)))?;
+            table.optional(key, |file| folder.read(file, map, |input| Texture::read(input, map)))?;
     }
     it.zones = table.optional("zones", |list| list.each(|item| zone(&item.table()?)))?.unwrap_or_default();
     it.friction = table.optional("friction", Value::number)?;

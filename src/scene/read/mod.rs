@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 use toml::de::DeTable;
 
 pub(crate) use self::folder::Folder;
-#[cfg(feature = "preview")]
+#[cfg(feature = "watch")]
 pub(crate) use self::folder::{Stamp, stamp};
 use super::primitive::{PRIMITIVES, Primitive};
 use super::table::{Lines, Table, Value};
@@ -77,14 +77,21 @@ impl Type {
 
 /// As it is written: with its hidden shapes, and with its values unchecked.
 pub(crate) fn scene(text: &str, file: Option<&Path>, folder: &Folder) -> Result<Scene> {
+    document(text, file, |root| tables(root, file, folder))
+}
+
+pub(super) fn document<T>(text: &str, file: Option<&Path>, read: impl FnOnce(&Table<'_>) -> Result<T>) -> Result<T> {
     let lines = Lines::new(text, file);
     let document = DeTable::parse(text).map_err(|error| syntax_error(&error, text, file, &lines))?;
-    let root = Table::root(document.get_ref(), &lines);
+    read(&Table::root(document.get_ref(), &lines))
+}
+
+fn tables(root: &Table<'_>, file: Option<&Path>, folder: &Folder) -> Result<Scene> {
     root.allow(&["bake", "shape", "material", "sky", "storm", "export"], "a scene")?;
 
     let mut settings = root.optional("bake", |bake| settings(&bake.table()?))?.unwrap_or_default();
     settings.origin.file = file.map(Into::into);
-    budget::check(&root, folder)?;
+    budget::check(root, folder)?;
     let shapes = root.optional("shape", |list| shapes(list, folder))?.unwrap_or_default();
     let sky = root.optional("sky", |sky| look::sky(&sky.table()?))?.unwrap_or_default();
     let storm = root.optional("storm", |storm| look::storm(&storm.table()?))?.unwrap_or_default();
@@ -151,7 +158,7 @@ fn settings(table: &Table<'_>) -> Result<Settings> {
 }
 
 /// Recursion ends because the TOML parser limits its own depth.
-fn shapes(list: Value<'_>, folder: &Folder) -> Result<Vec<Shape>> {
+pub(super) fn shapes(list: Value<'_>, folder: &Folder) -> Result<Vec<Shape>> {
     list.each(|item| shape(&item.table()?, folder))
 }
 

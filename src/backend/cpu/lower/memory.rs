@@ -126,7 +126,10 @@ impl Lowerer<'_> {
                 let buffer = self.program.buffers()[address.buffer];
                 let load = |word| match index {
                     Value::Constant(index) => {
-                        Value::Constant(buffer.get(address.plus(word).word(index)).copied().unwrap_or(0))
+                        let at = address.plus(word).word(index);
+                        Value::Constant(
+                            *self.folded.entry((address.buffer, at)).or_insert(buffer.get(at).copied().unwrap_or(0)),
+                        )
                     }
                     Value::Node(_) => self.graph.load(address.plus(word), index),
                 };

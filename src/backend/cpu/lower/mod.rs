@@ -12,6 +12,8 @@ mod statement;
 mod summary;
 mod types;
 
+use std::collections::BTreeMap;
+
 use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Function, Handle, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -66,6 +68,8 @@ pub(super) struct Lowered {
     /// The buffer after those of the scene.
     pub arrays: Vec<u32>,
     pub layout: Layout,
+    /// By buffer and place, the words that were taken as constants.
+    pub folded: BTreeMap<(usize, usize), u32>,
 }
 
 pub(super) fn cannot_run(program: &Program, what: &str) -> Error {
@@ -89,11 +93,11 @@ pub(super) fn lower(shader: &Shader, name: &str, program: &Program) -> Result<Lo
     if not_a_number.first() != Some(&ZERO) {
         outputs.extend(not_a_number);
     }
-    let Lowerer { mut graph, arrays, .. } = lowerer;
+    let Lowerer { mut graph, arrays, folded, .. } = lowerer;
     for output in outputs.iter_mut().filter(|output| output.constant().is_some()) {
         *output = graph.copy(*output);
     }
-    Ok(Lowered { graph, outputs, arrays, layout })
+    Ok(Lowered { graph, outputs, arrays, layout, folded })
 }
 
 /// What an expression stands for.
@@ -131,6 +135,7 @@ struct Lowerer<'a> {
     rolled: FxHashSet<*const naga::Block>,
     arrays: Vec<u32>,
     array_offsets: FxHashMap<Vec<u32>, u32>,
+    folded: BTreeMap<(usize, usize), u32>,
     work: usize,
     nesting: usize,
 }
@@ -151,6 +156,7 @@ impl<'a> Lowerer<'a> {
             rolled: FxHashSet::default(),
             arrays: Vec::new(),
             array_offsets: FxHashMap::default(),
+            folded: BTreeMap::new(),
             work: 0,
             nesting: 0,
         };

@@ -5,7 +5,7 @@ use naga::{Expression, Function, Handle, Statement, SwitchCase, SwitchValue};
 use super::flow::Ending;
 use super::loops::Loop;
 use super::{DEEPEST_NESTING, Frame, Item, Lowerer, TURNS_SLOT, summary};
-use crate::backend::cpu::graph::{FALSE, TRUE, Value, ZERO};
+use crate::backend::cpu::graph::{FALSE, Node, TRUE, Value, ZERO};
 use crate::backend::cpu::op::Op;
 use crate::error::Result;
 use crate::field::Program;
@@ -26,8 +26,14 @@ pub(super) struct Targets {
 impl<'a> Lowerer<'a> {
     pub(super) fn call(&mut self, handle: Handle<Function>, arguments: Vec<Item>) -> Result<Vec<Value>> {
         let function = &self.module.functions[handle];
-        let caller = self.user_shader;
-        self.user_shader = caller.or_else(|| Program::shader_of(function.name.as_deref()?));
+        let (caller, shader) = (self.user_shader, function.name.as_deref().and_then(Program::shader_of));
+        if let Some(shader) = shader.filter(|&shader| self.program.closures().any(|it| it == shader))
+            && let Some(Item::Data(point)) = arguments.first()
+            && let Some(&point) = point.first_chunk()
+        {
+            return Ok(vec![Value::Node(self.graph.push(Node::Call { when: self.active, shader, point }))]);
+        }
+        self.user_shader = caller.or(shader);
         self.spend(EXPRESSION_WORK + function.expressions.len())?;
 
         let result = self.slots.len();

@@ -193,10 +193,12 @@ impl Source {
         let position = parent.and_then(Table::position);
         match self.list(&list.0) {
             Some(Item::ArrayOfTables(list)) => {
-                tables::with_header(item).map(|table| tables::put(list, index.min(list.len()), table, position));
+                let Some(table) = tables::with_header(item) else { return };
+                tables::put(list, index.min(list.len()), table, position);
             }
             Some(Item::Value(Value::Array(list))) => {
-                tables::inline(item).map(|value| array::put(list, index.min(list.len()), value));
+                let Some(value) = tables::inline(item) else { return };
+                array::put(list, index.min(list.len()), value);
             }
             _ => {}
         }
