@@ -12,6 +12,8 @@ use crate::tables;
 
 /// In metres above the ground.
 const EYE_HEIGHT: f32 = 1.7;
+/// By their numbers in the scene: the mesa, and a boulder.
+const DRAGGED: [(&str, usize); 2] = [("level", 3), ("rocks", 2)];
 
 #[derive(Args)]
 pub struct Frames {
@@ -44,7 +46,9 @@ impl Frames {
         for name in &self.names {
             let path = self.folder.join(format!("{name}.toml"));
             let standing = Scene::for_peers(&path).map_or(Vec::new(), |scene| on_the_ground(&scene));
-            for (camera, flags) in [("frame all", Vec::new())].into_iter().chain(standing) {
+            let dragged = DRAGGED.iter().filter(|(scene, _)| scene == name);
+            let drags = dragged.map(|(_, shape)| ("frame all, dragging", vec![format!("--drag={shape}")]));
+            for (camera, flags) in [("frame all", Vec::new())].into_iter().chain(standing).chain(drags) {
                 eprintln!("{name}: {camera} {}", flags.join(" "));
                 let printed = self.render(&path, &flags)?;
                 let ([median, least, most], device) = parse(&printed).context("dunebake printed no frame time")?;
