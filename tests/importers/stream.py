@@ -8,8 +8,8 @@ from bakery import HERE, ROOT, Bakery, Checks, Point, run
 
 SCENE = ROOT / "examples/sinkhole.toml"
 VALIDATOR = HERE / "node_modules/.bin/3d-tiles-validator"
-# From high above, down the shaft and along the cave. No view reaches the horizon.
-WAY: list[Point] = [(20, 330, 20), (8, 120, 8), (0, 30, 0), (0, -12, 0), (5, -23, 2), (18, -26, 8), (40, -27, 10)]
+# From high above, down the shaft and along the cave. No view reaches the rim of the world.
+WAY: list[Point] = [(8, 260, 8), (4, 120, 4), (0, 30, 0), (0, -12, 0), (5, -23, 2), (18, -26, 8), (40, -27, 10)]
 FRAMES_A_LEG = 12
 
 

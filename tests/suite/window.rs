@@ -12,7 +12,7 @@ use crate::support::{Folder, bake, gpu, skip};
 const SCENE: &str =
     "[bake]\nvoxel = 0.25\n[[shape]]\ntype = 'metaballs'\nspheres = [\n  [0, 0, 0, 1], # near\n  [3, 0, 0, 1],\n]\n";
 /// The middle of the picture, between the panels.
-const MIDDLE: &str = "630 437";
+const MIDDLE: &str = "315 218";
 
 /// Ends with the test, however that goes.
 struct Process(Child);
@@ -52,8 +52,8 @@ impl Desktop {
     /// Returns once the window has this title and the keyboard.
     fn open(&self, folder: &Folder, arguments: &str, title: &str) -> Process {
         let mut preview = command(folder, &format!("preview --backend cpu --view raymarch {arguments}"));
-        preview.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
-        // Mesa's software adapter would spend longer optimising the shaders than running them.
+        preview.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "0.5");
+        // Mesa's software adapter is slow at every pixel, and would spend longer optimising the shaders than running them.
         preview.env("GALLIVM_PERF", "nopt");
         let preview = Process(preview.env("XDG_STATE_HOME", folder.path("state")).spawn().unwrap());
         repeat_until(|| self.act(&format!("search --onlyvisible --name ^{title} windowfocus --sync")));
@@ -77,7 +77,7 @@ impl Desktop {
 fn repeat_until(mut has_worked: impl FnMut() -> bool) {
     let start = Instant::now();
     while !has_worked() {
-        assert!(start.elapsed() < Duration::from_secs(900), "it never came to pass");
+        assert!(start.elapsed() < Duration::from_secs(1500), "it never came to pass");
         std::thread::sleep(Duration::from_millis(100));
     }
 }
@@ -90,7 +90,7 @@ fn a_sphere_is_picked_moved_undone_saved_and_reloaded_in_a_real_window() {
     let path = folder.write("scene.toml", SCENE);
     let mut preview = desktop.open(&folder, "scene.toml --eye 0,0,20 --target 0,0,0", "scene.toml");
 
-    let drag = "mousedown 1 sleep 0.2 mousemove_relative 9 0 sleep 0.4 mouseup 1 sleep 0.2";
+    let drag = "mousedown 1 sleep 0.2 mousemove_relative 5 0 sleep 0.4 mouseup 1 sleep 0.2";
     repeat_until(|| {
         desktop.act(&format!("mousemove {MIDDLE} sleep 0.2 click 1 sleep 0.5 {drag}")) && desktop.has_edits()
     });
@@ -122,14 +122,14 @@ fn a_level_is_built_from_nothing_undone_redone_and_saved_with_pointer_and_keys()
     let _preview = desktop.open(&folder, "--eye 0,60,60 --target 0,0,0 --half-resolution", "untitled");
 
     desktop.choose(MIDDLE, "shift+a", "terrain");
-    desktop.choose("480 360", "shift+a", "cut");
-    desktop.choose("420 560", "shift+a", "road");
-    desktop.act("mousemove 630 470 click 1 mousemove 820 330 click 1 key Return");
-    desktop.act("key m mousemove 700 600 mousedown 1 mousemove 780 560 mouseup 1 key q");
-    desktop.choose("620 330", "shift+a", "mesh");
+    desktop.choose("240 180", "shift+a", "cut");
+    desktop.choose("210 280", "shift+a", "road");
+    desktop.act("mousemove 315 235 click 1 mousemove 410 165 click 1 key Return");
+    desktop.act("key m mousemove 350 300 mousedown 1 mousemove 390 280 mouseup 1 key q");
+    desktop.choose("310 165", "shift+a", "mesh");
     desktop.enter("menhir.obj");
-    desktop.choose("800 480", "shift+a", "boulder");
-    desktop.choose("800 480", "F3", "scatter");
+    desktop.choose("400 240", "shift+a", "boulder");
+    desktop.choose("400 240", "F3", "scatter");
     repeat_until(|| desktop.has_edits());
     desktop.act("key --repeat 12 ctrl+z");
     repeat_until(|| !desktop.has_edits());

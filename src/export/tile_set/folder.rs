@@ -21,7 +21,7 @@ pub(super) struct Folder<'a> {
     pub listed: BTreeSet<Index>,
     is_new: bool,
     is_lock_new: bool,
-    _lock: File,
+    _lock: Option<File>,
 }
 
 impl<'a> Folder<'a> {
@@ -32,7 +32,7 @@ impl<'a> Folder<'a> {
         // Refuses a stranger's manifest before the lock leaves a file beside it.
         writer.check(&path.join(manifest::NAME), |_| true)?;
         read(path)?;
-        let (_lock, manifest) = (lock(path)?, read(path)?);
+        let (_lock, manifest) = (Some(lock(path)?), read(path)?);
         let listed = manifest.iter().flat_map(|manifest| {
             let pending = manifest.pending.iter().filter_map(|name| manifest::index_of(name));
             pending.chain(manifest.tiles.iter().map(|entry| entry.index))
@@ -90,8 +90,10 @@ impl<'a> Folder<'a> {
     }
 
     /// Takes away what opening it has added.
-    pub fn abandon(&self) {
+    pub fn abandon(&mut self) {
         if self.is_lock_new && fs::remove_file(self.path.join(LOCK)).is_ok() && self.is_new {
+            // Windows deletes a file only once it is closed.
+            self._lock = None;
             let _ = fs::remove_dir(self.path);
         }
     }

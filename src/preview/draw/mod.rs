@@ -126,27 +126,40 @@ impl Canvas {
 
     /// Starts the frame, and does not wait for it. `jitter` moves each sample within its pixel.
     pub fn draw(&self, gpu: &Gpu, shot: &Shot<'_>, jitter: Vec2) {
-        let Self { picture, cones, halves, marched, meshed, attributes, depth, differences, frame } = self;
+        let Self { picture, marched, meshed, attributes, depth, differences, frame, .. } = self;
         let view = shot.view();
-        gpu.queue.write_buffer(&frame.uniforms, 0, bytemuck::bytes_of(&Uniforms::new(shot, jitter)));
-        gpu.submit(|encoder| {
-            encoder.clear_buffer(&frame.tally, 0, None);
+        self.submit(gpu, shot, jitter, |encoder| {
             if let Some(meshes) = shot.meshes.filter(|_| view != View::Raymarch) {
                 meshes.draw(encoder, frame, [meshed, attributes, depth], &shot.camera, shot.options);
             }
-            let mut run = |stage, output, inputs: &[_]| shot.field.run(gpu, encoder, frame, (stage, output, inputs));
             if view != View::Mesh {
-                run(Stage::Cone, cones, &[]);
-                run(Stage::March, if shot.is_halved() { halves } else { marched }, &[cones]);
-                if shot.is_halved() {
-                    run(Stage::Upsample, marched, &[cones, halves]);
-                }
+                self.march(gpu, encoder, shot);
             }
+            let mut run = |stage, output, inputs: &[_]| shot.field.run(gpu, encoder, frame, (stage, output, inputs));
             if view == View::Diff {
                 run(Stage::Compare, differences, &[marched, meshed]);
             }
             run(Stage::Paint, picture, &[marched, meshed, differences, attributes]);
         });
+    }
+
+    fn submit(&self, gpu: &Gpu, shot: &Shot<'_>, jitter: Vec2, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        gpu.queue.write_buffer(&self.frame.uniforms, 0, bytemuck::bytes_of(&Uniforms::new(shot, jitter)));
+        gpu.submit(|encoder| {
+            encoder.clear_buffer(&self.frame.tally, 0, None);
+            record(encoder);
+        });
+    }
+
+    /// Finds the surface, and shades nothing.
+    fn march(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, shot: &Shot<'_>) {
+        let Self { cones, halves, marched, frame, .. } = self;
+        let mut run = |stage, output, inputs: &[_]| shot.field.run(gpu, encoder, frame, (stage, output, inputs));
+        run(Stage::Cone, cones, &[]);
+        run(Stage::March, if shot.is_halved() { halves } else { marched }, &[cones]);
+        if shot.is_halved() {
+            run(Stage::Upsample, marched, &[cones, halves]);
+        }
     }
 
     /// Waits for the last frame's counts. A NaN in it is an error.

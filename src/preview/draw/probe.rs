@@ -30,11 +30,8 @@ struct Surface {
 
 fn march(gpu: &Gpu, shot: &Shot<'_>, jitter: Vec2) -> Result<Vec<Surface>> {
     let canvas = Canvas::new(gpu, shot.camera.size.as_uvec2())?;
-    canvas.draw(
-        gpu,
-        &Shot { meshes: None, options: &Options { half_resolution: false, ..shot.options.clone() }, ..*shot },
-        jitter,
-    );
+    let shot = Shot { meshes: None, options: &Options { half_resolution: false, ..shot.options.clone() }, ..*shot };
+    canvas.submit(gpu, &shot, jitter, |encoder| canvas.march(gpu, encoder, &shot));
     canvas.marched.read(gpu)
 }
 
