@@ -39,7 +39,7 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={folder}");
         hash_tree(Path::new(folder), &mut hasher)?;
     }
-    versions(&PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default())).hash(&mut hasher);
+    versions().hash(&mut hasher);
     println!("cargo::rustc-env=DUNEBAKE_SOURCE_HASH={:016x}", hasher.finish());
     println!("cargo::rustc-env=DUNEBAKE_OPT_LEVEL={}", env::var("OPT_LEVEL").unwrap_or_default());
     Ok(())
@@ -57,13 +57,14 @@ fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     Ok(())
 }
 
-/// Cargo does not tell a build script what was resolved, but the workspace's lock file is above its target folder. Where
-/// that is elsewhere, the name of this script's folder stands in, which Cargo derives from every dependency and more.
-fn versions(out_dir: &Path) -> Vec<String> {
-    let locks = out_dir.ancestors().filter_map(|folder| fs::read_to_string(folder.join("Cargo.lock")).ok());
-    let Some(lock) = locks.into_iter().find(|lock| lock.contains("name = \"dunebake\"")) else {
-        return Vec::from_iter(out_dir.iter().nth_back(1).map(|name| name.to_string_lossy().into_owned()));
-    };
+/// Cargo does not tell a build script what was resolved, nor run it again when that changes. But the workspace's lock file is
+/// above its target folder, or else above where Cargo was started.
+fn versions() -> Vec<String> {
+    let starts = Vec::from_iter(["OUT_DIR", "PWD"].into_iter().filter_map(env::var_os).map(PathBuf::from));
+    let files = starts.iter().flat_map(|start| start.ancestors()).map(|folder| folder.join("Cargo.lock"));
+    let mut locks = files.filter_map(|file| Some((fs::read_to_string(&file).ok()?, file)));
+    let Some((lock, file)) = locks.find(|(lock, _)| lock.contains("name = \"dunebake\"")) else { return Vec::new() };
+    println!("cargo::rerun-if-changed={}", file.display());
     let is_shaper = |line: &str| SHAPERS.iter().any(|name| line == format!("name = \"{name}\""));
     let pairs = lock.lines().zip(lock.lines().skip(1));
     pairs.filter(|(name, _)| is_shaper(name)).map(|(name, version)| [name, version].concat()).collect()
