@@ -42,3 +42,26 @@ impl Routines {
         Ok(routine)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::field::{Purpose, Target};
+    use crate::{Scene, Shape};
+
+    #[test]
+    fn few_moves_among_many_shapes_compile_anything() {
+        let (routines, rng) = (Routines::new(Simd::widest()), &mut fastrand::Rng::with_seed(1));
+        let mut places = Vec::from_iter((0..400).map(|_| [30.0, 2.0, 30.0].map(|span| span * (rng.f32() - 0.5))));
+        let mut routine_after_a_move = |shape: usize| {
+            places[shape][0] += 0.3;
+            let scene = Scene::new().voxel(0.1).bounds([-16.0, -4.0, -16.0], [16.0, 4.0, 16.0]);
+            let scene = places.iter().fold(scene, |scene, &at| scene.shape(Shape::sphere(0.6).position(at).blend(0.2)));
+            let program = Program::new(&scene, Purpose::Baking, Target::CPU, None).unwrap();
+            routines.get(&program, include_str!("sample.wgsl"), "narrow_sample").unwrap()
+        };
+        let mut used = Vec::from_iter((0..10).map(&mut routine_after_a_move));
+        used.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        assert!(used.len() <= 2, "{} routines were compiled", used.len());
+    }
+}

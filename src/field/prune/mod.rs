@@ -144,8 +144,7 @@ impl Pruner<'_> {
         // Freeing it takes long enough to be left to another thread.
         rayon::spawn(move || drop(tree));
 
-        let (finest, grid) = (power_of_two_below(voxel), writer.cells.len());
-        writer.cells.push(LEAF | beyond);
+        let (finest, grid) = (power_of_two_below(voxel), writer.start_grid(beyond));
         let (first, size, side) = writer.grid((cube, root), domain, finest, grid - start);
         let only_list = match outside {
             // The root was pruned for the domain alone, which the grid reaches past.

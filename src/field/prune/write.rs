@@ -12,6 +12,10 @@ use crate::field::step::Run;
 /// Enough entries for the grid of a small tree to spare it nearly all descent, and few enough to stay in the cache.
 const LEAST_GRID: usize = 1 << 12;
 
+/// The CPU compiles the grid's place in, so that is rounded up to about this many steps, and few edits move it. With more,
+/// more edits would wait for the compiler. With fewer, the gap could make the index overrun its buffer.
+const ROUNDED: usize = 64;
+
 pub(super) struct Writer<'a> {
     pub run: &'a Run,
     pub cells: &'a mut Vec<u32>,
@@ -62,7 +66,7 @@ impl Writer<'_> {
 
     fn twigs(&mut self, twigs: Vec<Placed<'_>>) {
         let (mut first, words) = (self.cells.len(), twigs.iter().map(|it| it.twig.words()).sum::<usize>());
-        self.cells.reserve_exact(words + words / 4 + LEAST_GRID + 1);
+        self.cells.reserve_exact(words + words / 4 + 2 * (first + words) / ROUNDED + LEAST_GRID + 1);
         // All threads share the first touch of the memory, which costs more than the writing.
         self.cells.par_extend(rayon::iter::repeat_n(0, words));
         let (trunk, mut rest) = self.cells.split_at_mut(first);
@@ -87,6 +91,14 @@ impl Writer<'_> {
                 });
             }
         });
+    }
+
+    /// Returns the place of the word before the grid, which leads to the list for outside it.
+    pub fn start_grid(&mut self, outside: u32) -> usize {
+        let place = self.cells.len().next_multiple_of((self.cells.len() / ROUNDED).next_power_of_two());
+        self.cells.resize(place, 0);
+        self.cells.push(LEAF | outside);
+        place
     }
 
     /// Lists the nodes over the domain at the deepest level that fits, which saves each sample the way down to it.
