@@ -1,6 +1,6 @@
 //! Boxes and distances, for users' meshes and for baked ones.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 /// The lowest and the highest corner of the box around some positions.
 pub(crate) fn bounds<'a>(points: impl IntoIterator<Item = &'a [f32; 3]>) -> [Vec3; 2] {
@@ -16,23 +16,25 @@ pub(crate) fn segment_distance_squared(point: Vec3, a: Vec3, b: Vec3) -> f32 {
     (offset - along * fraction).length_squared()
 }
 
-/// The corners' weights in a point's shadow on a triangle's plane. They add up to the square of twice the area.
-fn shadow(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
+/// The squared distance from a point to a triangle.
+#[inline]
+pub(crate) fn triangle_distance_squared(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
     let normal = (b - a).cross(c - a);
     let sideways = normal.cross(point - a);
+    // Two corners' weights in the point's shadow on the plane. All three add up to the square of twice the area.
     let (u, v) = (sideways.dot(c - a), sideways.dot(a - b));
-    Vec3::new(normal.length_squared() - (u + v), u, v)
-}
-
-/// The squared distance from a point to a triangle.
-pub(crate) fn triangle_distance_squared(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
-    if shadow(point, [a, b, c]).min_element() > 0.0 {
-        let normal = (b - a).cross(c - a);
+    if (u > 0.0) & (v > 0.0) & (normal.length_squared() - (u + v) > 0.0) {
         let height = normal.dot(point - a);
         return height * (height / normal.length_squared());
     }
-    let to_edge = |from, to| segment_distance_squared(point, from, to);
-    to_edge(a, b).min(to_edge(b, c)).min(to_edge(c, a))
+    // One edge in each lane.
+    let starts = [Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y), Vec3A::new(a.z, b.z, c.z)];
+    let (along, offset) = (starts.map(|it| it.yzx() - it), [0, 1, 2].map(|axis| point[axis] - starts[axis]));
+    let dot = |[x, y, z]: [Vec3A; 3], [u, v, w]: [Vec3A; 3]| x * u + y * v + z * w;
+    let fraction = dot(offset, along) / dot(along, along).max(Vec3A::splat(f32::MIN_POSITIVE));
+    let fraction = fraction.clamp(Vec3A::ZERO, Vec3A::ONE);
+    let rest = [0, 1, 2].map(|axis| offset[axis] - along[axis] * fraction);
+    dot(rest, rest).min_element()
 }
 
 #[cfg(test)]

@@ -25,6 +25,7 @@ mod field;
 mod geometry;
 mod mesh;
 mod output;
+mod parallel;
 #[cfg(feature = "preview")]
 pub mod preview;
 mod scene;

@@ -18,28 +18,46 @@ const ROUNDING: f32 = 4.0 * f32::EPSILON;
 /// How often an edit's triangles would cross each other, or one that shares a vertex with them. That is where nearly all
 /// crossings arise, and refusing an edit is far cheaper than undoing it.
 pub(super) fn crossings_nearby(editor: &Editor, removed: &[u32], added: &[Triangle]) -> usize {
-    let placed = |triangle: Triangle| {
-        let corners @ [a, b, c] = triangle.map(|vertex| editor.position(vertex));
-        (triangle, corners, [a.min(b).min(c), a.max(b).max(c)])
-    };
-    let (mut rim, mut near) = (SmallVec::<[u32; 32]>::from_slice(added.as_flattened()), SmallVec::<[u32; 64]>::new());
-    rim.sort_unstable();
-    rim.dedup();
-    rim.into_iter()
-        .for_each(|vertex| editor.walk(vertex, |_, face| near.extend(face.filter(|it| !removed.contains(it)))));
-    near.sort_unstable();
-    near.dedup();
-    let added = SmallVec::<[_; 8]>::from_iter(added.iter().copied().map(placed));
-    let meets = |a: &(Triangle, Corners, [Vec3; 2]), b: &(Triangle, Corners, [Vec3; 2])| {
-        (a.2[0].cmple(b.2[1]) & b.2[0].cmple(a.2[1])).all() && cross([a.0, b.0], [a.1, b.1])
-    };
-    let among: usize = added.iter().enumerate().map(|(at, a)| added[..at].iter().filter(|b| meets(a, b)).count()).sum();
-    among
-        + near
-            .into_iter()
-            .map(|face| placed(editor.triangle(face)))
-            .filter(|old| added.iter().any(|new| meets(new, old)))
-            .count()
+    let added = SmallVec::<[_; 8]>::from_iter(added.iter().map(|&triangle| Boxed::new(editor, triangle)));
+    let mut count = added.iter().enumerate().map(|(at, a)| added[..at].iter().filter(|b| a.crosses(b)).count()).sum();
+    let mut passed = SmallVec::<[u32; 16]>::new();
+    for vertex in added.iter().flat_map(|it| it.triangle) {
+        if passed.contains(&vertex) {
+            continue;
+        }
+        editor.walk(vertex, |_, face| {
+            let Some(old) = face.filter(|it| !removed.contains(it)).map(|it| editor.triangle(it)) else { return };
+            // A face is met at the first of its corners that is passed.
+            if !passed.iter().fold(false, |is_met, &it| is_met | (it == old[0]) | (it == old[1]) | (it == old[2])) {
+                let old = Boxed::new(editor, old);
+                count += usize::from(added.iter().any(|new| new.crosses(&old)));
+            }
+        });
+        passed.push(vertex);
+    }
+    count
+}
+
+/// A triangle, and the box around it.
+struct Boxed {
+    triangle: Triangle,
+    corners: Corners,
+    bounds: [Vec3A; 2],
+}
+
+impl Boxed {
+    #[inline]
+    fn new(editor: &Editor, triangle @ [a, b, c]: Triangle) -> Self {
+        let corners = [editor.position(a), editor.position(b), editor.position(c)];
+        let (a, b, c) = (Vec3A::from(corners[0]), Vec3A::from(corners[1]), Vec3A::from(corners[2]));
+        Self { triangle, corners, bounds: [a.min(b).min(c), a.max(b).max(c)] }
+    }
+
+    #[inline]
+    fn crosses(&self, other: &Self) -> bool {
+        (self.bounds[0].cmple(other.bounds[1]) & other.bounds[0].cmple(self.bounds[1])).all()
+            && cross([self.triangle, other.triangle], [self.corners, other.corners])
+    }
 }
 
 #[inline]

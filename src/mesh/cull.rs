@@ -8,6 +8,7 @@ use super::tile::Tile;
 use crate::backend::{BRICK, Ball, Brick, Evaluator, Range, Stack};
 use crate::error::Result;
 use crate::field::{Lattice, Region};
+use crate::parallel;
 
 /// A block is cut into this many along each axis.
 pub(super) const BRANCHING: i32 = 4;
@@ -73,7 +74,7 @@ fn may_cross(range: &Range, slack: f32) -> bool {
 fn descend(context: &Context<'_>, parents: &[Region], side: i32, found: &mut Vec<Brick>) -> Result<()> {
     let Context { tile, .. } = context;
     let mut blocks: Vec<Region> = parents.iter().flat_map(|parent| parent.blocks(side)).collect();
-    let balls: Vec<Ball> = blocks.iter().map(|&block| ball(tile.lattice, block)).collect();
+    let balls = parallel::map(&blocks, |&block| ball(tile.lattice, block));
     let mut ranges = context.ask(&balls)?.into_iter();
     blocks.retain(|_| ranges.next().as_ref().is_some_and(|range| may_cross(range, tile.lattice.near())));
     if side > BRICK {

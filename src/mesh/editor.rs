@@ -48,13 +48,16 @@ struct Edit {
 }
 
 /// A vertex's neighbours, counter-clockwise. Each face lies between the neighbour of its place and the next.
-#[derive(Default)]
 pub(super) struct Fan {
     pub ring: Vec<u32>,
     pub faces: Vec<u32>,
 }
 
 impl Fan {
+    pub fn with_capacity(neighbours: usize) -> Self {
+        Self { ring: Vec::with_capacity(neighbours), faces: Vec::with_capacity(neighbours) }
+    }
+
     pub fn is_open(&self) -> bool {
         self.ring.len() > self.faces.len()
     }
@@ -66,7 +69,7 @@ pub(super) struct Editor {
     /// The faces that were made or brought back, since whoever reads this last emptied it.
     pub fresh: Vec<u32>,
     faces: Vec<Face>,
-    /// One of each vertex's half-edges.
+    /// One of each vertex's half-edges. `NONE` if no triangle has it.
     leaving: Vec<u32>,
     is_on_border: Vec<bool>,
     journal: Vec<Edit>,
@@ -153,13 +156,13 @@ impl Editor {
     /// One of a vertex's faces, unless it is gone.
     #[inline]
     pub fn face_at(&self, vertex: u32) -> Option<u32> {
-        Some(self.leaving[vertex as usize] / 4).filter(|&face| self.is_alive(face))
+        self.uses(vertex).then(|| self.leaving[vertex as usize] / 4)
     }
 
     /// Whether some triangle has this vertex.
     #[inline]
     pub fn uses(&self, vertex: u32) -> bool {
-        self.is_alive(self.leaving[vertex as usize] / 4)
+        self.leaving[vertex as usize] != NONE
     }
 
     #[inline]
@@ -245,7 +248,7 @@ impl Editor {
 
     /// Empty if the vertex is gone.
     pub fn fan(&self, vertex: u32) -> Fan {
-        let mut fan = Fan { ring: Vec::with_capacity(8), faces: Vec::with_capacity(8) };
+        let mut fan = Fan::with_capacity(8);
         self.refill(&mut fan, vertex);
         fan
     }
@@ -275,6 +278,28 @@ impl Editor {
         is_new
     }
 
+    /// Whether a vertex may merge into the neighbour at one place of its fan. This is the link condition of Dey et al.,
+    /// "Topology Preserving Edge Contraction" (1999). Also, a border vertex stays on its border, and no new edge lies in
+    /// another side.
+    #[inline]
+    pub fn may_collapse(&self, fan: &Fan, at: usize) -> bool {
+        let ring = &fan.ring[..];
+        let (mut shared, mut all) = (0, 0);
+        self.walk(ring[at], |other, _| {
+            shared += ring.iter().map(|&own| u32::from(own == other)).sum::<u32>();
+            all += 1;
+        });
+        let is_linked = if fan.is_open() {
+            let ends = [ring[0], ring[ring.len() - 1]].map(|end| self.vertex(end).sides);
+            shared == 1 && (at == 0 || at + 1 == ring.len()) && ends[0].shared(ends[1]).count() < 2
+        } else {
+            shared == 2 && all + ring.len() > 6
+        };
+        let shares_a_side =
+            |step: usize| self.vertex(ring[(at + step) % ring.len()]).sides.meets(self.vertex(ring[at]).sides);
+        is_linked && !(self.is_on_border[ring[at] as usize] && (2..ring.len() - 1).any(shares_a_side))
+    }
+
     /// Both discs must have the same rim, but for border edges, and `may_join` must allow each new inner edge.
     /// The mesh is then still an oriented manifold. Returns the first new face.
     pub fn apply(&mut self, cause: Cause, removed: &[u32], added: &[Triangle]) -> u32 {
@@ -289,8 +314,7 @@ impl Editor {
         faces.start
     }
 
-    /// The same for merging a vertex into the neighbour at one place of its fan. This is most edits, so it finds the
-    /// twins without a search.
+    /// The same for a collapse that `may_collapse` allows. This is most edits, so it finds the twins without a search.
     pub fn collapse(&mut self, vertex: u32, fan: &Fan, at: usize) -> u32 {
         let (ring, count) = (&fan.ring[..], fan.ring.len());
         let (made_by, faces) = self.record(Cause::Collapse([vertex, ring[at]]), &fan.faces, count - 2);
@@ -313,6 +337,7 @@ impl Editor {
         }
         self.pair(before, outer(self, count - 1));
         fan.faces.iter().for_each(|&face| self.faces[face as usize].removed_by = made_by);
+        self.leaving[vertex as usize] = NONE;
         self.fresh.extend(faces.clone());
         faces.start
     }
@@ -400,8 +425,10 @@ impl Editor {
         old.clone().for_each(|face| self.faces[face as usize].removed_by = edit);
         // Half-edges that want a twin, each with the ends which that must have.
         let mut open = SmallVec::<[([u32; 2], u32); 16]>::new();
-        for Face { corners, twins, .. } in old.map(|face| self.faces[face as usize]) {
+        for face in old {
+            let Face { corners, twins, .. } = self.faces[face as usize];
             for (ends, twin) in edges(corners).into_iter().zip(twins) {
+                self.leaving[ends[0] as usize] = NONE;
                 if self.is_alive(twin / 4) {
                     open.push((ends, twin));
                 }

@@ -249,9 +249,11 @@ impl Facets {
 
     /// Gathers the looks within a level's reach.
     pub fn survey(&mut self, reach: f32) {
-        let looks =
-            self.points.iter().flat_map(|point| self.of(point.vertex).iter().map(|it| (point.position, it.look())));
-        self.ranges = Ranges::new(reach, looks);
+        self.ranges = Ranges::new(reach);
+        for &Point { position, look, first, count, .. } in &self.points {
+            self.ranges.add(position, look);
+            (first + 1..first + count).for_each(|other| self.ranges.add(position, self.all[other as usize].look()));
+        }
     }
 
     /// Paints the facets that have no coat yet, each at its spot. They belong to these vertices.

@@ -14,7 +14,11 @@ const SIDE: f32 = 0.6;
 #[derive(Default)]
 pub(super) struct Ranges {
     cells_per_metre: f32,
-    cells: FxHashMap<IVec3, [Look; 2]>,
+    /// The number of each cell's range. Kept apart from the table, those of neighbours stay together in memory.
+    cells: FxHashMap<IVec3, u32>,
+    ranges: Vec<[Look; 2]>,
+    /// The cell that was added to last, as most are again.
+    last: Option<(Vec3A, u32)>,
 }
 
 fn widened([low, high]: [Look; 2], [least, greatest]: [Look; 2]) -> [Look; 2] {
@@ -25,19 +29,27 @@ fn widened([low, high]: [Look; 2], [least, greatest]: [Look; 2]) -> [Look; 2] {
 }
 
 impl Ranges {
-    pub fn new(reach: f32, looks: impl Iterator<Item = (Vec3A, Look)>) -> Self {
-        let mut it = Self { cells_per_metre: 1.0 / (SIDE * reach), cells: FxHashMap::default() };
-        for (position, look) in looks {
-            let range = it.cells.entry((position * it.cells_per_metre).floor().as_ivec3()).or_insert([look; 2]);
-            *range = widened(*range, [look; 2]);
-        }
-        it
+    pub fn new(reach: f32) -> Self {
+        Self { cells_per_metre: 1.0 / (SIDE * reach), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, position: Vec3A, look: Look) {
+        let cell = (position * self.cells_per_metre).floor();
+        let number = self.last.filter(|&(last, _)| last == cell).map(|(_, number)| number).unwrap_or_else(|| {
+            *self.cells.entry(cell.as_ivec3()).or_insert_with(|| {
+                self.ranges.push([look; 2]);
+                self.ranges.len() as u32 - 1
+            })
+        });
+        self.ranges[number as usize] = widened(self.ranges[number as usize], [look; 2]);
+        self.last = Some((cell, number));
     }
 
     /// `own` is the look at the point itself.
     pub fn around(&self, position: Vec3A, own: Look) -> [Look; 2] {
         let last = (position * self.cells_per_metre + 0.5).floor().as_ivec3();
         let cells = (0..8).filter_map(|at| self.cells.get(&(last - IVec3::new(at & 1, at >> 1 & 1, at >> 2))));
-        cells.copied().fold([own; 2], widened)
+        cells.map(|&number| self.ranges[number as usize]).fold([own; 2], widened)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use dunebake::Error;
+use dunebake::{Error, Noise, Scene, Shape};
 
 use crate::support::{bakers, cpu, dunes};
 
@@ -27,6 +27,17 @@ fn the_threads_do_not_change_the_result() {
         let [alone, together] = [1, 5].map(|threads| baker.clone().threads(threads).bake(&dunes()).unwrap());
         assert!(alone.tiles() == together.tiles(), "on {}", baker.adapter());
     }
+}
+
+#[test]
+fn threads_that_help_with_one_tile_do_not_change_it() {
+    let rock = Shape::cuboid([3.0, 5.0, 2.0]).rotation([20.0, 30.0, 10.0]).material("rock");
+    let scene = Scene::new().voxel(0.1).lods(3).bounds([-12.0, -4.0, -12.0], [12.0, 4.0, 12.0]);
+    let scene = scene.shape(Shape::terrain(0.0, [Noise::new(4.0, 0.8).octaves(3)])).shape(rock);
+    let [alone, together] = [1, 7].map(|threads| cpu().threads(threads).bake(&scene).unwrap());
+    // A smaller mesh would have too few tasks to be shared.
+    assert!(alone.tiles().len() == 1 && alone.tiles()[0].levels[0].indices.len() > 3 * 10_000);
+    assert!(alone.tiles() == together.tiles());
 }
 
 #[test]

@@ -11,7 +11,10 @@ use super::tape::LANES;
 use crate::backend::{Brick, Evaluator, Kernel, Stack};
 use crate::error::{Error, Result};
 use crate::field::Program;
+use crate::parallel::joined;
 
+/// With fewer, a machine's registers would travel between the cores' caches for longer than they work. Probes take so much
+/// longer that one register of them is a task.
 const JOBS_PER_TASK: usize = 4 * LANES;
 const STACKS_PER_TASK: usize = 48;
 
@@ -70,7 +73,8 @@ impl Evaluator for CpuField {
     fn answer(&self, kernel: Kernel, jobs: &[u8], answers: &mut [u8]) -> Result<()> {
         let routine = self.kernel(kernel)?;
         let (job_size, answer_size) = kernel.sizes();
-        let tasks = jobs.par_chunks(JOBS_PER_TASK * job_size).zip(answers.par_chunks_mut(JOBS_PER_TASK * answer_size));
+        let each = if kernel == Kernel::Probe { LANES } else { JOBS_PER_TASK };
+        let tasks = jobs.par_chunks(each * job_size).zip(answers.par_chunks_mut(each * answer_size));
         let failure = tasks.find_map_first(|(jobs, answers)| self.answer_in_turn(routine, kernel, jobs, answers).err());
         failure.map_or(Ok(()), Err)
     }
@@ -81,7 +85,7 @@ impl Evaluator for CpuField {
         let failure = stacks.par_chunks(STACKS_PER_TASK).zip(&mut found).find_map_first(|(stacks, found)| {
             sampler.bricks(&self.program, stacks).map(|bricks| *found = bricks).err()
         });
-        failure.map_or_else(|| Ok(found.into_iter().flatten().collect()), Err::<_, Error>)
+        failure.map_or_else(|| Ok(joined(found)), Err::<_, Error>)
     }
 }
 

@@ -7,6 +7,7 @@ use std::cell::Cell;
 use super::graph::Address;
 use super::instructions::{load, store};
 use super::simd::Simd;
+use super::tape::BLOCK;
 
 type Lanes<'a> = &'a [Cell<u32>];
 
@@ -34,17 +35,19 @@ impl Gather<'_> {
     pub fn word(&self, to: Lanes<'_>) {
         let Self { buffer, address, indices } = *self;
         let Some(last) = buffer.len().checked_sub(1) else { return };
-        for (indices, to) in indices.as_chunks::<8>().0.iter().zip(to.as_chunks::<8>().0) {
-            let indices = load(indices);
-            // Neighbouring lanes mostly share their list.
-            let is_shared = indices.iter().fold(0, |differences, index| differences | index ^ indices[0]) == 0;
-            let mut words = [buffer[address.word(indices[0]).min(last)]; 8];
-            if !is_shared {
-                for lane in 1..8 {
-                    words[lane] = buffer[address.word(indices[lane]).min(last)];
-                }
+        let last = last.try_into().unwrap_or(u32::MAX);
+        for (indices, to) in indices.as_chunks::<BLOCK>().0.iter().zip(to.as_chunks::<BLOCK>().0) {
+            let (mut places, mut differences) = ([0; BLOCK], 0);
+            for (place, index) in places.iter_mut().zip(indices) {
+                *place = (address.word(index.get()) as u32).min(last);
+                differences |= index.get() ^ indices[0].get();
             }
-            store(to, words);
+            // Neighbouring lanes mostly share their list.
+            if differences == 0 {
+                store(to, [buffer[places[0] as usize]; BLOCK]);
+            } else {
+                to.iter().zip(places).for_each(|(to, place)| to.set(buffer[place as usize]));
+            }
         }
     }
 

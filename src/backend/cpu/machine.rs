@@ -8,6 +8,7 @@ use std::cell::Cell;
 use bytemuck::{Pod, Zeroable};
 
 use super::instructions::{self, File};
+use super::lanes::{LaneList, Mask, lanes_below};
 use super::simd::Simd;
 use super::tape::{BLOCK, BLOCKS, Exit, Instruction, LANES, Operand, Step, Tape};
 use crate::error::Result;
@@ -23,18 +24,16 @@ struct Block([u32; BLOCK]);
 pub(super) struct Machine {
     simd: Simd,
     file: Vec<Block>,
-    leaving: Vec<u16>,
-    staying: Vec<u16>,
+    leaving: LaneList,
+    staying: LaneList,
 }
 
 /// The lanes that are still in a region.
 struct Crowd {
     width: usize,
     /// Which lane each is outside the region, once some have left.
-    homes: Option<[u16; LANES]>,
+    homes: Option<[u8; LANES]>,
 }
-
-type Mask = [u32; BLOCKS];
 
 impl Machine {
     pub fn new(tape: &Tape, simd: Simd) -> Self {
@@ -43,7 +42,7 @@ impl Machine {
         for &(word, operand) in &tape.constants {
             file[operand.block(0)] = Block([word; BLOCK]);
         }
-        Self { simd, file, leaving: Vec::new(), staying: Vec::new() }
+        Self { simd, file, leaving: LaneList::EMPTY, staying: LaneList::EMPTY }
     }
 
     pub fn register(&mut self, register: Operand, width: usize) -> &mut [u32] {
@@ -66,9 +65,12 @@ impl Machine {
                         self.steps(&steps[*restart..], &mut inside, program, buffers)?;
                     }
                 }
-                Step::Exit(exit) => self.exit(exit, crowd),
+                Step::Exit(exit) => self.simd.run(
+                    #[inline(always)]
+                    || self.exit(exit, crowd),
+                ),
                 &Step::GiveUp { when, shader } => {
-                    if self.mask(when, false, crowd.width) != Mask::default() {
+                    if self.mask(when, false, crowd.width).1 > 0 {
                         return Err(program.too_large(Some(shader), ENDLESS));
                     }
                 }
@@ -93,31 +95,30 @@ impl Machine {
         );
     }
 
-    fn mask(&self, test: Operand, is_negated: bool, width: usize) -> Mask {
-        self.simd.run(
-            #[inline(always)]
-            || {
-                let mut mask = Mask::default();
-                for (block, bits) in mask.iter_mut().enumerate().take(width.div_ceil(BLOCK)) {
-                    let holding = instructions::bits(&self.file[test.block(block)].0);
-                    *bits = if is_negated { !holding } else { holding } & lanes_below(width, block);
-                }
-                mask
-            },
-        )
+    /// The lanes in which a test holds, and how many they are.
+    #[inline(always)]
+    fn mask(&self, test: Operand, is_negated: bool, width: usize) -> (Mask, usize) {
+        let (mut mask, mut count) = (Mask::default(), 0);
+        for (block, bits) in mask.iter_mut().enumerate().take(width.div_ceil(BLOCK)) {
+            let holding = instructions::bits(&self.file[test.block(block)].0);
+            *bits = if is_negated { !holding } else { holding } & lanes_below(width, block);
+            count += bits.count_ones() as usize;
+        }
+        (mask, count)
     }
 
+    #[inline(always)]
     fn exit(&mut self, exit: &Exit, crowd: &mut Crowd) {
-        let mask = self.mask(exit.test, exit.is_negated, crowd.width);
-        if mask == Mask::default() {
+        let (width, blocks) = (crowd.width, crowd.width.div_ceil(BLOCK));
+        let (mask, count) = self.mask(exit.test, exit.is_negated, width);
+        if count == 0 {
             return;
         }
-        let width = crowd.width;
-        crowd.width -= mask.iter().map(|bits| bits.count_ones() as usize).sum::<usize>();
+        crowd.width -= count;
         if crowd.homes.is_none() {
             // The lanes that stay will write over this when they leave.
             for &(from, to) in &exit.results {
-                for block in 0..width.div_ceil(BLOCK) {
+                for block in 0..blocks {
                     self.file[to.block(block)] = self.file[from.block(block)];
                 }
             }
@@ -126,48 +127,35 @@ impl Machine {
             }
         }
 
-        list_lanes(&mut self.leaving, |block| mask[block]);
-        let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.file);
+        let leaving = self.leaving.of(0..blocks, |block| mask[block]);
+        let words = Cell::from_mut(bytemuck::cast_slice_mut(&mut self.file)).as_slice_of_cells();
+        let open = |register: Operand| -> &[Cell<u32>] { &words[register.word(0)..][..LANES] };
         if let Some(homes) = &crowd.homes {
             for &(from, to) in &exit.results {
-                for &lane in &self.leaving {
-                    words[to.word(homes[usize::from(lane)].into())] = words[from.word(lane.into())];
+                let (reach, from, to) = (if from.step == 0 { 0 } else { u8::MAX }, open(from), open(to));
+                for &lane in leaving {
+                    to[usize::from(homes[usize::from(lane)])].set(from[usize::from(lane & reach)].get());
                 }
             }
         }
 
         // There are as many gaps before the new end as there are lanes that stay behind it.
-        list_lanes(&mut self.staying, |block| {
+        let staying = self.staying.of(crowd.width / BLOCK..blocks, |block| {
             !mask[block] & lanes_below(width, block) & !lanes_below(crowd.width, block)
         });
-        let homes = crowd.homes.get_or_insert_with(|| std::array::from_fn(|lane| lane as u16));
-        fill_gaps(homes, &self.leaving, &self.staying);
-        for register in &exit.live {
-            fill_gaps(&mut words[register.word(0)..], &self.leaving, &self.staying);
+        let homes = crowd.homes.get_or_insert_with(|| std::array::from_fn(|lane| lane as u8));
+        if !staying.is_empty() {
+            fill_gaps(Cell::from_mut(&mut homes[..]).as_slice_of_cells(), leaving, staying);
+            for &register in &exit.live {
+                fill_gaps(open(register), leaving, staying);
+            }
         }
     }
 }
 
-/// The bits of a block's lanes that lie below `width`.
 #[inline(always)]
-fn lanes_below(width: usize, block: usize) -> u32 {
-    ((1_u64 << width.saturating_sub(block * BLOCK).min(BLOCK)) - 1) as u32
-}
-
-fn list_lanes(lanes: &mut Vec<u16>, bits_of: impl Fn(usize) -> u32) {
-    lanes.clear();
-    for block in 0..BLOCKS {
-        let mut bits = bits_of(block);
-        lanes.extend((0..bits.count_ones()).map(|_| {
-            let lane = block * BLOCK + bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            lane as u16
-        }));
-    }
-}
-
-fn fill_gaps<T: Copy>(lanes: &mut [T], gaps: &[u16], fillers: &[u16]) {
+fn fill_gaps<T: Copy>(lanes: &[Cell<T>], gaps: &[u8], fillers: &[u8]) {
     for (&gap, &filler) in gaps.iter().zip(fillers) {
-        lanes[usize::from(gap)] = lanes[usize::from(filler)];
+        lanes[usize::from(gap)].set(lanes[usize::from(filler)].get());
     }
 }

@@ -14,6 +14,7 @@ mod fusions;
 mod gather;
 mod graph;
 mod instructions;
+mod lanes;
 mod lower;
 mod machine;
 mod maths;

@@ -22,7 +22,7 @@ pub(crate) fn outline(samples: &Samples, size: UVec3, turns: [f32; 3]) -> Outlin
     let crossed = crossed_cells(samples, size);
     let mut drafts = Vec::with_capacity(crossed.iter().map(|cells| cells.count_ones() as usize).sum());
     for (eighth, cells) in (0..).zip(crossed) {
-        drafts.extend(Code(eighth << 6).among(cells).map(|code| Draft::new(samples, code)));
+        Code(eighth << 6).among(cells).for_each(|code| drafts.push(Draft::new(samples, code)));
     }
     let mut outline = Outline::zeroed();
     for (side, turn) in [2_u16, 4, 8].into_iter().zip(turns) {

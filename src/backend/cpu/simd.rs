@@ -20,9 +20,14 @@ impl Simd {
         let levels = [
             (Level::Baseline, true),
             #[cfg(target_arch = "x86_64")]
-            (Level::Avx2, is_x86_feature_detected!("avx2")),
+            (Level::Avx2, is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")),
             #[cfg(target_arch = "x86_64")]
-            (Level::Avx512, is_x86_feature_detected!("avx512f")),
+            (
+                Level::Avx512,
+                is_x86_feature_detected!("avx512dq")
+                    && is_x86_feature_detected!("avx512vl")
+                    && is_x86_feature_detected!("popcnt"),
+            ),
         ];
         levels.into_iter().filter_map(|(level, is_present)| is_present.then_some(Self(level)))
     }
@@ -53,10 +58,10 @@ impl Simd {
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
         match self.0 {
             Level::Baseline => baseline(work),
-            // SAFETY: `available` saw that the processor has AVX2.
+            // SAFETY: `available` saw that the processor has these features.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => unsafe { with_avx2(work) },
-            // SAFETY: `available` saw that the processor has AVX-512F.
+            // SAFETY: `available` saw that the processor has these features.
             #[cfg(target_arch = "x86_64")]
             Level::Avx512 => unsafe { with_avx512(work) },
         }
@@ -70,14 +75,14 @@ fn baseline<R>(work: impl FnOnce() -> R) -> R {
 
 #[cfg(target_arch = "x86_64")]
 #[inline(never)]
-#[target_feature(enable = "avx2")]
+#[target_feature(enable = "avx2,popcnt")]
 fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
 #[cfg(target_arch = "x86_64")]
 #[inline(never)]
-#[target_feature(enable = "avx512f")]
+#[target_feature(enable = "avx512dq,avx512vl,popcnt")]
 fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
     work()
 }

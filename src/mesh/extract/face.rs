@@ -12,8 +12,10 @@
 //! be a speck of its own, nested in the surface.
 
 use glam::IVec3;
+use rayon::slice::ParallelSliceMut;
 
 use crate::mesh::octree::{Crossing, Leaf, Octree, across};
+use crate::parallel;
 
 /// The whole of a side of the smaller leaf.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -86,12 +88,12 @@ pub(super) struct Segment {
 
 /// `ends` must hold all of a face's crossings, or none.
 pub(super) fn segments(octree: &Octree, ends: impl Iterator<Item = End>) -> Vec<Segment> {
-    let placed = |end: End| {
+    let placed = |&end: &End| {
         let face = end.face(octree);
         (face, end.place(octree, face), end)
     };
-    let mut ends = Vec::from_iter(ends.map(placed));
-    ends.sort_unstable_by_key(|&(face, place, _)| (face, place));
+    let mut ends = parallel::map(&Vec::from_iter(ends), placed);
+    ends.par_sort_unstable_by_key(|&(face, place, _)| (face, place));
     let mut segments = Vec::with_capacity(ends.len() / 2);
     // An odd count comes only from a faulty device, and leaves the mesh open for the seams' check to find.
     for ends in ends.chunk_by(|a, b| a.0 == b.0).filter(|ends| ends.len() % 2 == 0) {

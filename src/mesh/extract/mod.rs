@@ -27,6 +27,7 @@ use super::tile::{FINE, Tile};
 use super::vertex::{Triangle, Vertex};
 use crate::backend::Root;
 use crate::error::Result;
+use crate::parallel;
 
 struct Net<'a> {
     tile: &'a Tile<'a>,
@@ -45,8 +46,12 @@ pub(super) fn net(context: &Context<'_>, octree: &Octree) -> Result<(Vec<Vertex>
         (Vec::with_capacity(octree.crossings.len() * 3), vec![u32::MAX; octree.crossings.len()]);
     let mut net = Net { tile: &context.tile, octree, sheets, vertices, triangles, on_edges };
     let (mut fanned, mut chords) = (Vec::new(), Vec::new());
-    for index in 0..octree.crossings.len() as u32 {
-        if !net.polygon(index) {
+    let polygons = parallel::map(&Vec::from_iter(0..octree.crossings.len() as u32), |&index| net.polygon(index));
+    for (index, polygon) in (0..).zip(polygons) {
+        if let Some((first, second)) = polygon {
+            net.triangles.push(first);
+            net.triangles.extend(second);
+        } else {
             net.fan(index, (net.vertices.len() + fanned.len()) as u32, &mut chords);
             fanned.push(&octree.crossings[index as usize]);
         }
@@ -84,18 +89,18 @@ impl Net<'_> {
         (a.cube.size == b.cube.size || passes_through()).then_some(ends)
     }
 
-    /// Adds a crossing's polygon, if each of its triangles lies between the ends of the minimal edge.
-    fn polygon(&mut self, index: u32) -> bool {
+    /// The one or two triangles of a crossing's polygon, if each lies between the ends of the minimal edge.
+    fn polygon(&self, index: u32) -> Option<(Triangle, Option<Triangle>)> {
         let crossing = &self.octree.crossings[index as usize];
         let (mut ring, mut smallest) = (SmallVec::<[(u32, i32); 4]>::new(), None::<(i32, IVec3)>);
         for turn in 0..4 {
             let leaf = crossing.leaves[turn];
-            let Some([a, b]) = self.bridge(End { crossing: index, turn: turn as u8 }) else { return false };
+            let [a, b] = self.bridge(End { crossing: index, turn: turn as u8 })?;
             let cube = self.octree.leaves[leaf as usize].cube;
             smallest = smallest.filter(|it| it.0 <= cube.size).or(Some((cube.size, cube.origin)));
             ring.extend((a != b).then_some((if crossing.starts_inside { a } else { b }, cube.size)));
         }
-        let Some((size, origin)) = smallest else { return false };
+        let (size, origin) = smallest?;
         let (axis, mut ends) = (usize::from(crossing.axis), [crossing.start; 2]);
         (ends[0][axis], ends[1][axis]) = (origin[axis], origin[axis] + size);
         let [low, high] = self.tile.room(ends).map(|end| end.as_dvec3());
@@ -106,7 +111,7 @@ impl Net<'_> {
         };
         let facing = |[a, b, c]: Triangle| if crossing.starts_inside { [a, b, c] } else { [c, b, a] };
         match ring[..] {
-            [(a, _), (b, _), (c, _)] if lies_between([a, b, c]) => self.triangles.push(facing([a, b, c])),
+            [(a, _), (b, _), (c, _)] if lies_between([a, b, c]) => Some((facing([a, b, c]), None)),
             [a, b, c, d] => {
                 let square = |from: (u32, i32), to: (u32, i32)| self.point(from.0).distance_squared(self.point(to.0));
                 let cuts = if square(a, c) <= square(b, d) {
@@ -117,12 +122,11 @@ impl Net<'_> {
                 // Two larger leaves may have several crossings between them, and only one may join them.
                 let cuts = cuts.into_iter().filter(|cut| cut[0].1.min(cut[2].1) == size);
                 let mut halves = cuts.map(|[a, b, c, d]| [[a.0, b.0, c.0], [a.0, c.0, d.0]]);
-                let Some(halves) = halves.find(|halves| halves.iter().copied().all(lies_between)) else { return false };
-                self.triangles.extend(halves.map(facing));
+                let [first, second] = halves.find(|halves| halves.iter().copied().all(lies_between))?;
+                Some((facing(first), Some(facing(second))))
             }
-            _ => return false,
+            _ => None,
         }
-        true
     }
 
     /// Adds the triangles between a crossing's own vertex and its bridges, and lists the faces that have none.

@@ -4,6 +4,7 @@
 //! Contouring" (2007).
 
 use glam::Vec3;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::face::{End, Face, segments};
@@ -13,6 +14,7 @@ use crate::mesh::context::Context;
 use crate::mesh::octree::{Crossing, Draft, Leaf, Octree};
 use crate::mesh::tile::Sides;
 use crate::mesh::vertex::Vertex;
+use crate::parallel::{self, PART};
 
 const SEVERAL: u32 = u32::MAX;
 
@@ -138,9 +140,10 @@ fn loops(octree: &Octree) -> (Vec<Loop>, FxHashSet<Face>) {
 
 fn roots(context: &Context<'_>, drafts: &[(&Leaf, Draft)]) -> Result<Vec<Vertex>> {
     let tile = &context.tile;
-    let rooms = Vec::from_iter(drafts.iter().map(|(leaf, _)| tile.room(leaf.cube.corners())));
-    let (steps, jobs) = ([tile.lattice.gradient_step(), tile.fine_step()], drafts.iter().zip(&rooms));
-    let jobs = Vec::from_iter(jobs.map(|((leaf, draft), &room @ [low, high])| {
+    let rooms = parallel::map(drafts, |(leaf, _)| tile.room(leaf.cube.corners()));
+    let (steps, jobs) =
+        ([tile.lattice.gradient_step(), tile.fine_step()], drafts.par_iter().zip(&rooms).with_min_len(PART));
+    let jobs = Vec::from_par_iter(jobs.map(|((leaf, draft), &room @ [low, high])| {
         let at = |share: Vec3| tile.confine(low + (high - low) * share, room);
         Root {
             start: at(draft.middle),
@@ -149,7 +152,7 @@ fn roots(context: &Context<'_>, drafts: &[(&Leaf, Draft)]) -> Result<Vec<Vertex>
             step: steps[usize::from(leaf.is_complex)],
         }
     }));
-    let hits = context.ask(&jobs)?.into_iter().zip(&jobs).zip(rooms);
+    let hits = context.ask(&jobs)?.into_par_iter().zip(&jobs).zip(rooms).with_min_len(PART);
     let vertices = hits.map(|((hit, job), room)| Vertex::new(tile.confine(hit.position, room), Sides::NONE, job, &hit));
     Ok(vertices.zip(drafts).map(|(vertex, (leaf, _))| Vertex { is_crowded: leaf.cube.size == 1, ..vertex }).collect())
 }

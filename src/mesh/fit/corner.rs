@@ -13,6 +13,7 @@ use crate::mesh::facets::Facets;
 use crate::mesh::geometry::area_vector;
 use crate::mesh::tile::{Sides, Tile};
 use crate::mesh::vertex::{Triangle, Vertex};
+use crate::parallel;
 
 /// The determinant of three normals. With less they nearly share a line, and where they meet is mostly noise.
 const INDEPENDENT: f32 = 0.15;
@@ -43,8 +44,8 @@ pub(in crate::mesh) fn sharpen(
     vertices: impl Iterator<Item = u32>,
 ) -> Result<()> {
     let (tile, close) = (&context.tile, context.tile.lattice.close_enough());
-    let on_creases = vertices.filter(|&vertex| facets.is_crease(vertex) && editor.uses(vertex));
-    let mut guesses = Vec::from_iter(on_creases.filter_map(|vertex| guess(editor, facets, vertex)));
+    let on_creases = Vec::from_iter(vertices.filter(|&vertex| editor.uses(vertex) && facets.is_crease(vertex)));
+    let mut guesses = parallel::filter_map(&on_creases, |&vertex| guess(editor, facets, vertex));
     guesses.retain(|guess| guess.distance < FURTHEST * context.voxel());
     guesses.sort_by(|a, b| a.distance.total_cmp(&b.distance));
     let jobs = Vec::from_iter(guesses.iter().map(|&Guess { distance, point, outward, .. }| {

@@ -14,8 +14,10 @@ use crate::mesh::editor::Editor;
 use crate::mesh::facets::Facets;
 use crate::mesh::geometry::segment_distance_squared;
 use crate::mesh::patch::Limits;
+use crate::mesh::tile::Tile;
 use crate::mesh::verify::Verdict;
 use crate::mesh::vertex::edges;
+use crate::parallel::{self, PART};
 
 /// The cosine between the ends of a long edge. A milder turn there is mostly a bump, and not worth a look.
 const SHARP: f32 = 0.7;
@@ -32,18 +34,18 @@ pub(in crate::mesh) enum Creases {
 }
 
 /// Each edge of these faces once, but for those on seams. An inner edge needs both of its faces among them.
-fn free_edges<'a>(
-    context: &Context<'_>,
-    editor: &'a Editor,
-    faces: impl Iterator<Item = u32> + 'a,
-) -> impl Iterator<Item = [u32; 2]> + 'a {
-    let seams = context.tile.seams;
-    faces.flat_map(move |face| {
-        let is_listed = move |&(corner, [a, b]): &(usize, [u32; 2])| match editor.beyond(face, corner) {
-            Some(_) => a < b,
-            None => !editor.vertex(a).sides.shared(editor.vertex(b).sides).meets(seams),
-        };
-        edges(editor.triangle(face)).into_iter().enumerate().filter(is_listed).map(|(_, edge)| edge)
+fn free_edges(tile: &Tile<'_>, editor: &Editor, faces: &[u32]) -> Vec<[u32; 2]> {
+    parallel::in_parts(faces, PART, |faces| {
+        let mut listed = Vec::with_capacity(2 * faces.len());
+        for &face in faces {
+            for (corner, edge @ [a, b]) in edges(editor.triangle(face)).into_iter().enumerate() {
+                let is_free = || !editor.vertex(a).sides.shared(editor.vertex(b).sides).meets(tile.seams);
+                if editor.beyond(face, corner).map_or_else(is_free, |_| a < b) {
+                    listed.push(edge);
+                }
+            }
+        }
+        listed
     })
 }
 
@@ -78,7 +80,7 @@ pub(in crate::mesh) fn sharpen(
     facets: &mut Facets,
     creases: Creases,
 ) -> Result<()> {
-    let edges = Vec::from_iter(free_edges(context, editor, editor.faces()));
+    let edges = free_edges(&context.tile, editor, &Vec::from_iter(editor.faces()));
     split_on_creases(context, editor, facets, creases, edges)?;
     corner::sharpen(context, editor, facets, 0..editor.vertices.len() as u32)
 }
@@ -91,15 +93,15 @@ pub(super) fn split_on_creases(
     creases: Creases,
     edges: Vec<[u32; 2]>,
 ) -> Result<()> {
-    let least = if creases == Creases::All { 0.996 } else { SHARP };
+    let (tile, least) = (&context.tile, if creases == Creases::All { 0.996 } else { SHARP });
     let fold = |facets: &Facets, edge @ [a, b]: [u32; 2]| {
         let numbers = facets.along(edge);
         let ends = numbers.map(|number| &facets.all[number]);
         let spans = ends[0].normal.dot(ends[1].normal) < least
             && may_span_crease(ends, editor.position(a).distance(editor.position(b)));
-        Some((spans.then(|| Seed::fold(context, editor, edge, ends.map(|end| end.normal)))??, numbers))
+        Some((spans.then(|| Seed::fold(tile, editor, edge, ends.map(|end| end.normal)))??, numbers))
     };
-    let spanning = Vec::from_iter(edges.into_iter().filter_map(|edge| fold(facets, edge)));
+    let spanning = parallel::filter_map(&edges, |&edge| fold(facets, edge));
     // An end that is as good as on the crease stands for the new vertex.
     for (seed, [first, second]) in &spanning {
         let [a, b] = seed.edge;
@@ -117,7 +119,7 @@ pub(super) fn split_on_creases(
 pub(super) fn grade(context: &Context<'_>, editor: &mut Editor, facets: &mut Facets, limits: &Limits) -> Result<()> {
     let mut faces = Vec::from_iter(editor.faces());
     for _ in 0..GRADINGS {
-        let seed = |edge: [u32; 2]| {
+        let seed = |&edge: &[u32; 2]| {
             let [a, b] = facets.along(edge).map(|it| &facets.all[it]);
             let (change, normals) = ((a.coat - b.coat).abs() / limits.coat, [a.normal, b.normal]);
             let (material, other) =
@@ -135,7 +137,7 @@ pub(super) fn grade(context: &Context<'_>, editor: &mut Editor, facets: &mut Fac
             };
             (length() > longest).then(|| Seed::middle(editor, edge, normals, 0.0))
         };
-        let seeds = Vec::from_iter(free_edges(context, editor, faces.into_iter()).filter_map(seed));
+        let seeds = parallel::filter_map(&free_edges(&context.tile, editor, &faces), seed);
         let first = editor.face_count() as u32;
         plant(context, editor, facets, seeds, false)?;
         faces = Vec::from_iter((first..editor.face_count() as u32).filter(|&face| editor.is_alive(face)));
@@ -169,7 +171,7 @@ pub(in crate::mesh) fn bisect(
         let has_room =
             |seed: &Seed| edge.iter().all(|&end| editor.position(end).distance(seed.position) > 0.1 * length);
         let fold = may_span_crease(ends, length)
-            .then(|| Seed::fold(context, editor, edge, normals))
+            .then(|| Seed::fold(&context.tile, editor, edge, normals))
             .flatten()
             .filter(has_room);
         Some(fold.unwrap_or_else(|| Seed::middle(editor, edge, normals, (1.5 * error).min(length))))

@@ -135,7 +135,7 @@ fn refine(context: &Context<'_>, editor: &mut Editor) -> Result<()> {
             let smooth = ends.into_iter().filter(|end| !end.is_on_crease);
             let sag = smooth.map(|end| end.normal.dot(along).abs() / 4.0).fold(0.0, f32::max);
             let sags = sag > slack && !is_blunt && !a.is_loose && !b.is_loose;
-            let fold = spans.then(|| Seed::fold(context, editor, edge, normals)).flatten();
+            let fold = spans.then(|| Seed::fold(&context.tile, editor, edge, normals)).flatten();
             fold.or_else(|| sags.then(|| Seed::middle(editor, edge, normals, 0.0)))
         };
         let seeds = Vec::from_iter(links.iter().filter_map(seed));

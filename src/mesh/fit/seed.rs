@@ -8,7 +8,7 @@ use crate::mesh::context::Context;
 use crate::mesh::editor::Editor;
 use crate::mesh::facets::Facet;
 use crate::mesh::geometry::{fold_point, segment_distance_squared};
-use crate::mesh::tile::Sides;
+use crate::mesh::tile::{Sides, Tile};
 use crate::mesh::vertex::Vertex;
 
 /// Turns between two normals, in radians. A slighter one is never a crease, as shading hides it. A sharper one always may
@@ -47,11 +47,11 @@ impl Seed {
     }
 
     /// Where the ends' tangent planes meet. See Kobbelt et al., "Feature Sensitive Surface Extraction from Volume Data" (2001).
-    pub fn fold(context: &Context<'_>, editor: &Editor, edge: [u32; 2], normals: [Vec3; 2]) -> Option<Self> {
+    pub fn fold(tile: &Tile<'_>, editor: &Editor, edge: [u32; 2], normals: [Vec3; 2]) -> Option<Self> {
         let [a, b] = edge.map(|end| editor.vertex(end));
         let sides = a.sides.shared(b.sides);
         let normals = normals.map(|normal| sides.flatten(normal).normalize_or_zero());
-        let fold = fold_point([a.position, b.position], normals, LONGEST_TIP * context.voxel())
+        let fold = fold_point([a.position, b.position], normals, LONGEST_TIP * tile.lattice.voxel)
             .filter(|_| !a.is_loose && !b.is_loose)?;
         let height = segment_distance_squared(fold, a.position, b.position).sqrt();
         let outward = (normals[0] + normals[1]).normalize_or_zero() * height;

@@ -3,15 +3,15 @@
 //! A brick's own samples point out the suspects, and the field's tangent planes at their corners decide.
 
 use glam::{IVec3, Vec3};
+use rayon::prelude::*;
 
+use super::kink::{KINK, Padded};
 use super::leaves::Bricks;
 use super::{Cube, HAIRLINE, offset};
 use crate::backend::{BRICK, Brick, Inspection, Sample};
 use crate::mesh::tile::{FINE, Tile};
+use crate::parallel;
 
-/// A second difference, in gradients. A wall of a quarter voxel gives at least 0.25 at the nearest sample that has one. At
-/// half of this, ordinary dunes would be suspects all over.
-const KINK: f32 = 0.23;
 /// A wall of a quarter voxel between two samples leaves a slope of at most 0.75, where an open face has 1.
 const SLACK_SLOPE: f32 = 0.8;
 /// In voxels. A face at a round number is nearer than this to a sample. With more, most cells of a seam would be suspects.
@@ -62,29 +62,24 @@ pub(super) struct Suspects {
     pub corners: Vec<(Cube, IVec3)>,
 }
 
-pub(super) fn suspects(tile: &Tile<'_>, bricks: &Bricks<'_>, brick: &Brick, found: &mut Suspects) {
-    let beside = IVec3::AXES.map(|way| {
-        [-BRICK, BRICK].map(|step| bricks.holding(brick.origin + way * step).map(|(it, _)| &bricks.all[it]))
-    });
-    let size = (tile.sampled.last - brick.origin).min(IVec3::splat(BRICK));
-    let [near, shallow] = [tile.lattice.near(), HAIRLINE / 2.0 * tile.lattice.voxel].map(|it| Sample::of(it).size());
-    let is_at_seam = tile.touches_seam([brick.origin * FINE, (brick.origin + size) * FINE]);
-    // One bit for each sample of a column.
-    let (mut kinked, mut close) = ([[0_u16; 9]; 9], [[0_u16; 9]; 9]);
-    for z in 0..=size.z as usize {
-        for x in 0..=size.x as usize {
-            let column = &brick.samples[z][x];
-            let mut bits =
-                (0..9).fold(0, |bits, y| bits | u16::from(column[y].size() < near) << y) & ((2 << size.y) - 1);
-            close[z][x] = bits;
-            while bits != 0 {
-                let y = bits.trailing_zeros();
-                bits &= bits - 1;
-                kinked[z][x] |=
-                    u16::from(is_kinked(brick, &beside, IVec3::new(x as i32, y as i32, z as i32), size)) << y;
-            }
-        }
+impl Suspects {
+    pub fn among(tile: &Tile<'_>, bricks: &Bricks<'_>) -> Self {
+        let parts = bricks.all.par_chunks(parallel::BRICKS).map(|some| {
+            let (mut found, mut values) = (Self::default(), Padded::new());
+            some.iter().for_each(|brick| suspects(tile, bricks, brick, &mut values, &mut found));
+            (found.cells, found.corners)
+        });
+        let (cells, corners) = parts.unzip();
+        Self { cells: parallel::joined(cells), corners: parallel::joined(corners) }
     }
+}
+
+fn suspects(tile: &Tile<'_>, bricks: &Bricks<'_>, brick: &Brick, values: &mut Padded, found: &mut Suspects) {
+    let size = (tile.sampled.last - brick.origin).min(IVec3::splat(BRICK));
+    let shallow = Sample::of(HAIRLINE / 2.0 * tile.lattice.voxel).size();
+    let is_at_seam = tile.touches_seam([brick.origin * FINE, (brick.origin + size) * FINE]);
+    values.fill(bricks, brick, size);
+    let [close, kinked] = values.close_and_kinked(size, Sample::of(tile.lattice.near()).into());
     if !is_at_seam && kinked == [[0; 9]; 9] {
         return;
     }
@@ -110,42 +105,6 @@ pub(super) fn suspects(tile: &Tile<'_>, bricks: &Bricks<'_>, brick: &Brick, foun
             }
         }
     }
-}
-
-/// Whether the field bends sharply at a sample.
-#[inline]
-fn is_kinked(brick: &Brick, beside: &[[Option<&Brick>; 2]; 3], place: IVec3, size: IVec3) -> bool {
-    let (mut slope, mut bend) = (0.0, 0.0_f32);
-    for (axis, way) in IVec3::AXES.into_iter().enumerate() {
-        let [before, after] = if (1..size[axis]).contains(&place[axis]) {
-            let [below, own, above] = [place - way, place, place + way].map(|it| f32::from(brick.sample(it)));
-            [own - below, above - own]
-        } else {
-            rises_at_a_face(brick, beside[axis], place, axis, size[axis])
-        };
-        slope += (before * before).max(after * after);
-        bend = bend.max((after - before).abs());
-    }
-    bend * bend > KINK * KINK * slope
-}
-
-/// Inward from a sample on a brick's face, and on the way to it. Where no brick is beside, the next sample stands for it.
-fn rises_at_a_face(
-    brick: &Brick,
-    [below, above]: [Option<&Brick>; 2],
-    place: IVec3,
-    axis: usize,
-    size: i32,
-) -> [f32; 2] {
-    let (inward, other, beyond) = if place[axis] == 0 { (1, below, BRICK - 1) } else { (-1, above, 1 - BRICK) };
-    let value = |brick: &Brick, step: i32| f32::from(brick.sample(place + IVec3::AXES[axis] * step));
-    let within = value(brick, inward) - value(brick, 0);
-    let without = match other {
-        Some(other) => value(brick, 0) - value(other, beyond),
-        None if size > 1 => value(brick, 2 * inward) - value(brick, inward),
-        None => within,
-    };
-    [within, without]
 }
 
 /// Whether a cell's own samples are unlike those of a flat face.

@@ -4,6 +4,8 @@
 //! leaf around them divides. See Ju et al., "Dual Contouring of Hermite Data" (2002).
 
 mod doubt;
+mod edges;
+mod kink;
 mod leaves;
 mod paint;
 mod refine;
@@ -13,7 +15,7 @@ use glam::{IVec3, Vec3};
 pub(super) use self::leaves::turns;
 use super::context::Context;
 use super::tile::FINE;
-use crate::backend::Brick;
+use crate::backend::{Brick, Code};
 use crate::error::Result;
 
 /// In voxels. Thinner gaps and walls are closed. It is just over the finest cell's diagonal: with less, their samples would
@@ -26,6 +28,15 @@ pub(super) const NO_LEAF: u32 = u32::MAX;
 #[inline]
 fn offset(corner: usize) -> IVec3 {
     IVec3::new(corner as i32 & 1, corner as i32 >> 1 & 1, corner as i32 >> 2)
+}
+
+/// The edges whose ends differ, each as its lower corner and its axis.
+#[inline]
+fn crossed_edges(inside: u8) -> impl Iterator<Item = (usize, usize)> {
+    let along = |axis: u32, lower_ends: u8| u64::from((inside ^ inside >> (1 << axis)) & lower_ends) << (8 * axis);
+    Code(0)
+        .among(along(0, 0x55) | along(1, 0x33) | along(2, 0x0f))
+        .map(|Code(bit)| (usize::from(bit % 8), usize::from(bit / 8)))
 }
 
 /// The two axes across an edge, which make a right-handed frame with its own.
@@ -113,5 +124,7 @@ pub(super) struct Octree {
 
 pub(super) fn octree(context: &Context<'_>, bricks: &[Brick]) -> Result<Octree> {
     let index = leaves::Bricks::new(&context.tile, bricks);
-    Ok(leaves::octree(&index, refine::refine(context, &index)?, paint::mottled(context, bricks)?))
+    let refinement = refine::refine(context, &index)?;
+    let leaves = leaves::Leaves::new(&index, &refinement, paint::mottled(context, bricks)?);
+    Ok(edges::octree(&context.tile, &index, leaves, refinement))
 }

@@ -5,13 +5,14 @@
 use glam::{IVec3, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::doubt::{Corner, Doubt, Suspects, doubt, suspects};
+use super::doubt::{Corner, Doubt, Suspects, doubt};
 use super::leaves::Bricks;
 use super::{Cube, HAIRLINE, offset};
 use crate::backend::{Inspect, Inspection};
 use crate::error::Result;
 use crate::mesh::context::Context;
 use crate::mesh::tile::{FINE, Tile};
+use crate::parallel::{self, PART};
 
 /// The cosine between faces that are parallel but for the gradient's rounding.
 const PARALLEL: f32 = 0.99999;
@@ -47,21 +48,21 @@ pub(super) fn refine(context: &Context<'_>, bricks: &Bricks<'_>) -> Result<Refin
         .min(MOST_SAMPLES);
     // A cube needs room for a vertex between its faces.
     let is_divisible =
-        |cube: &Cube| cube.size > 1 && cube.size as f32 * context.voxel() >= 8.0 * FINE as f32 * tile.margin;
+        |cube: &Cube| cube.size > 1 && cube.size as f32 * tile.lattice.voxel >= 8.0 * FINE as f32 * tile.margin;
 
-    let mut found = Suspects::default();
-    bricks.all.iter().for_each(|brick| suspects(tile, bricks, brick, &mut found));
+    let found = Suspects::among(tile, bricks);
     let sampled = |cube: Cube| (cube, std::array::from_fn(|corner| it.number(cube.origin + offset(corner) * FINE)));
     let mut pending: Vec<Sampled> = found.cells.into_iter().map(sampled).collect();
     let mut shallow = Vec::from_iter(found.corners.into_iter().map(|(cube, point)| (cube, it.number(point))));
-    let (mut parents, mut surprises) = (Vec::new(), Vec::new());
+    let (mut parents, mut surprises) = (Vec::new(), Vec::<(IVec3, i32)>::new());
     for round in 0.. {
         it.sample(context)?;
-        surprises.extend(parents.drain(..).flat_map(|(cube, points)| it.surprises(cube, points)));
-        let doubted = pending.iter().filter(|(cube, _)| is_divisible(cube));
-        let doubted =
-            doubted.map(|&(cube, corners)| (cube, doubt(tile, cube, corners.map(|at| &it.corners[at as usize]))));
-        let mut chosen = Vec::from_iter(doubted.filter(|&(_, doubt)| doubt != Doubt::None));
+        let surprising = |some: &[_]| some.iter().flat_map(|&(cube, points)| it.surprises(cube, points)).collect();
+        surprises.extend(parallel::in_parts(&std::mem::take(&mut parents), PART / 8, surprising));
+        let mut chosen = parallel::filter_map(&pending, |&(cube, corners)| {
+            let doubt = is_divisible(&cube).then(|| doubt(tile, cube, corners.map(|at| &it.corners[at as usize])))?;
+            (doubt != Doubt::None).then_some((cube, doubt))
+        });
         let is_closed = |corner: &Corner| !corner.is_true() && !corner.is_steep();
         let closed = shallow.drain(..).filter(|(cube, at)| is_divisible(cube) && is_closed(&it.corners[*at as usize]));
         chosen.extend(closed.map(|(cube, _)| (cube, Doubt::Thin)));
@@ -137,10 +138,11 @@ impl Refinement {
 
     fn sample(&mut self, context: &Context<'_>) -> Result<()> {
         let (step, hairline) = (context.tile.fine_step(), HAIRLINE * context.voxel());
-        let jobs = self.waiting.iter().map(|&point| Inspect { point: context.tile.sample(point), step, hairline });
-        let planes = context.ask(&Vec::from_iter(jobs))?;
+        let tile = &context.tile;
+        let planes =
+            context.ask(&parallel::map(&self.waiting, |&at| Inspect { point: tile.sample(at), step, hairline }))?;
         self.corners.extend(self.waiting.drain(..).zip(planes).map(|(point, plane)| {
-            let is_closed = plane.thickness > 0.0 && !holds_a_lattice_plane(&context.tile, point, &plane);
+            let is_closed = plane.thickness > 0.0 && !holds_a_lattice_plane(tile, point, &plane);
             Corner { plane, is_inside: (plane.distance <= 0.0) != is_closed }
         }));
         Ok(())

@@ -5,6 +5,7 @@
 //! after Ciampalini et al., "Multiresolution Decimation Based on Global Error" (1997).
 
 use glam::Vec3A;
+use smallvec::SmallVec;
 
 use crate::mesh::crossing::crossings_nearby;
 use crate::mesh::editor::{Editor, Fan, List};
@@ -61,7 +62,6 @@ struct Shape {
 }
 
 /// Lists that are kept from one vertex to the next, to spare allocating them.
-#[derive(Default)]
 pub(super) struct Scratch {
     pub fan: Fan,
     /// The triangles of the collapse that was judged last.
@@ -71,9 +71,17 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub fn tracked(&self) -> impl Iterator<Item = Tracked> {
-        self.misses.iter().map(|&[first, second]| Tracked([first.1, second.1]))
+    pub fn new() -> Self {
+        Self { fan: Fan::with_capacity(12), patches: Vec::with_capacity(10), misses: Vec::with_capacity(10) }
     }
+}
+
+/// A collapse whose triangles are well shaped, are near enough to the surface, and cross nothing nearby.
+pub(super) struct Choice {
+    /// The place in the fan of the neighbour that stays.
+    pub at: usize,
+    /// For each new triangle.
+    pub tracked: SmallVec<[Tracked; 6]>,
 }
 
 pub(super) struct Collapse<'a> {
@@ -121,9 +129,9 @@ impl<'a> Collapse<'a> {
         })
     }
 
-    /// Tries the likeliest neighbours in turn, and gives the place of one.
+    /// Tries the likeliest neighbours in turn. Unless it `checks_link`, the caller must ask `Editor::may_collapse`.
     #[inline]
-    pub fn first_that_will_do(&mut self, is_allowed: impl Fn(u32) -> bool) -> Option<usize> {
+    pub fn first_that_will_do(&mut self, is_allowed: impl Fn(u32) -> bool, checks_link: bool) -> Option<Choice> {
         let mut costs = [0.0; MOST_NEIGHBOURS];
         let (costs, mut tried) = (costs.get_mut(..self.scratch.fan.ring.len())?, 0);
         let is_smooth = self.rules.trusts_normals && !self.point.is_crease() && !self.vertex.is_loose;
@@ -147,8 +155,13 @@ impl<'a> Collapse<'a> {
             costs[at] = f32::INFINITY;
             if is_allowed(target) && self.is_fit_heir(target) {
                 self.triangulate(at);
-                if self.is_well_shaped() && self.cost(1.0) <= 1.0 && self.keeps_topology(at) && !self.crosses_nearby() {
-                    return Some(at);
+                if self.is_well_shaped()
+                    && self.cost(1.0) <= 1.0
+                    && (!checks_link || self.editor.may_collapse(&self.scratch.fan, at))
+                    && !self.crosses_nearby()
+                {
+                    let tracked = self.scratch.misses.iter().map(|&[first, second]| Tracked([first.1, second.1]));
+                    return Some(Choice { at, tracked: tracked.collect() });
                 }
                 tried += 1;
             }
@@ -231,27 +244,6 @@ impl<'a> Collapse<'a> {
         for step in 1..ring.len() - 1 {
             patches.push(Patch::between(self.facets, [after(0), after(step), after(step + 1)]));
         }
-    }
-
-    /// The link condition of Dey et al., "Topology Preserving Edge Contraction" (1999). Also, a border vertex stays on its
-    /// border, and no new edge lies in another side.
-    #[inline]
-    pub fn keeps_topology(&self, at: usize) -> bool {
-        let (ring, is_open) = (&self.scratch.fan.ring[..], self.scratch.fan.is_open());
-        let (mut shared, mut all) = (0, 0);
-        self.editor.walk(ring[at], |other, _| {
-            shared += ring.iter().map(|&own| u32::from(own == other)).sum::<u32>();
-            all += 1;
-        });
-        let sides = self.editor.vertex(ring[at]).sides;
-        let mut inner = self.scratch.patches.iter().skip(1).map(|patch| patch.triangle[1]);
-        let is_linked = if is_open {
-            let ends = [ring[0], ring[ring.len() - 1]].map(|end| self.editor.vertex(end).sides);
-            shared == 1 && (at == 0 || at + 1 == ring.len()) && ends[0].shared(ends[1]).count() < 2
-        } else {
-            shared == 2 && all + ring.len() > 6
-        };
-        is_linked && !(sides.any() && inner.any(|other| self.editor.vertex(other).sides.meets(sides)))
     }
 
     /// Triangles that face their corners' way, away from other sheets, are not worth the test.

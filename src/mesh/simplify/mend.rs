@@ -74,15 +74,15 @@ impl Simplifier {
     }
 
     fn collapses(&self, editor: &Editor, facets: &Facets, vertex: u32, triangle: Triangle) -> Vec<Remedy> {
-        let (mut scratch, mut found) = (Scratch::default(), Vec::new());
+        let (mut scratch, mut found) = (Scratch::new(), Vec::new());
         let collapse = Collapse::new(editor, facets, &self.rules, &self.tracked, vertex, &mut scratch);
         let Some(mut collapse) = collapse.filter(|_| self.is_free(editor, vertex)) else { return found };
         let ring = collapse.scratch.fan.ring.clone();
         for (at, target) in
             ring.iter().enumerate().filter(|(_, target)| ring.len() <= MOST_TARGETS || triangle.contains(target))
         {
-            collapse.triangulate(at);
-            if collapse.keeps_topology(at) {
+            if editor.may_collapse(&collapse.scratch.fan, at) {
+                collapse.triangulate(at);
                 let cost = if collapse.is_well_shaped() && !collapse.would_chip(*target) { 0.0 } else { ILL_SHAPED }
                     + collapse.cost(f32::INFINITY);
                 let Scratch { fan, patches, .. } = &*collapse.scratch;

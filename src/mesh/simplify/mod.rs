@@ -6,10 +6,11 @@
 
 mod collapse;
 mod mend;
+mod sweep;
 
 use rustc_hash::FxHashMap;
 
-use self::collapse::{Collapse, Rules, Scratch, Tracked};
+use self::collapse::{Rules, Tracked};
 pub(super) use self::mend::Need;
 use super::context::Context;
 use super::editor::Editor;
@@ -91,59 +92,8 @@ impl Simplifier {
         }
     }
 
-    /// Returns the vertices whose triangles have changed, and lists those on creases that have stayed.
-    fn sweep(&mut self, editor: &mut Editor, facets: &mut Facets, due: Vec<u32>, creases: &mut Vec<u32>) -> Vec<u32> {
-        self.sweep += 1;
-        self.changed_in.resize(editor.vertices.len(), 0);
-        let (mut changed, mut scratch) = (Vec::with_capacity(due.len()), Scratch::default());
-        for vertex in in_order(due, editor.vertices.len()) {
-            if self.changed_in[vertex as usize] == self.sweep || !self.is_free(editor, vertex) {
-                continue;
-            }
-            let is_allowed = |target: u32| self.forbidden.is_empty() || !self.forbidden.contains_key(&[vertex, target]);
-            let collapse = Collapse::new(editor, facets, &self.rules, &self.tracked, vertex, &mut scratch);
-            let Some(at) = collapse.and_then(|mut it| it.first_that_will_do(is_allowed)) else {
-                creases.extend(facets.is_crease(vertex).then_some(vertex));
-                continue;
-            };
-            let (first, target) = (editor.collapse(vertex, &scratch.fan, at), scratch.fan.ring[at]);
-            self.tracked.resize(first as usize, Tracked::NONE);
-            self.tracked.extend(scratch.tracked());
-            if editor.vertex(vertex).is_crowded {
-                editor.vertices[target as usize].is_crowded = true;
-            }
-            if facets.is_crease(vertex)
-                && editor.position(vertex).distance(editor.position(target)) < self.rules.least_gap
-            {
-                facets.numbers(vertex).for_each(|facet| facets.lend(target, vertex, facet));
-            }
-            let is_new =
-                |other: &&u32| std::mem::replace(&mut self.changed_in[**other as usize], self.sweep) != self.sweep;
-            changed.extend(scratch.fan.ring.iter().filter(is_new));
-        }
-        changed
-    }
-
     fn is_free(&self, editor: &Editor, vertex: u32) -> bool {
         let sides = editor.vertex(vertex).sides;
         !sides.meets(self.seams) && sides.count() < 2
     }
-}
-
-/// Each once, in the order in which neighbours are near each other in memory.
-fn in_order(mut vertices: Vec<u32>, count: usize) -> Vec<u32> {
-    if vertices.len() * 64 < count {
-        vertices.sort_unstable();
-        vertices.dedup();
-        return vertices;
-    }
-    let mut bits = vec![0_u64; count.div_ceil(64)];
-    vertices.drain(..).for_each(|vertex| bits[vertex as usize / 64] |= 1 << (vertex % 64));
-    for (word, mut bits) in (0..).zip(bits) {
-        while bits != 0 {
-            vertices.push(64 * word + bits.trailing_zeros());
-            bits &= bits - 1;
-        }
-    }
-    vertices
 }

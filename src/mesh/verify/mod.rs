@@ -22,6 +22,7 @@ use super::facets::Facets;
 use super::geometry::centroid;
 use super::patch::Limits;
 use crate::error::Result;
+use crate::parallel;
 
 /// The share of the tolerance that may be measured. It leaves room for what lies between the samples.
 const MARGIN: f32 = 0.96;
@@ -125,16 +126,15 @@ impl<'a> Verifier<'a> {
     fn find_crossings(&mut self, editor: &Editor, fresh: &[u32]) {
         self.overhangs.add(editor, fresh);
         let tree = Tree::new(editor, fresh, &self.overhangs);
-        let mut test = |[a, b]: [u32; 2]| {
-            if a != b
+        let cross = |&[a, b]: &[u32; 2]| {
+            a != b
                 && editor.is_alive(b)
                 && crossing::cross([editor.triangle(a), editor.triangle(b)], [editor.corners(a), editor.corners(b)])
-            {
-                self.faults.push((a, Fault::Crossing(b)));
-            }
         };
-        tree.pairs_within(0, &mut test);
-        self.trees.iter().for_each(|older| tree.pairs_between(older, [0, 0], &mut test));
+        let mut pairs = Vec::new();
+        tree.pairs_within(0, &cross, &mut pairs);
+        self.trees.iter().for_each(|older| tree.pairs_between(older, [0, 0], &cross, &mut pairs));
+        self.faults.extend(pairs.into_iter().map(|[a, b]| (a, Fault::Crossing(b))));
         self.trees.push(tree);
     }
 
@@ -144,17 +144,17 @@ impl<'a> Verifier<'a> {
             corners: editor.corners(face),
             is_new: editor.origin(face).is_some(),
         };
-        let verdicts =
-            self.gauge.measure(editor, facets, &Vec::from_iter(faces.iter().map(placed)), self.limits.distance)?;
+        let verdicts = self.gauge.measure(editor, facets, &parallel::map(faces, placed), self.limits.distance)?;
         faces.iter().zip(verdicts).for_each(|(&face, verdict)| self.verdicts[face as usize] = Some(verdict));
         Ok(())
     }
 
     fn find_faults(&mut self, editor: &Editor, fresh: &[u32]) {
-        self.faults.extend(fresh.iter().filter_map(|&face| match self.verdicts[face as usize]? {
-            _ if self.context.tile.is_sliver(editor.corners(face)) => Some((face, Fault::Sliver)),
+        let (tile, verdicts, limit) = (&self.context.tile, &self.verdicts, self.limits.distance);
+        self.faults.extend(parallel::filter_map(fresh, |&face| match verdicts[face as usize]? {
+            _ if tile.is_sliver(editor.corners(face)) => Some((face, Fault::Sliver)),
             Verdict { is_flipped: true, .. } => Some((face, Fault::Flipped)),
-            Verdict { error, .. } => (error > self.limits.distance).then_some((face, Fault::Far(error))),
+            Verdict { error, .. } => (error > limit).then_some((face, Fault::Far(error))),
         }));
     }
 

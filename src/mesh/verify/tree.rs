@@ -3,12 +3,16 @@
 //! It is cut along a Morton curve, as in Lauterbach et al., "Fast BVH Construction on GPUs" (2009).
 
 use glam::{UVec3, Vec3A};
+use rayon::slice::ParallelSliceMut;
 
 use super::overhangs::Overhangs;
 use crate::mesh::editor::Editor;
 use crate::mesh::geometry::triangle_distance_squared;
+use crate::parallel;
 
 const LEAF: usize = 6;
+/// Two threads share the pairs of more faces than this. With fewer, waking one takes longer than the tests.
+const SHARED: u32 = 256;
 
 #[derive(Clone, Copy)]
 struct Bounds([Vec3A; 2]);
@@ -27,8 +31,8 @@ impl Bounds {
     }
 
     #[inline]
-    fn distance(&self, point: Vec3A) -> f32 {
-        point.distance(point.max(self.0[0]).min(self.0[1]))
+    fn distance_squared(&self, point: Vec3A) -> f32 {
+        point.distance_squared(point.max(self.0[0]).min(self.0[1]))
     }
 }
 
@@ -70,10 +74,10 @@ fn spread(bits: UVec3) -> UVec3 {
 
 impl Tree {
     pub fn new(editor: &Editor, faces: &[u32], overhangs: &Overhangs) -> Self {
-        let around = |face: u32| {
+        let around = |&face: &u32| {
             editor.corners(face).into_iter().fold(Bounds::EMPTY, |all, it| all.with(Bounds([it.into(); 2])))
         };
-        let bounds = Vec::from_iter(faces.iter().map(|&face| around(face)));
+        let bounds = parallel::map(faces, around);
         let Bounds([low, high]) = bounds.iter().copied().fold(Bounds::EMPTY, Bounds::with);
         let scale = 1023.0 / (high - low).max_element();
         let code = |Bounds([min, max]): &Bounds| {
@@ -81,7 +85,7 @@ impl Tree {
         };
         let mut order =
             Vec::from_iter(bounds.iter().zip(0_u64..).map(|(bounds, at)| u64::from(code(bounds)) << 32 | at));
-        order.sort_unstable();
+        order.par_sort_unstable();
         let sorted = || order.iter().map(|&key| key as u32 as usize);
         let (faces, bounds) = (sorted().map(|at| faces[at]).collect(), sorted().map(|at| bounds[at]).collect());
         let mut tree = Self { nodes: Vec::with_capacity(order.len() / 2), faces, bounds };
@@ -131,8 +135,10 @@ impl Tree {
     /// Improves on `nearest`, among the faces that are alive.
     pub fn search(&self, editor: &Editor, point: Vec3A, node: usize, nearest: &mut Nearest) {
         let Some(children) = self.children(node) else {
-            for at in self.members(node).filter(|&at| editor.is_alive(self.faces[at])) {
-                if self.bounds[at].distance(point) < nearest.distance {
+            for at in self.members(node) {
+                if self.bounds[at].distance_squared(point) < nearest.distance * nearest.distance
+                    && editor.is_alive(self.faces[at])
+                {
                     let distance = triangle_distance_squared(point.into(), editor.corners(self.faces[at])).sqrt();
                     *nearest =
                         if distance < nearest.distance { Nearest { face: self.faces[at], distance } } else { *nearest };
@@ -140,50 +146,54 @@ impl Tree {
             }
             return;
         };
-        let [a, b] = children.map(|child| (self.nodes[child].bounds.distance(point), child));
-        for (distance, child) in if b.0 < a.0 { [b, a] } else { [a, b] } {
-            if distance < nearest.distance {
+        let [a, b] = children.map(|child| (self.nodes[child].bounds.distance_squared(point), child));
+        for (square, child) in if b.0 < a.0 { [b, a] } else { [a, b] } {
+            if square < nearest.distance * nearest.distance {
                 self.search(editor, point, child, nearest);
             }
         }
     }
 
-    /// Visits each two faces under a node that may cross, and whose boxes meet.
-    pub fn pairs_within(&self, node: usize, visit: &mut impl FnMut([u32; 2])) {
+    /// Lists the pairs under a node that pass a test, of those that may cross and whose boxes meet.
+    pub fn pairs_within(&self, node: usize, test: &(impl Fn(&[u32; 2]) -> bool + Sync), found: &mut Vec<[u32; 2]>) {
         if !self.nodes[node].may_cross {
             return;
-        } else if let Some([a, b]) = self.children(node) {
-            self.pairs_within(a, visit);
-            self.pairs_within(b, visit);
-            return self.pairs_between(self, [a, b], visit);
+        } else if let Some(children) = self.children(node) {
+            let halves = children.map(|child| move |found: &mut _| self.pairs_within(child, test, found));
+            parallel::both(self.nodes[node].count > SHARED, found, halves);
+            return self.pairs_between(self, children, test, found);
         }
         let members = self.members(node);
         for a in members.clone() {
-            (a + 1..members.end)
-                .filter(|&b| self.bounds[a].meets(&self.bounds[b]))
-                .for_each(|b| visit([self.faces[a], self.faces[b]]));
+            let met = (a + 1..members.end).filter(|&b| self.bounds[a].meets(&self.bounds[b]));
+            found.extend(met.map(|b| [self.faces[a], self.faces[b]]).filter(test));
         }
     }
 
     /// The same, for one face under our node and one under the other tree's.
-    pub fn pairs_between(&self, other: &Self, [ours, theirs]: [usize; 2], visit: &mut impl FnMut([u32; 2])) {
+    pub fn pairs_between(
+        &self,
+        other: &Self,
+        [ours, theirs]: [usize; 2],
+        test: &(impl Fn(&[u32; 2]) -> bool + Sync),
+        found: &mut Vec<[u32; 2]>,
+    ) {
         let (a, b) = (&self.nodes[ours], &other.nodes[theirs]);
         if !a.may_cross || !a.bounds.meets(&b.bounds) {
             return;
         }
-        match (self.children(ours).filter(|_| a.count >= b.count), other.children(theirs)) {
-            (Some(children), _) => {
-                children.into_iter().for_each(|ours| self.pairs_between(other, [ours, theirs], visit))
-            }
-            (None, Some(children)) => {
-                children.into_iter().for_each(|theirs| self.pairs_between(other, [ours, theirs], visit))
-            }
+        let halves = match (self.children(ours).filter(|_| a.count >= b.count), other.children(theirs)) {
+            (Some([first, second]), _) => [[first, theirs], [second, theirs]],
+            (None, Some([first, second])) => [[ours, first], [ours, second]],
             (None, None) => {
                 for at in self.members(ours).filter(|&at| self.bounds[at].meets(&b.bounds)) {
                     let met = other.members(theirs).filter(|&it| self.bounds[at].meets(&other.bounds[it]));
-                    met.for_each(|it| visit([self.faces[at], other.faces[it]]));
+                    found.extend(met.map(|it| [self.faces[at], other.faces[it]]).filter(test));
                 }
+                return;
             }
-        }
+        };
+        let halves = halves.map(|nodes| move |found: &mut _| self.pairs_between(other, nodes, test, found));
+        parallel::both(a.count.min(b.count) > SHARED, found, halves);
     }
 }

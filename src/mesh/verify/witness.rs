@@ -3,6 +3,7 @@
 //! Every vertex that ever lay on the surface is a witness, of its position and of its look.
 
 use glam::Vec3A;
+use rayon::prelude::*;
 
 use super::tree::{Nearest, Tree};
 use crate::backend::{Ball, Root};
@@ -13,6 +14,7 @@ use crate::mesh::facets::Facets;
 use crate::mesh::patch::{Limits, Patch};
 use crate::mesh::tile::Sides;
 use crate::mesh::vertex::Vertex;
+use crate::parallel::{self, PART};
 
 /// In voxels, the thinnest gap or wall that is promised.
 const THINNEST: f32 = 0.25;
@@ -71,38 +73,9 @@ impl Witnesses {
             stands
         });
         self.standing = self.misses.len();
-        // Witnesses that follow each other are mostly neighbours.
-        let (mut face, mut patch) = (u32::MAX, Patch::default());
-        for (number, (witness, near)) in self.all.iter_mut().enumerate() {
-            if editor.is_alive(near.face) {
-                continue;
-            } else if let Some(own) = editor.face_at(*witness) {
-                *near = Nearest { face: own, distance: 0.0 };
-                continue;
-            } else if editor.vertex(*witness).is_loose {
-                *near = Nearest::NONE;
-                continue;
-            }
-            let point = facets.point(*witness);
-            let looks_right = |patch: &Patch, weights| patch.mismatch(facets, limits, point, weights) <= 1.0;
-            if face != u32::MAX
-                && let Some(weights) = walk(editor, facets, &mut face, &mut patch, point.position)
-            {
-                *near = Nearest { face, distance: patch.distance(point.position, weights) };
-                if near.distance <= harmless && looks_right(&patch, weights) {
-                    continue;
-                }
-            } else {
-                *near = Nearest::NONE;
-            }
-            trees.iter().for_each(|tree| tree.search(editor, point.position, 0, near));
-            if editor.is_alive(near.face) {
-                (face, patch) = (near.face, Patch::new(facets, editor.triangle(near.face)));
-                if near.distance > limits.distance || !looks_right(&patch, patch.weights(point.position)) {
-                    self.misses.push(Miss { witness: *witness, nearest: *near, number });
-                }
-            }
-        }
+        let search = Search { editor, facets, trees, limits, harmless };
+        let parts = self.all.par_chunks_mut(PART).enumerate();
+        self.misses.extend(parallel::joined(parts.map(|(part, all)| search.misses(all, part * PART)).collect()));
     }
 
     /// Forgets the witnesses that were newly missed and that bound a gap or a wall which need not be meshed.
@@ -135,6 +108,55 @@ impl Witnesses {
     }
 }
 
+/// Finds the face that is nearest to a witness, or one that is near enough and looks right.
+struct Search<'a> {
+    editor: &'a Editor,
+    facets: &'a Facets,
+    trees: &'a [Tree],
+    limits: &'a Limits,
+    harmless: f32,
+}
+
+impl Search<'_> {
+    /// Gives a face to those that have none. `first` is the number of the first witness.
+    fn misses(&self, witnesses: &mut [(u32, Nearest)], first: usize) -> Vec<Miss> {
+        let &Self { editor, facets, trees, limits, harmless } = self;
+        // Witnesses that follow each other are mostly neighbours.
+        let (mut face, mut patch, mut misses) = (u32::MAX, Patch::default(), Vec::new());
+        for (number, (witness, near)) in (first..).zip(witnesses) {
+            if editor.is_alive(near.face) {
+                continue;
+            } else if let Some(own) = editor.face_at(*witness) {
+                *near = Nearest { face: own, distance: 0.0 };
+                continue;
+            } else if editor.vertex(*witness).is_loose {
+                *near = Nearest::NONE;
+                continue;
+            }
+            let point = facets.point(*witness);
+            let looks_right = |patch: &Patch, weights| patch.mismatch(facets, limits, point, weights) <= 1.0;
+            if face != u32::MAX
+                && let Some(weights) = walk(editor, facets, &mut face, &mut patch, point.position)
+            {
+                *near = Nearest { face, distance: patch.distance(point.position, weights) };
+                if near.distance <= harmless && looks_right(&patch, weights) {
+                    continue;
+                }
+            } else {
+                *near = Nearest::NONE;
+            }
+            trees.iter().for_each(|tree| tree.search(editor, point.position, 0, near));
+            if editor.is_alive(near.face) {
+                (face, patch) = (near.face, Patch::new(facets, editor.triangle(near.face)));
+                if near.distance > limits.distance || !looks_right(&patch, patch.weights(point.position)) {
+                    misses.push(Miss { witness: *witness, nearest: *near, number });
+                }
+            }
+        }
+        misses
+    }
+}
+
 /// Adds witnesses under each of these faces whose corners differ in material and are far apart. Flat ground has so few that
 /// a road's colour could run out between them.
 pub(super) fn summon(
@@ -145,22 +167,21 @@ pub(super) fn summon(
     faces: &[u32],
 ) -> Result<()> {
     let (mut jobs, mut crowded, tile) = (Vec::new(), Vec::new(), &context.tile);
-    for &face in faces {
-        let patch @ Patch { corners, looks: [a, b, c], normal, triangle, .. } =
-            Patch::new(facets, editor.triangle(face));
+    let smearing = parallel::filter_map(faces, |&face| {
+        let patch @ Patch { looks: [a, b, c], .. } = Patch::new(facets, editor.triangle(face));
         let change = a.coat.max(b.coat).max(c.coat) - a.coat.min(b.coat).min(c.coat);
-        if change.truncate().max_element() > STEP * limits.coat
-            && patch.longest_edge() > LONG[usize::from(limits.turn.is_infinite())] * limits.reach
-        {
-            let middle = corners.iter().sum::<Vec3A>() / 3.0;
-            jobs.extend(corners.map(|corner| {
-                let [start, inside, outside] = [0.0, -1.0, 1.0].map(|side| {
-                    tile.settle((corner.midpoint(middle) + normal * (side * limits.distance)).into(), Sides::NONE)
-                });
-                Root { start, inside, outside, step: tile.lattice.gradient_step() }
-            }));
-            crowded.extend([editor.is_crowded(triangle); 3]);
-        }
+        let is_long = || patch.longest_edge() > LONG[usize::from(limits.turn.is_infinite())] * limits.reach;
+        (change.truncate().max_element() > STEP * limits.coat && is_long()).then_some(patch)
+    });
+    for Patch { corners, normal, triangle, .. } in smearing {
+        let middle = corners.iter().sum::<Vec3A>() / 3.0;
+        jobs.extend(corners.map(|corner| {
+            let [start, inside, outside] = [0.0, -1.0, 1.0].map(|side| {
+                tile.settle((corner.midpoint(middle) + normal * (side * limits.distance)).into(), Sides::NONE)
+            });
+            Root { start, inside, outside, step: tile.lattice.gradient_step() }
+        }));
+        crowded.extend([editor.is_crowded(triangle); 3]);
     }
     for ((job, hit), is_crowded) in jobs.iter().zip(context.ask(&jobs)?).zip(crowded) {
         let vertex = Vertex { is_crowded, ..Vertex::new(hit.position, Sides::NONE, job, &hit) };
