@@ -14,6 +14,11 @@ const REACH: f32 = 2.0;
 const SMEAR: f32 = 0.3;
 /// The cosine between a point's normal and a triangle's, under which the point belongs to another face.
 const OTHER_FACE: f32 = 0.5;
+/// The share of a normal's miss that counts, whatever lies within reach. With all of it, rough ground keeps 6% more triangles.
+const UNEXCUSED: f32 = 0.8;
+/// The cosine between a triangle's corners under which all of it counts. With less, normals between the witnesses of a
+/// rounded edge would be over the limit. With more, rough ground would pay too.
+const FILLET: f32 = 0.9;
 
 /// What a level must keep to.
 #[derive(Clone, Copy)]
@@ -156,7 +161,8 @@ impl Patch {
         let turn = if self.triangle.iter().any(|&corner| facets.is_crease(corner)) {
             turn
         } else {
-            turn.max(0.8 * normal.distance(own.normal))
+            let is_in_fillet = a.dot(b).min(b.dot(c)).min(c.dot(a)) < FILLET;
+            turn.max(if is_in_fillet { 1.0 } else { UNEXCUSED } * normal.distance(own.normal))
         };
         (coat / limits.coat).max(turn / limits.turn).max(0.9)
     }

@@ -32,7 +32,7 @@ fn the_threads_do_not_change_the_result() {
 #[test]
 fn threads_that_help_with_one_tile_do_not_change_it() {
     let rock = Shape::cuboid([3.0, 5.0, 2.0]).rotation([20.0, 30.0, 10.0]).material("rock");
-    let scene = Scene::new().voxel(0.1).lods(3).bounds([-12.0, -4.0, -12.0], [12.0, 4.0, 12.0]);
+    let scene = Scene::new().voxel(0.1).tolerance(0.008).lods(3).bounds([-12.0, -4.0, -12.0], [12.0, 4.0, 12.0]);
     let scene = scene.shape(Shape::terrain(0.0, [Noise::new(4.0, 0.8).octaves(3)])).shape(rock);
     let [alone, together] = [1, 7].map(|threads| cpu().threads(threads).bake(&scene).unwrap());
     // A smaller mesh would have too few tasks to be shared.
