@@ -1,6 +1,6 @@
 //! Shares a tile's long loops with the threads that have no tile of their own.
 //!
-//! A loop is cut by counts alone, and its results are joined in order. So they never depend on the threads.
+//! Results are joined in order, and parts are cut by counts alone. So no result depends on the threads.
 
 use rayon::prelude::*;
 

@@ -37,10 +37,10 @@ impl Gather<'_> {
         let Some(last) = buffer.len().checked_sub(1) else { return };
         let last = last.try_into().unwrap_or(u32::MAX);
         for (indices, to) in indices.as_chunks::<BLOCK>().0.iter().zip(to.as_chunks::<BLOCK>().0) {
-            let (mut places, mut differences) = ([0; BLOCK], 0);
+            let (indices, mut places, mut differences) = (load(indices), [0; BLOCK], 0);
             for (place, index) in places.iter_mut().zip(indices) {
-                *place = (address.word(index.get()) as u32).min(last);
-                differences |= index.get() ^ indices[0].get();
+                *place = (address.word(index) as u32).min(last);
+                differences |= index ^ indices[0];
             }
             // Neighbouring lanes mostly share their list.
             if differences == 0 {
