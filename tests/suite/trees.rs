@@ -152,10 +152,9 @@ fn a_parents_error_holds_both_ways_also_for_what_its_children_have_lost() {
         let values = field.distances(&Vec::from_iter(solid.samples().map(|point| point.as_vec3().into()))).unwrap();
         // The field's slope is under 1.1.
         let off = f64::from(values.into_iter().map(f32::abs).fold(0.0, f32::max)) / 1.1;
-        assert!(
-            lost.max(off) <= 1.25 * stated + 0.002 && lost.max(off) <= 1.1 * parent.error(),
-            "{lost} {off} {stated}"
-        );
+        // The top 39 mm of a cone are thinner than a quarter voxel, so they may go without counting.
+        let is_stated = lost <= stated + 0.039 && off <= 1.25 * stated + 0.002;
+        assert!(is_stated && lost.max(off) <= 1.1 * parent.error(), "{lost} {off} {stated}");
     }
 }
 
