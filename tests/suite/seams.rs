@@ -115,6 +115,26 @@ fn random_scenes() {
 }
 
 #[test]
+fn a_coarse_triangle_beside_a_wedge_is_no_further_off_than_its_level_says() {
+    let cut = |shape: Shape| shape.op(Op::Subtract);
+    let shapes = [
+        Shape::plane(),
+        Shape::cuboid([3.382, 2.77, 2.638]).position([-1.446, 0.571, -2.874]).rotation([-27.163, 72.393, 0.0]),
+        cut(Shape::cylinder(0.464, 3.571).position([-2.829, -0.336, -0.044]).rotation([0.0, 11.43, -22.081])),
+    ];
+    let scene = Scene::new().voxel(0.125).tolerance(0.03).lods(3).tile(2.0).edges(Edges::Capped);
+    let scene = shapes.into_iter().fold(scene.bounds([-6.0, -4.0, -6.0], [6.0, 5.0, 6.0]), Scene::shape);
+    let (baked, field) = (bake(&scene), cpu().field(&scene).unwrap());
+    for (level, report) in baked.report().levels.iter().enumerate() {
+        let solid = Solid::level(&baked, level);
+        let inner = solid.samples().map(|it| it.as_vec3()).filter(|it| it.abs().cmplt(Vec3::new(5.0, 3.0, 5.0)).all());
+        let values = field.distances(&Vec::from_iter(inner.map(Into::into))).unwrap();
+        let furthest = values.into_iter().map(f32::abs).fold(0.0, f32::max);
+        assert!(furthest < 1.1 * report.error, "level {level} is {furthest} off, and says {}", report.error);
+    }
+}
+
+#[test]
 fn noise_that_the_lattice_cannot_resolve() {
     let noise =
         "fn sdf(p: vec3f) -> f32 { return sin(31.0 * p.x + 9.0 * p.y * p.z) * sin(37.0 * p.y) + sin(41.0 * p.z); }";

@@ -23,6 +23,8 @@ const FLIPPED: [f32; 2] = [-0.15, -0.45];
 /// the midpoints. On an edge that runs along a crease, the way off the triangle would run along the other face.
 const SIGNED: [[f32; 2]; 7] =
     [[0.33, 0.33], [0.16, 0.16], [0.68, 0.16], [0.16, 0.68], [0.49, 0.02], [0.49, 0.49], [0.02, 0.49]];
+/// The share of the way to the centroid that takes any point as far from the edges as those are.
+const INSET: f32 = 0.06;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::mesh) struct Verdict {
@@ -86,9 +88,8 @@ impl<'a> Gauge<'a> {
             let passed =
                 triangles.iter().zip(&mut verdicts).filter(|(it, verdict)| verdict.error <= limit && it.is_new);
             let passed = Vec::from_iter(passed);
-            let near = passed
-                .iter()
-                .map(|(it, verdict)| (**it, 1.1 * verdict.error + 4.0 * self.context.tile.lattice.close_enough()));
+            let slack = 4.0 * self.context.tile.lattice.close_enough();
+            let near = passed.iter().map(|(it, verdict)| (**it, verdict.worst, 1.1 * verdict.error + slack));
             let confirmed = self.by_signs(facets, &Vec::from_iter(near))?;
             passed
                 .into_iter()
@@ -105,7 +106,8 @@ impl<'a> Gauge<'a> {
             }
         };
         let doubted = Vec::from_iter(triangles.iter().zip(&mut verdicts).filter(is_doubted));
-        let errors = self.by_signs(facets, &Vec::from_iter(doubted.iter().map(|(it, _)| (**it, limit))))?;
+        let asked = doubted.iter().map(|(it, verdict)| (**it, verdict.worst, limit));
+        let errors = self.by_signs(facets, &Vec::from_iter(asked))?;
         for ((_, verdict), error) in doubted.into_iter().zip(errors).filter_map(|(it, error)| Some((it, error?))) {
             // A gradient that has nothing to go by is straight up.
             (verdict.error, verdict.is_flipped) = (error, verdict.is_flipped && verdict.normal != Vec3::Y);
@@ -120,24 +122,25 @@ impl<'a> Gauge<'a> {
     }
 
     /// Each face's distance from a change of sign, along its normal or its corners', if that is within the reach given with it.
+    /// The point given with it is looked at too: a verdict is only overruled at the place that led to it.
     ///
     /// The gradient leads nowhere where a field is flat or jumps, and astray between two near faces. Signs never do.
-    fn by_signs(&self, facets: &Facets, faces: &[(Placed, f32)]) -> Result<Vec<Option<f32>>> {
+    fn by_signs(&self, facets: &Facets, faces: &[(Placed, Vec3, f32)]) -> Result<Vec<Option<f32>>> {
         let (mut jobs, mut counts, lattice) = (Vec::new(), Vec::new(), self.context.tile.lattice);
-        for &(Placed { triangle, corners, .. }, reach) in faces {
-            let (mut parts, mut ways) = (Vec::new(), vec![face_normal(corners)]);
+        for &(Placed { triangle, corners, .. }, worst, reach) in faces {
+            let (mut points, mut ways) = (vec![worst.lerp(centroid(corners), INSET)], vec![face_normal(corners)]);
             for facet in triangle.into_iter().flat_map(|corner| facets.of(corner)) {
                 ways.extend(ways.iter().all(|way| way.dot(facet.normal) < 0.9).then_some(facet.normal));
             }
-            self.cut(corners, &mut |part| parts.push(part));
-            for point in parts.iter().flat_map(|[a, b, c]| SIGNED.map(|[u, v]| a + ((b - a) * u + (c - a) * v))) {
+            self.cut(corners, &mut |[a, b, c]| points.extend(SIGNED.map(|[u, v]| a + ((b - a) * u + (c - a) * v))));
+            for point in &points {
                 jobs.extend(ways.iter().map(|way| {
                     let [start, inside, outside] =
                         [0.0, -reach, reach].map(|it| (point + way * it).max(lattice.walls[0]).min(lattice.walls[1]));
                     Root { start, inside, outside, step: lattice.gradient_step() }
                 }));
             }
-            counts.push((parts.len() * SIGNED.len(), ways.len(), reach));
+            counts.push((points.len(), ways.len(), reach));
         }
         let hits = self.context.ask(&jobs)?;
         let mut distances = jobs
