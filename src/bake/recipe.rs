@@ -47,24 +47,24 @@ impl Recipe {
         let pool = baker.pool()?;
         let scene = pool.install(|| Settled::checked(scene, memo))?;
         let load = |scene: &Settled<'_>| baker.load(scene, Purpose::Baking, Arc::clone(&pool), memo);
-        let mut field = load(&scene)?;
-        let mut warnings = field.program.warnings.clone();
-        if export.chosen_engine() == Engine::Blender && field.program.lattice.tolerances.len() > 1 {
-            field = load(&scene.with(|it| it.lods(1))?)?;
-            let message = "Blender would draw every level at once, so only level 0 is baked".into();
-            warnings.push(Warning { place: Place::default(), message });
-        }
-        let collision = match export.chosen_collider() {
+        let lattice = Lattice::new(&scene.scene)?;
+        let drops_levels = export.chosen_engine() == Engine::Blender && lattice.tolerances.len() > 1;
+        let seen = || if drops_levels { load(&scene.with(|it| it.lods(1))?) } else { load(&scene) };
+        let felt = || match export.chosen_collider() {
             Collider::Within(metres) => {
                 let unlit = |it: Scene| it.normal_tolerance(180.0).occlusion(0.0).weight_tolerance(COLLIDER_WEIGHTS);
-                Some(load(&scene.with(|it| unlit(it).tolerance(metres).lods(1))?).map_err(about_the_collider)?)
+                load(&scene.with(|it| unlit(it).tolerance(metres).lods(1))?).map(Some).map_err(about_the_collider)
             }
-            Collider::Convex if field.program.lattice.is_tiled() => {
-                let place = field.program.lattice.origin.key("tile");
-                return Err(place.invalid("a convex collider is for a prop in one piece: remove `tile`"));
+            Collider::Convex if lattice.is_tiled() => {
+                Err(lattice.origin.key("tile").invalid("a convex collider is for a prop in one piece: remove `tile`"))
             }
-            _ => None,
+            _ => Ok(None),
         };
+        let (field, collision) = pool.join(seen, felt);
+        let (field, collision) = (field?, collision?);
+        let mut warnings = field.program.warnings.clone();
+        let message = "Blender would draw every level at once, so only level 0 is baked".into();
+        warnings.extend(drops_levels.then(|| Warning { place: Place::default(), message }));
         let lattices = std::iter::once(&field).chain(&collision).map(|field| &field.program.lattice);
         let steps = lattices.filter(|_| export.chosen_engine() == Engine::Web).map(Lattice::grid_step);
         let step = steps.collect::<Result<Vec<_>>>()?.into_iter().reduce(f32::min);
