@@ -27,7 +27,12 @@ pub(crate) fn triangle_distance_squared(point: Vec3, [a, b, c]: [Vec3; 3]) -> f3
         let height = normal.dot(point - a);
         return height * (height / normal.length_squared());
     }
-    // One edge in each lane.
+    rim_distance_squared(point, [a, b, c])
+}
+
+/// The squared distance from a point to the nearest of a triangle's edges, each of which has a lane.
+#[inline]
+pub(crate) fn rim_distance_squared(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
     let starts = [Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y), Vec3A::new(a.z, b.z, c.z)];
     let (along, offset) = (starts.map(|it| it.yzx() - it), [0, 1, 2].map(|axis| point[axis] - starts[axis]));
     let dot = |[x, y, z]: [Vec3A; 3], [u, v, w]: [Vec3A; 3]| x * u + y * v + z * w;

@@ -14,6 +14,10 @@ pub(crate) fn map<T: Sync, R: Send>(items: &[T], each: impl Fn(&T) -> R + Sync) 
     items.par_iter().with_min_len(PART / 2).map(&each).collect()
 }
 
+pub(crate) fn for_numbers<R: Send>(count: usize, each: impl Fn(u32) -> R + Sync) -> Vec<R> {
+    (0..count as u32).into_par_iter().with_min_len(PART / 2).map(&each).collect()
+}
+
 pub(crate) fn filter_map<T: Sync, R: Send>(items: &[T], each: impl Fn(&T) -> Option<R> + Sync) -> Vec<R> {
     in_parts(items, PART, |part| part.iter().filter_map(&each).collect())
 }

@@ -7,6 +7,7 @@ use robust::{Coord, Coord3D, orient2d, orient3d};
 use smallvec::SmallVec;
 
 use super::editor::Editor;
+use super::geometry::Bounds;
 use super::tile::Sides;
 use super::vertex::Triangle;
 
@@ -42,21 +43,19 @@ pub(super) fn crossings_nearby(editor: &Editor, removed: &[u32], added: &[Triang
 struct Boxed {
     triangle: Triangle,
     corners: Corners,
-    bounds: [Vec3A; 2],
+    bounds: Bounds,
 }
 
 impl Boxed {
     #[inline]
     fn new(editor: &Editor, triangle @ [a, b, c]: Triangle) -> Self {
         let corners = [editor.position(a), editor.position(b), editor.position(c)];
-        let (a, b, c) = (Vec3A::from(corners[0]), Vec3A::from(corners[1]), Vec3A::from(corners[2]));
-        Self { triangle, corners, bounds: [a.min(b).min(c), a.max(b).max(c)] }
+        Self { triangle, corners, bounds: Bounds::of(corners) }
     }
 
     #[inline]
     fn crosses(&self, other: &Self) -> bool {
-        (self.bounds[0].cmple(other.bounds[1]) & other.bounds[0].cmple(self.bounds[1])).all()
-            && cross([self.triangle, other.triangle], [self.corners, other.corners])
+        self.bounds.meets(&other.bounds) && cross([self.triangle, other.triangle], [self.corners, other.corners])
     }
 }
 

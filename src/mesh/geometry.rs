@@ -1,8 +1,37 @@
 //! Points, planes and triangles. Nothing here calls the system's maths library, whose last bits vary.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3A};
 
-pub(super) use crate::geometry::{segment_distance_squared, triangle_distance_squared};
+pub(super) use crate::geometry::{rim_distance_squared, segment_distance_squared, triangle_distance_squared};
+
+/// The lowest and the highest corner of a box along the axes.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds(pub [Vec3A; 2]);
+
+impl Bounds {
+    pub const EMPTY: Self = Self([Vec3A::INFINITY, Vec3A::NEG_INFINITY]);
+
+    #[inline]
+    pub fn of([a, b, c]: [Vec3; 3]) -> Self {
+        let (a, b, c) = (Vec3A::from(a), Vec3A::from(b), Vec3A::from(c));
+        Self([a.min(b).min(c), a.max(b).max(c)])
+    }
+
+    #[inline]
+    pub fn with(self, other: Self) -> Self {
+        Self([self.0[0].min(other.0[0]), self.0[1].max(other.0[1])])
+    }
+
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
+        (self.0[0].cmple(other.0[1]) & other.0[0].cmple(self.0[1])).all()
+    }
+
+    #[inline]
+    pub fn distance_squared(&self, point: Vec3A) -> f32 {
+        point.distance_squared(point.max(self.0[0]).min(self.0[1]))
+    }
+}
 
 /// The unit normal, or zero for a triangle with no area.
 pub(super) fn face_normal(corners: [Vec3; 3]) -> Vec3 {

@@ -1,10 +1,10 @@
 //! A triangle as an engine draws it, held against points of the surface.
 
-use glam::{Vec3A, Vec4};
+use glam::{Vec3, Vec3A, Vec4};
 
 use super::context::Context;
 use super::facets::{Facets, Look, Point};
-use super::geometry::segment_distance_squared;
+use super::geometry::rim_distance_squared;
 use super::vertex::Triangle;
 
 /// At level 0, in voxels: an interpolated value must be the field's somewhere within this.
@@ -18,7 +18,7 @@ const OTHER_FACE: f32 = 0.5;
 const UNEXCUSED: f32 = 0.8;
 /// The cosine between a triangle's corners under which all of it counts. With less, normals between the witnesses of a
 /// rounded edge would be over the limit. With more, rough ground would pay too.
-const FILLET: f32 = 0.9;
+const TURNING: f32 = 0.9;
 
 /// What a level must keep to.
 #[derive(Clone, Copy)]
@@ -109,13 +109,7 @@ impl Patch {
         if weights.cmpge(Vec3A::ZERO).all() && self.span > 1e-30 {
             return self.normal.dot(point - self.corners[0]).abs();
         }
-        self.edge_distance(point, 0).min(self.edge_distance(point, 1)).min(self.edge_distance(point, 2)).sqrt()
-    }
-
-    /// Squared.
-    #[inline]
-    fn edge_distance(&self, point: Vec3A, edge: usize) -> f32 {
-        segment_distance_squared(point.into(), self.corners[edge].into(), self.corners[(edge + 1) % 3].into())
+        rim_distance_squared(point.into(), self.corners.map(Vec3::from)).sqrt()
     }
 
     /// How far the shading at a point's shadow is from the point's own, where 1 is the limit.
@@ -161,7 +155,7 @@ impl Patch {
         let turn = if self.triangle.iter().any(|&corner| facets.is_crease(corner)) {
             turn
         } else {
-            let is_in_fillet = a.dot(b).min(b.dot(c)).min(c.dot(a)) < FILLET;
+            let is_in_fillet = a.dot(b).min(b.dot(c)).min(c.dot(a)) < TURNING;
             turn.max(if is_in_fillet { 1.0 } else { UNEXCUSED } * normal.distance(own.normal))
         };
         (coat / limits.coat).max(turn / limits.turn).max(0.9)

@@ -46,7 +46,7 @@ pub(super) fn net(context: &Context<'_>, octree: &Octree) -> Result<(Vec<Vertex>
         (Vec::with_capacity(octree.crossings.len() * 3), vec![u32::MAX; octree.crossings.len()]);
     let mut net = Net { tile: &context.tile, octree, sheets, vertices, triangles, on_edges };
     let (mut fanned, mut chords) = (Vec::new(), Vec::new());
-    let polygons = parallel::map(&Vec::from_iter(0..octree.crossings.len() as u32), |&index| net.polygon(index));
+    let polygons = parallel::for_numbers(octree.crossings.len(), |index| net.polygon(index));
     for (index, polygon) in (0..).zip(polygons) {
         if let Some((first, second)) = polygon {
             net.triangles.push(first);

@@ -5,8 +5,8 @@
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
+use super::bricks::Bricks;
 use super::kink::{KINK, Padded};
-use super::leaves::Bricks;
 use super::{Cube, HAIRLINE, offset};
 use crate::backend::{BRICK, Brick, Inspection, Sample};
 use crate::mesh::tile::{FINE, Tile};
@@ -63,10 +63,10 @@ pub(super) struct Suspects {
 }
 
 impl Suspects {
-    pub fn among(tile: &Tile<'_>, bricks: &Bricks<'_>) -> Self {
+    pub fn among(bricks: &Bricks<'_>) -> Self {
         let parts = bricks.all.par_chunks(parallel::BRICKS).map(|some| {
             let (mut found, mut values) = (Self::default(), Padded::new());
-            some.iter().for_each(|brick| suspects(tile, bricks, brick, &mut values, &mut found));
+            some.iter().for_each(|brick| suspects(bricks, brick, &mut values, &mut found));
             (found.cells, found.corners)
         });
         let (cells, corners) = parts.unzip();
@@ -74,7 +74,8 @@ impl Suspects {
     }
 }
 
-fn suspects(tile: &Tile<'_>, bricks: &Bricks<'_>, brick: &Brick, values: &mut Padded, found: &mut Suspects) {
+fn suspects(bricks: &Bricks<'_>, brick: &Brick, values: &mut Padded, found: &mut Suspects) {
+    let tile = bricks.tile;
     let size = (tile.sampled.last - brick.origin).min(IVec3::splat(BRICK));
     let shallow = Sample::of(HAIRLINE / 2.0 * tile.lattice.voxel).size();
     let is_at_seam = tile.touches_seam([brick.origin * FINE, (brick.origin + size) * FINE]);

@@ -3,23 +3,23 @@
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use super::leaves::{Bricks, EMPTY, Leaves, SPLIT};
+use super::bricks::Bricks;
+use super::leaves::{EMPTY, Leaves, SPLIT};
 use super::refine::{Refinement, Sampled};
 use super::{Crossing, Cube, Leaf, NO_LEAF, Octree, across, crossed_edges, offset};
 use crate::backend::{BRICK, Code};
-use crate::mesh::tile::{FINE, Tile};
+use crate::mesh::tile::FINE;
 use crate::parallel;
 
 struct Builder<'a> {
-    tile: &'a Tile<'a>,
     bricks: &'a Bricks<'a>,
     leaves: Leaves,
     /// The leaves that are in no brick's list: the fine ones, and the empty voxels that they reach into.
     others: FxHashMap<Cube, u32>,
 }
 
-pub(super) fn octree(tile: &Tile<'_>, bricks: &Bricks<'_>, leaves: Leaves, refinement: Refinement) -> Octree {
-    let mut it = Builder { tile, bricks, leaves, others: FxHashMap::default() };
+pub(super) fn octree(bricks: &Bricks<'_>, leaves: Leaves, refinement: Refinement) -> Octree {
+    let mut it = Builder { bricks, leaves, others: FxHashMap::default() };
     let mut crossings = parallel::in_parts(&Vec::from_iter(0..bricks.all.len()), parallel::BRICKS, |bricks| {
         let mut found =
             Vec::with_capacity(bricks.iter().map(|&brick| it.leaves.of(brick).len()).sum::<usize>() * 5 / 4);
@@ -108,7 +108,8 @@ impl Builder<'_> {
 
     /// The leaf that holds a cube of at most a voxel, which is made if there is none.
     fn complex_leaf(&mut self, cube: Cube) -> u32 {
-        if !self.tile.sampled.holds(cube.cell()) {
+        let tile = self.bricks.tile;
+        if !tile.sampled.holds(cube.cell()) {
             return NO_LEAF;
         }
         let listed =
@@ -119,7 +120,7 @@ impl Builder<'_> {
         let leaves = &mut self.leaves.all;
         let leaf = listed.unwrap_or_else(|| {
             *self.others.entry(cube).or_insert_with(|| {
-                leaves.push(Leaf { cube, is_own: self.tile.region.holds(cube.cell()), is_complex: true, draft: None });
+                leaves.push(Leaf { cube, is_own: tile.region.holds(cube.cell()), is_complex: true, draft: None });
                 leaves.len() as u32 - 1
             })
         });

@@ -4,7 +4,7 @@ use std::ops::Sub;
 
 use glam::{IVec3, Vec4};
 
-use super::leaves::Bricks;
+use super::bricks::Bricks;
 use crate::backend::{BRICK, Brick, Sample};
 
 /// A second difference, in gradients. A wall of a quarter voxel gives at least 0.25 at the nearest sample that has one. At

@@ -6,8 +6,8 @@ use fast_surface_nets::ndshape::ConstShape3u32;
 use fast_surface_nets::{SignedDistance, SurfaceNetsBuffer, surface_nets};
 use glam::{IVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
+use super::bricks::Bricks;
 use super::refine::Refinement;
 use super::{Cube, Draft, Leaf, crossed_edges, offset};
 use crate::backend::{BRICK, Brick, Code, Outline, Sample, Slopes};
@@ -30,30 +30,6 @@ pub(super) const SPLIT: u16 = u16::MAX - 1;
 pub(in crate::mesh) fn turns(lattice: &Lattice) -> [f32; 3] {
     let sag = THINNING * lattice.tolerances[0] / lattice.voxel;
     [2.0, 4.0, 8.0].map(|side| (sag * 2.0 * (side - 1.0) / (side * side)).min(MOST_TURN))
-}
-
-/// A tile's bricks, by place.
-pub(super) struct Bricks<'a> {
-    tile: &'a Tile<'a>,
-    pub all: &'a [Brick],
-    by_origin: FxHashMap<IVec3, usize>,
-}
-
-impl<'a> Bricks<'a> {
-    pub fn new(tile: &'a Tile<'a>, all: &'a [Brick]) -> Self {
-        Self { tile, all, by_origin: all.iter().enumerate().map(|(index, brick)| (brick.origin, index)).collect() }
-    }
-
-    /// A cell's brick, and its place there.
-    #[inline]
-    pub fn holding(&self, cell: IVec3) -> Option<(usize, IVec3)> {
-        let place = (cell - self.tile.sampled.first) & (BRICK - 1);
-        Some((*self.by_origin.get(&(cell - place))?, place))
-    }
-
-    pub fn sample(&self, cell: IVec3, corner: IVec3) -> Option<Sample> {
-        self.holding(cell).map(|(brick, place)| self.all[brick].sample(place + corner))
-    }
 }
 
 /// Those of a voxel or more, brick by brick.
@@ -83,8 +59,7 @@ impl Leaves {
         let parts = (bricks.all, &mut slots, busy).into_par_iter().with_min_len(parallel::BRICKS).fold(
             || Divider::new(bricks.tile),
             |mut divider, (brick, slots, busy)| {
-                divider.counts.push(0);
-                divider.block(brick, slots, Code(0), BRICK as u16, busy);
+                divider.brick(brick, slots, busy);
                 divider
             },
         );
@@ -112,6 +87,11 @@ struct Divider<'a> {
 impl<'a> Divider<'a> {
     fn new(tile: &'a Tile<'a>) -> Self {
         Self { tile, leaves: Vec::new(), signs: Vec::new(), counts: Vec::new(), net: SurfaceNetsBuffer::default() }
+    }
+
+    fn brick(&mut self, brick: &Brick, slots: &mut Slots, busy: u64) {
+        self.counts.push(0);
+        self.block(brick, slots, Code(0), BRICK as u16, busy);
     }
 
     /// Makes a block one leaf if it can do with one vertex, or else tries its eighths.

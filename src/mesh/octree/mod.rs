@@ -3,6 +3,7 @@
 //! The octree is not balanced, so a leaf may have neighbours of any size. They meet along minimal edges: those that no
 //! leaf around them divides. See Ju et al., "Dual Contouring of Hermite Data" (2002).
 
+mod bricks;
 mod doubt;
 mod edges;
 mod kink;
@@ -123,8 +124,8 @@ pub(super) struct Octree {
 }
 
 pub(super) fn octree(context: &Context<'_>, bricks: &[Brick]) -> Result<Octree> {
-    let index = leaves::Bricks::new(&context.tile, bricks);
+    let index = bricks::Bricks::new(&context.tile, bricks);
     let refinement = refine::refine(context, &index)?;
     let leaves = leaves::Leaves::new(&index, &refinement, paint::mottled(context, bricks)?);
-    Ok(edges::octree(&context.tile, &index, leaves, refinement))
+    Ok(edges::octree(&index, leaves, refinement))
 }

@@ -5,8 +5,8 @@
 use glam::{IVec3, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bricks::Bricks;
 use super::doubt::{Corner, Doubt, Suspects, doubt};
-use super::leaves::Bricks;
 use super::{Cube, HAIRLINE, offset};
 use crate::backend::{Inspect, Inspection};
 use crate::error::Result;
@@ -50,7 +50,7 @@ pub(super) fn refine(context: &Context<'_>, bricks: &Bricks<'_>) -> Result<Refin
     let is_divisible =
         |cube: &Cube| cube.size > 1 && cube.size as f32 * tile.lattice.voxel >= 8.0 * FINE as f32 * tile.margin;
 
-    let found = Suspects::among(tile, bricks);
+    let found = Suspects::among(bricks);
     let sampled = |cube: Cube| (cube, std::array::from_fn(|corner| it.number(cube.origin + offset(corner) * FINE)));
     let mut pending: Vec<Sampled> = found.cells.into_iter().map(sampled).collect();
     let mut shallow = Vec::from_iter(found.corners.into_iter().map(|(cube, point)| (cube, it.number(point))));
@@ -68,7 +68,7 @@ pub(super) fn refine(context: &Context<'_>, bricks: &Bricks<'_>) -> Result<Refin
         chosen.extend(closed.map(|(cube, _)| (cube, Doubt::Thin)));
         it.has_touching_faces |= chosen.extract_if(.., |&mut (_, doubt)| doubt == Doubt::Touching).count() > 0;
         surprises.retain(|&(point, size)| {
-            let hiding = it.hiding(point, size).filter(|&cube| may_follow(tile, bricks, cube));
+            let hiding = it.hiding(point, size).filter(|&cube| may_follow(bricks, cube));
             let before = chosen.len();
             chosen.extend(hiding.map(|cube| (cube, Doubt::Crease)));
             chosen.len() > before && round < MOST_ROUNDS
@@ -116,7 +116,8 @@ fn touches(tile: &Tile<'_>, cube: Cube) -> bool {
 }
 
 /// Whether a cube may be split for its neighbour's sake.
-fn may_follow(tile: &Tile<'_>, bricks: &Bricks<'_>, cube: Cube) -> bool {
+fn may_follow(bricks: &Bricks<'_>, cube: Cube) -> bool {
+    let tile = bricks.tile;
     tile.region.holds(cube.cell()) && !tile.touches_seam(cube.corners()) && bricks.holding(cube.cell()).is_some()
 }
 

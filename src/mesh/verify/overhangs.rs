@@ -8,6 +8,7 @@ use glam::{UVec2, Vec3, Vec3Swizzles};
 
 use crate::mesh::crossing::faces_up;
 use crate::mesh::editor::Editor;
+use crate::mesh::geometry::Bounds;
 use crate::mesh::tile::{Sides, Tile};
 
 const CELLS: u32 = u64::BITS;
@@ -27,24 +28,25 @@ impl Overhangs {
 
     pub fn add(&mut self, editor: &Editor, faces: &[u32]) {
         for &face in faces {
-            let corners @ [a, b, c] = editor.corners(face);
+            let corners = editor.corners(face);
             if editor.triangle(face).iter().any(|&corner| editor.vertex(corner).sides.flatten(Vec3::Y) == Vec3::ZERO) {
                 return self.rows.fill(u64::MAX);
             } else if !faces_up(corners) {
-                let (rows, bits) = self.cells([a.min(b).min(c), a.max(b).max(c)]);
+                let (rows, bits) = self.cells(Bounds::of(corners));
                 self.rows[rows].iter_mut().for_each(|row| *row |= bits);
             }
         }
     }
 
-    pub fn meet(&self, bounds: [Vec3; 2]) -> bool {
+    pub fn meet(&self, bounds: Bounds) -> bool {
         let (rows, bits) = self.cells(bounds);
         self.rows[rows].iter().any(|row| row & bits != 0)
     }
 
-    fn cells(&self, bounds: [Vec3; 2]) -> (std::ops::RangeInclusive<usize>, u64) {
-        let [first, last] =
-            bounds.map(|it| ((it - self.low) * self.cells_per_metre).xz().as_uvec2().min(UVec2::splat(CELLS - 1)));
+    fn cells(&self, Bounds(corners): Bounds) -> (std::ops::RangeInclusive<usize>, u64) {
+        let [first, last] = corners.map(|it| {
+            ((Vec3::from(it) - self.low) * self.cells_per_metre).xz().as_uvec2().min(UVec2::splat(CELLS - 1))
+        });
         (first.y as usize..=last.y as usize, (u64::MAX << first.x) & (u64::MAX >> (CELLS - 1 - last.x)))
     }
 }

@@ -7,34 +7,12 @@ use rayon::slice::ParallelSliceMut;
 
 use super::overhangs::Overhangs;
 use crate::mesh::editor::Editor;
-use crate::mesh::geometry::triangle_distance_squared;
+use crate::mesh::geometry::{Bounds, triangle_distance_squared};
 use crate::parallel;
 
 const LEAF: usize = 6;
 /// Two threads share the pairs of more faces than this. With fewer, waking one takes longer than the tests.
 const SHARED: u32 = 256;
-
-#[derive(Clone, Copy)]
-struct Bounds([Vec3A; 2]);
-
-impl Bounds {
-    const EMPTY: Self = Self([Vec3A::INFINITY, Vec3A::NEG_INFINITY]);
-
-    #[inline]
-    fn with(self, other: Self) -> Self {
-        Self([self.0[0].min(other.0[0]), self.0[1].max(other.0[1])])
-    }
-
-    #[inline]
-    fn meets(&self, other: &Self) -> bool {
-        (self.0[0].cmple(other.0[1]) & other.0[0].cmple(self.0[1])).all()
-    }
-
-    #[inline]
-    fn distance_squared(&self, point: Vec3A) -> f32 {
-        point.distance_squared(point.max(self.0[0]).min(self.0[1]))
-    }
-}
 
 struct Node {
     bounds: Bounds,
@@ -74,10 +52,7 @@ fn spread(bits: UVec3) -> UVec3 {
 
 impl Tree {
     pub fn new(editor: &Editor, faces: &[u32], overhangs: &Overhangs) -> Self {
-        let around = |&face: &u32| {
-            editor.corners(face).into_iter().fold(Bounds::EMPTY, |all, it| all.with(Bounds([it.into(); 2])))
-        };
-        let bounds = parallel::map(faces, around);
+        let bounds = parallel::map(faces, |&face| Bounds::of(editor.corners(face)));
         let Bounds([low, high]) = bounds.iter().copied().fold(Bounds::EMPTY, Bounds::with);
         let scale = 1023.0 / (high - low).max_element();
         let code = |Bounds([min, max]): &Bounds| {
@@ -117,7 +92,7 @@ impl Tree {
     }
 
     fn mark(&mut self, node: usize, overhangs: &Overhangs) {
-        if self.nodes[node].count > 0 && overhangs.meet(self.nodes[node].bounds.0.map(Into::into)) {
+        if self.nodes[node].count > 0 && overhangs.meet(self.nodes[node].bounds) {
             self.nodes[node].may_cross = true;
             self.children(node).into_iter().flatten().for_each(|child| self.mark(child, overhangs));
         }
