@@ -2,6 +2,8 @@
 //!
 //! Results are joined in order, and parts are cut by counts alone. So no result depends on the threads.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 /// How many items of about 0.1 µs are worth a task. With fewer, waking a thread takes longer than they do. With more, an
@@ -14,17 +16,19 @@ pub(crate) fn map<T: Sync, R: Send>(items: &[T], each: impl Fn(&T) -> R + Sync) 
     items.par_iter().with_min_len(PART / 2).map(&each).collect()
 }
 
-pub(crate) fn for_numbers<R: Send>(count: usize, each: impl Fn(u32) -> R + Sync) -> Vec<R> {
-    (0..count as u32).into_par_iter().with_min_len(PART / 2).map(&each).collect()
-}
-
 pub(crate) fn filter_map<T: Sync, R: Send>(items: &[T], each: impl Fn(&T) -> Option<R> + Sync) -> Vec<R> {
     in_parts(items, PART, |part| part.iter().filter_map(&each).collect())
 }
 
 /// Joins the lists that `each` makes of so many items at a time.
 pub(crate) fn in_parts<T: Sync, R: Send>(items: &[T], size: usize, each: impl Fn(&[T]) -> Vec<R> + Sync) -> Vec<R> {
-    if items.len() <= size { each(items) } else { joined(items.par_chunks(size).map(&each).collect()) }
+    in_ranges(items.len(), size, |part| each(&items[part]))
+}
+
+/// The same, for the numbers below a count.
+pub(crate) fn in_ranges<R: Send>(count: usize, size: usize, each: impl Fn(Range<usize>) -> Vec<R> + Sync) -> Vec<R> {
+    let parts = (0..count).into_par_iter().step_by(size).map(|first| each(first..count.min(first + size)));
+    if count <= size { each(0..count) } else { joined(parts.collect()) }
 }
 
 pub(crate) fn joined<R>(parts: Vec<Vec<R>>) -> Vec<R> {

@@ -87,10 +87,8 @@ impl Plan {
         let mut plan = Self { sites, tiles_at_once: usize::MAX, is_astray, warnings: recipe.warnings.clone() };
         plan.warnings
             .extend(is_astray.then(|| Warning { place: lattice.origin.key("bounds"), message: ASTRAY.into() }));
-        if !Survey::is_needless(lattice) {
-            let share = plan.chosen().count() as f64 / plan.sites.len().max(1) as f64;
-            Survey::new(lattice, evaluator)?.share(share).check_limits(lattice, program.is_bounded)?;
-        }
+        let share = plan.chosen().count() as f64 / plan.sites.len().max(1) as f64;
+        Survey::admit(lattice, evaluator, share, program.is_bounded)?;
         scope.memory.map(|memory| plan.fit_into(memory as f64, recipe)).transpose()?;
         recipe.field.check_memory(&Vec::from_iter(plan.chosen()), plan.tiles_at_once).map(|()| plan)
     }

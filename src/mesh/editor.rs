@@ -12,6 +12,8 @@ use smallvec::SmallVec;
 use super::vertex::{Triangle, Vertex, edges};
 
 const NONE: u32 = u32::MAX;
+/// More than any level has sweeps. Undoing can leave two vertices as each other's heirs.
+const MOST_HEIRS: usize = 64;
 
 pub(super) type List<T> = SmallVec<[T; 12]>;
 
@@ -71,6 +73,8 @@ pub(super) struct Editor {
     faces: Vec<Face>,
     /// One of each vertex's half-edges. `NONE` if no triangle has it.
     leaving: Vec<u32>,
+    /// For each vertex, the one that it was last merged into.
+    heirs: Vec<u32>,
     is_on_border: Vec<bool>,
     journal: Vec<Edit>,
     removed: Vec<u32>,
@@ -97,6 +101,7 @@ impl Editor {
         }));
         let (leaving, is_on_border) = (vec![NONE; vertices.len()], vertices.iter().map(|it| it.sides.any()).collect());
         let mut it = Self {
+            heirs: vec![NONE; vertices.len()],
             vertices,
             fresh: Vec::new(),
             faces,
@@ -149,6 +154,7 @@ impl Editor {
     pub fn push(&mut self, vertex: Vertex) -> u32 {
         self.vertices.push(vertex);
         self.leaving.push(NONE);
+        self.heirs.push(NONE);
         self.is_on_border.push(vertex.sides.any());
         self.vertices.len() as u32 - 1
     }
@@ -157,6 +163,13 @@ impl Editor {
     #[inline]
     pub fn face_at(&self, vertex: u32) -> Option<u32> {
         self.uses(vertex).then(|| self.leaving[vertex as usize] / 4)
+    }
+
+    /// The vertex that stands for one which has been collapsed. It is near, but need not be the nearest.
+    #[inline]
+    pub fn heir(&self, vertex: u32) -> Option<u32> {
+        let heirs = std::iter::successors(Some(vertex), |&it| Some(self.heirs[it as usize]).filter(|&it| it != NONE));
+        heirs.take(MOST_HEIRS).find(|&heir| self.uses(heir))
     }
 
     /// Whether some triangle has this vertex.
@@ -337,7 +350,7 @@ impl Editor {
         }
         self.pair(before, outer(self, count - 1));
         fan.faces.iter().for_each(|&face| self.faces[face as usize].removed_by = made_by);
-        self.leaving[vertex as usize] = NONE;
+        (self.leaving[vertex as usize], self.heirs[vertex as usize]) = (NONE, ring[at]);
         self.fresh.extend(faces.clone());
         faces.start
     }

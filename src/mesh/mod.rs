@@ -31,6 +31,7 @@ mod reorder;
 mod shade;
 mod simplify;
 mod slots;
+mod sparse;
 mod speck;
 mod stray;
 mod survey;

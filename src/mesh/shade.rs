@@ -10,6 +10,7 @@ use super::patch::Patch;
 use super::stray::Strays;
 use super::verify::Verdict;
 use super::{Bare, Mesh};
+use crate::parallel;
 
 /// Cosines, for level 0 and for the coarser ones. A corner whose facet is further than this from its triangle takes the
 /// triangle's own normal. More would flatten round things, and less would shade a face with the normal of the next.
@@ -40,17 +41,17 @@ pub(super) fn shade(
         mesh.bare.push(Bare::new(coat));
         mesh.positions.len() as u32 - 1
     };
-    for face in editor.faces() {
-        let Patch { normal, looks: [a, b, c], .. } = Patch::new(facets, editor.triangle(face));
+    let faces = Vec::from_iter(editor.faces());
+    let flats = parallel::map(&faces, |&face| {
+        let Patch { normal, looks: [a, b, c], triangle, .. } = Patch::new(facets, editor.triangle(face));
         // A needle on a curve may stand on edge, but where its corners agree, they tell how the surface faces.
         let is_smooth = level == 0
             && a.normal.dot(b.normal).min(a.normal.dot(c.normal)) > SMOOTH
-            && editor
-                .triangle(face)
-                .iter()
-                .all(|&corner| !editor.vertex(corner).is_crowded && !facets.is_crease(corner));
-        let flat = Vec3::from(normal);
-        for vertex in editor.triangle(face) {
+            && triangle.iter().all(|&corner| !editor.vertex(corner).is_crowded && !facets.is_crease(corner));
+        (triangle, Vec3::from(normal), is_smooth)
+    });
+    for (face, (triangle, flat, is_smooth)) in faces.into_iter().zip(flats) {
+        for vertex in triangle {
             let facet = facets.facing(vertex, flat);
             let normal = facets.all[facet].normal;
             let index = if let Some(&found) = strays.get(&[face, vertex]).filter(|it| it.dot(flat) >= ASKEW[coarse]) {

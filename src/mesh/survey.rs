@@ -16,6 +16,7 @@ const FOLLOWED: usize = 1024;
 const MAX_SAMPLED_BRICKS: f64 = (1_u64 << 30) as f64;
 /// More than any .glb could hold the mesh of.
 const MAX_SURFACE_CELLS: f64 = (1_u64 << 32) as f64;
+const EDGES_IN_BRICK: f64 = (3 * BRICK.pow(3)) as f64;
 
 pub(crate) struct Survey {
     /// Bricks that culling cannot rule out.
@@ -32,20 +33,10 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub fn new(lattice: &Lattice, evaluator: &dyn Evaluator) -> Result<Self> {
-        let (mut blocks, mut side) = (vec![lattice.region], first_side(lattice.region));
-        // How many blocks each of those that are followed stands for.
-        let mut weight = 1.0;
-        while side >= BRICK {
-            blocks = blocks.iter().flat_map(|parent| parent.blocks(side)).collect();
-            let mut verdicts = may_have_surface(lattice, evaluator, &blocks)?.into_iter();
-            blocks.retain(|_| verdicts.next() == Some(true));
-            blocks.sort_by_cached_key(|block| shuffled(block.first, side));
-            // Few of the bricks that cannot be culled may be crossed, so more of them are looked at.
-            let followed = if side == BRICK { 16 * FOLLOWED } else { FOLLOWED };
-            weight *= (blocks.len() as f64 / followed as f64).max(1.0);
-            blocks.truncate(followed);
-            side /= BRANCHING;
-        }
+        Self::of(unculled(lattice, evaluator)?, lattice, evaluator)
+    }
+
+    fn of((blocks, weight): (Vec<Region>, f64), lattice: &Lattice, evaluator: &dyn Evaluator) -> Result<Self> {
         let stack = |block: &Region| Stack {
             origin: block.first,
             bricks: 1,
@@ -63,14 +54,16 @@ impl Survey {
         })
     }
 
-    /// For a job that bakes only this share of the tiles.
-    pub fn share(self, share: f64) -> Self {
-        Self { sampled_bricks: self.sampled_bricks * share, surface_cells: self.surface_cells * share, ..self }
-    }
-
-    /// Whether a lattice is so small that no survey could refuse it.
-    pub fn is_needless(lattice: &Lattice) -> bool {
-        lattice.region.cells() <= MAX_SURFACE_CELLS
+    /// Checks the limits for a job that bakes this share of the tiles. It looks no closer than it must to pass.
+    pub fn admit(lattice: &Lattice, evaluator: &dyn Evaluator, share: f64, is_bounded: bool) -> Result<()> {
+        if lattice.region.cells() <= MAX_SURFACE_CELLS {
+            return Ok(());
+        }
+        let (blocks, weight) = unculled(lattice, evaluator)?;
+        if blocks.len() as f64 * weight * share * EDGES_IN_BRICK <= MAX_SURFACE_CELLS {
+            return Ok(());
+        }
+        Self::of((blocks, weight * share), lattice, evaluator)?.check_limits(lattice, is_bounded)
     }
 
     pub fn check_limits(&self, lattice: &Lattice, is_bounded: bool) -> Result<()> {
@@ -94,6 +87,25 @@ impl Survey {
         }
         Ok(())
     }
+}
+
+/// Some of the bricks that culling cannot rule out, and how many each stands for.
+fn unculled(lattice: &Lattice, evaluator: &dyn Evaluator) -> Result<(Vec<Region>, f64)> {
+    let (mut blocks, mut side) = (vec![lattice.region], first_side(lattice.region));
+    // How many blocks each of those that are followed stands for.
+    let mut weight = 1.0;
+    while side >= BRICK {
+        blocks = blocks.iter().flat_map(|parent| parent.blocks(side)).collect();
+        let mut verdicts = may_have_surface(lattice, evaluator, &blocks)?.into_iter();
+        blocks.retain(|_| verdicts.next() == Some(true));
+        blocks.sort_by_cached_key(|block| shuffled(block.first, side));
+        // Few of the bricks that cannot be culled may be crossed, so more of them are looked at.
+        let followed = if side == BRICK { 16 * FOLLOWED } else { FOLLOWED };
+        weight *= (blocks.len() as f64 / followed as f64).max(1.0);
+        blocks.truncate(followed);
+        side /= BRANCHING;
+    }
+    Ok((blocks, weight))
 }
 
 fn shuffled(place: IVec3, side: i32) -> u64 {

@@ -87,12 +87,12 @@ pub(super) struct Segment {
 }
 
 /// `ends` must hold all of a face's crossings, or none.
-pub(super) fn segments(octree: &Octree, ends: impl Iterator<Item = End>) -> Vec<Segment> {
+pub(super) fn segments(octree: &Octree, ends: &[End]) -> Vec<Segment> {
     let placed = |&end: &End| {
         let face = end.face(octree);
         (face, end.place(octree, face), end)
     };
-    let mut ends = parallel::map(&Vec::from_iter(ends), placed);
+    let mut ends = parallel::map(ends, placed);
     ends.par_sort_unstable_by_key(|&(face, place, _)| (face, place));
     let mut segments = Vec::with_capacity(ends.len() / 2);
     // An odd count comes only from a faulty device, and leaves the mesh open for the seams' check to find.

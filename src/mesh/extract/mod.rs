@@ -17,6 +17,7 @@ mod face;
 mod sheets;
 
 use glam::{DVec3, IVec3, Vec3};
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use self::face::{End, Segment, segments};
@@ -27,7 +28,7 @@ use super::tile::{FINE, Tile};
 use super::vertex::{Triangle, Vertex};
 use crate::backend::Root;
 use crate::error::Result;
-use crate::parallel;
+use crate::parallel::PART;
 
 struct Net<'a> {
     tile: &'a Tile<'a>,
@@ -46,8 +47,9 @@ pub(super) fn net(context: &Context<'_>, octree: &Octree) -> Result<(Vec<Vertex>
         (Vec::with_capacity(octree.crossings.len() * 3), vec![u32::MAX; octree.crossings.len()]);
     let mut net = Net { tile: &context.tile, octree, sheets, vertices, triangles, on_edges };
     let (mut fanned, mut chords) = (Vec::new(), Vec::new());
-    let polygons = parallel::for_numbers(octree.crossings.len(), |index| net.polygon(index));
-    for (index, polygon) in (0..).zip(polygons) {
+    let polygons =
+        (0..octree.crossings.len() as u32).into_par_iter().with_min_len(PART).map(|index| net.polygon(index));
+    for (index, polygon) in (0..).zip(Vec::from_par_iter(polygons)) {
         if let Some((first, second)) = polygon {
             net.triangles.push(first);
             net.triangles.extend(second);
@@ -57,7 +59,7 @@ pub(super) fn net(context: &Context<'_>, octree: &Octree) -> Result<(Vec<Vertex>
         }
     }
     net.place_on_edges(context, &fanned)?;
-    segments(octree, chords.into_iter()).iter().for_each(|segment| net.chord(segment));
+    segments(octree, &chords).iter().for_each(|segment| net.chord(segment));
     net.look_closer(context)?;
     net.place_among_sheets();
     Ok((net.vertices, net.triangles))

@@ -74,16 +74,22 @@ impl Sheets {
         drafts: &[(&Leaf, Draft)],
         vertices: &mut [Vertex],
     ) -> Result<()> {
-        let mut again = Vec::new();
-        for crossing in &octree.crossings {
-            for vertex in
-                crossing.leaves.iter().filter_map(|&leaf| self.only(leaf)).filter(|&it| vertices[it as usize].is_loose)
-            {
-                let (leaf, Draft { middle, .. }) = drafts[vertex as usize];
-                let own = along(leaf, crossing);
-                again.push((vertex, own.middle.distance_squared(middle).to_bits(), (leaf, Draft { middle, ..own })));
+        let mut again = parallel::in_parts(&octree.crossings, 4 * PART, |crossings| {
+            let mut again = Vec::new();
+            for crossing in crossings {
+                let around = crossing.leaves.iter().filter_map(|&leaf| self.only(leaf));
+                for vertex in around.filter(|&it| vertices[it as usize].is_loose) {
+                    let (leaf, Draft { middle, .. }) = drafts[vertex as usize];
+                    let own = along(leaf, crossing);
+                    again.push((
+                        vertex,
+                        own.middle.distance_squared(middle).to_bits(),
+                        (leaf, Draft { middle, ..own }),
+                    ));
+                }
             }
-        }
+            again
+        });
         again.sort_by_key(|&(vertex, distance, _)| (vertex, distance));
         again.dedup_by_key(|&mut (vertex, ..)| vertex);
         let found = roots(context, &Vec::from_iter(again.iter().map(|&(.., draft)| draft)))?;
@@ -108,10 +114,13 @@ type Loop = (u32, Vec<u32>);
 /// Those of the complex leaves, as the leaf and its crossings in order, and the faces with several segments.
 fn loops(octree: &Octree) -> (Vec<Loop>, FxHashSet<Face>) {
     let is_complex = |leaf: &u32| octree.leaves.get(*leaf as usize).is_some_and(|leaf| leaf.is_own && leaf.is_complex);
-    let crossings = (0..).zip(&octree.crossings).filter(|(_, crossing)| crossing.leaves.iter().any(is_complex));
-    let ends = crossings.flat_map(|(crossing, _)| (0..4).map(move |turn| End { crossing, turn }));
     let is_wanted = |leaves: [u32; 2]| leaves[0] != leaves[1] && leaves.iter().any(is_complex);
-    let segments = segments(octree, ends.filter(|end| is_wanted(end.leaves(octree))));
+    let ends = parallel::in_ranges(octree.crossings.len(), 4 * PART, |part| {
+        let crossings = part.filter(|&crossing| octree.crossings[crossing].leaves.iter().any(is_complex));
+        let ends = crossings.flat_map(|crossing| (0..4).map(move |turn| End { crossing: crossing as u32, turn }));
+        ends.filter(|end| is_wanted(end.leaves(octree))).collect()
+    });
+    let segments = segments(octree, &ends);
 
     let mut links = Vec::with_capacity(2 * segments.len());
     for [a, b] in segments.iter().map(|segment| segment.ends) {
@@ -122,7 +131,7 @@ fn loops(octree: &Octree) -> (Vec<Loop>, FxHashSet<Face>) {
                 .filter(|link| is_complex(&link.0)),
         );
     }
-    links.sort_unstable();
+    links.par_sort_unstable();
     let mut loops = Vec::new();
     for links in links.chunk_by_mut(|a, b| a.0 == b.0) {
         for start in 0..links.len() {

@@ -20,15 +20,19 @@ struct Builder<'a> {
 
 pub(super) fn octree(bricks: &Bricks<'_>, leaves: Leaves, refinement: Refinement) -> Octree {
     let mut it = Builder { bricks, leaves, others: FxHashMap::default() };
-    let mut crossings = parallel::in_parts(&Vec::from_iter(0..bricks.all.len()), parallel::BRICKS, |bricks| {
+    let mut crossings = parallel::in_ranges(bricks.all.len(), parallel::BRICKS, |bricks| {
         let mut found =
-            Vec::with_capacity(bricks.iter().map(|&brick| it.leaves.of(brick).len()).sum::<usize>() * 5 / 4);
-        for &brick in bricks {
+            Vec::with_capacity(bricks.clone().map(|brick| it.leaves.of(brick).len()).sum::<usize>() * 5 / 4);
+        for brick in bricks {
             it.leaves.of(brick).for_each(|leaf| it.coarse_crossings(brick, leaf, &mut found));
         }
         found
     });
-    refinement.leaves.iter().for_each(|leaf| it.fine_crossings(&refinement, leaf, &mut crossings));
+    let fine = |leaves: &[Sampled]| leaves.iter().flat_map(|leaf| fine_crossings(&refinement, leaf)).collect();
+    for (cubes, crossing) in parallel::in_parts(&refinement.leaves, parallel::PART, fine) {
+        let leaves = cubes.map(|cube| it.complex_leaf(cube));
+        it.add(&mut crossings, Crossing { leaves, ..crossing });
+    }
     let Refinement { unresolved, has_touching_faces, .. } = refinement;
     Octree { leaves: it.leaves.all, crossings, unresolved, has_touching_faces }
 }
@@ -38,6 +42,31 @@ pub(super) fn octree(bricks: &Bricks<'_>, leaves: Leaves, refinement: Refinement
 fn around(axis: usize) -> [IVec3; 4] {
     let [u, v] = across(axis).map(|axis| IVec3::AXES[axis]);
     [-u - v, -v, IVec3::ZERO, -u]
+}
+
+/// A leaf's place in that order, around its edge that starts at this corner.
+#[inline]
+fn own_turn(corner: usize, axis: usize) -> usize {
+    let [u, v] = across(axis);
+    [2, 3, 1, 0][(corner >> u & 1) | (corner >> v & 1) << 1]
+}
+
+/// Those that a leaf under a voxel lists, each with the cubes around it in the place of their leaves.
+fn fine_crossings(refinement: &Refinement, &(cube, corners): &Sampled) -> impl Iterator<Item = ([Cube; 4], Crossing)> {
+    let corners = corners.map(|at| &refinement.corners[at as usize]);
+    let inside = (0..8).fold(0, |bits, at| bits | u8::from(corners[at].is_inside) << at);
+    crossed_edges(inside).filter_map(move |(corner, axis)| {
+        let (start, mut cubes) = (cube.origin + offset(corner) * cube.size, [cube; 4]);
+        let own = own_turn(corner, axis);
+        for (turn, step) in around(axis).into_iter().enumerate().filter(|&(turn, _)| turn != own) {
+            cubes[turn] = Some(refinement.leaf_at(start + step)).filter(|it| (it.size, turn) > (cube.size, own))?;
+        }
+        let [low, high] = [corners[corner], corners[corner | 1 << axis]];
+        let share = low.plane.distance / (low.plane.distance - high.plane.distance);
+        let share = if (0.0..=1.0).contains(&share) { share } else { 0.5 };
+        let (length, axis, starts_inside) = (cube.size as u8, axis as u8, low.is_inside);
+        Some((cubes, Crossing { leaves: [NO_LEAF; 4], start, length, axis, starts_inside, share }))
+    })
 }
 
 impl Builder<'_> {
@@ -60,9 +89,7 @@ impl Builder<'_> {
             while brick.sample(place + way).is_inside() == starts_inside {
                 place += way;
             }
-            let [u, v] = across(axis);
-            let own = [2, 3, 1, 0][(corner >> u & 1) | (corner >> v & 1) << 1];
-            let mut leaves = [leaf; 4];
+            let (own, mut leaves) = (own_turn(corner, axis), [leaf; 4]);
             for (turn, step) in around(axis).into_iter().enumerate().filter(|&(turn, _)| turn != own) {
                 leaves[turn] = match self.slot(index, brick.origin + place + step) {
                     (SPLIT, _) => continue 'edges,
@@ -77,32 +104,6 @@ impl Builder<'_> {
             let [low, high] = [place, place + way].map(|place| f32::from(brick.sample(place)));
             let (start, share) = ((brick.origin + place) * FINE, low / (low - high));
             self.add(found, Crossing { leaves, start, length: FINE as u8, axis: axis as u8, starts_inside, share });
-        }
-    }
-
-    fn fine_crossings(&mut self, refinement: &Refinement, &(cube, corners): &Sampled, found: &mut Vec<Crossing>) {
-        let corners = corners.map(|at| &refinement.corners[at as usize]);
-        for (corner, axis) in crossed_edges((0..8).fold(0, |bits, at| bits | u8::from(corners[at].is_inside) << at)) {
-            let start = cube.origin + offset(corner) * cube.size;
-            let cubes = around(axis).map(|step| refinement.leaf_at(start + step));
-            if cubes.iter().min_by_key(|other| other.size) != Some(&cube) {
-                continue;
-            }
-            let [low, high] = [corners[corner], corners[corner | 1 << axis]];
-            let share = low.plane.distance / (low.plane.distance - high.plane.distance);
-            let share = if (0.0..=1.0).contains(&share) { share } else { 0.5 };
-            let leaves = cubes.map(|cube| self.complex_leaf(cube));
-            self.add(
-                found,
-                Crossing {
-                    leaves,
-                    start,
-                    length: cube.size as u8,
-                    axis: axis as u8,
-                    starts_inside: low.is_inside,
-                    share,
-                },
-            );
         }
     }
 

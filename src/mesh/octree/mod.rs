@@ -43,7 +43,8 @@ fn crossed_edges(inside: u8) -> impl Iterator<Item = (usize, usize)> {
 /// The two axes across an edge, which make a right-handed frame with its own.
 #[inline]
 pub(super) fn across(axis: usize) -> [usize; 2] {
-    [[1, 2], [2, 0], [0, 1]][axis]
+    const ACROSS: &[[usize; 2]; 3] = &[[1, 2], [2, 0], [0, 1]];
+    ACROSS[axis]
 }
 
 /// In eighths of a voxel.

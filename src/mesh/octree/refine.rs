@@ -3,7 +3,8 @@
 //! Whether a cube at a seam is split depends on that cube alone, so both tiles split it alike.
 
 use glam::{IVec3, Vec3};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::bricks::Bricks;
 use super::doubt::{Corner, Doubt, Suspects, doubt};
@@ -11,9 +12,11 @@ use super::{Cube, HAIRLINE, offset};
 use crate::backend::{Inspect, Inspection};
 use crate::error::Result;
 use crate::mesh::context::Context;
+use crate::mesh::sparse::SparseGrid;
 use crate::mesh::tile::{FINE, Tile};
 use crate::parallel::{self, PART};
 
+const DEPTH: u32 = FINE.ilog2();
 /// The cosine between faces that are parallel but for the gradient's rounding.
 const PARALLEL: f32 = 0.99999;
 /// Three halvings, and some more rounds to follow what they find into the cubes beside them.
@@ -37,7 +40,8 @@ pub(super) struct Refinement {
     pub corners: Vec<Corner>,
     pub unresolved: Vec<Vec3>,
     pub has_touching_faces: bool,
-    numbers: FxHashMap<IVec3, u32>,
+    /// One for each step, from the finest to a voxel. A point is in the coarsest that has it.
+    numbers: [SparseGrid; DEPTH as usize + 1],
     /// Points that have a number, but no answer yet.
     waiting: Vec<IVec3>,
 }
@@ -130,8 +134,10 @@ fn holds_a_lattice_plane(tile: &Tile<'_>, point: IVec3, plane: &Inspection) -> b
 }
 
 impl Refinement {
+    #[inline]
     fn number(&mut self, point: IVec3) -> u32 {
-        *self.numbers.entry(point).or_insert_with(|| {
+        let shift = (point.x | point.y | point.z | FINE).trailing_zeros();
+        self.numbers[shift as usize].get_or_insert_with(point >> shift, || {
             self.waiting.push(point);
             (self.corners.len() + self.waiting.len() - 1) as u32
         })
@@ -142,7 +148,7 @@ impl Refinement {
         let tile = &context.tile;
         let planes =
             context.ask(&parallel::map(&self.waiting, |&at| Inspect { point: tile.sample(at), step, hairline }))?;
-        self.corners.extend(self.waiting.drain(..).zip(planes).map(|(point, plane)| {
+        self.corners.par_extend(self.waiting.par_drain(..).zip(planes).with_min_len(PART).map(|(point, plane)| {
             let is_closed = plane.thickness > 0.0 && !holds_a_lattice_plane(tile, point, &plane);
             Corner { plane, is_inside: (plane.distance <= 0.0) != is_closed }
         }));
@@ -179,10 +185,8 @@ impl Refinement {
             for corner in (0..8).map(offset) {
                 let point = voxel.origin + corner * FINE;
                 let is_shared = || (0..8).any(|at| !self.split.contains(&Cube::holding(point - offset(at), FINE)));
-                let (Some(sample), Some(&number)) = (bricks.sample(voxel.cell(), corner), self.numbers.get(&point))
-                else {
-                    continue;
-                };
+                let number = self.numbers[DEPTH as usize].get(voxel.cell() + corner);
+                let (Some(sample), Some(number)) = (bricks.sample(voxel.cell(), corner), number) else { continue };
                 if self.corners[number as usize].is_inside != sample.is_inside() && is_shared() {
                     self.corners[number as usize].is_inside = sample.is_inside();
                 }

@@ -1,6 +1,7 @@
 //! Measures from triangles to the surface.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use crate::backend::{Gap, Probe, Root};
 use crate::error::Result;
@@ -9,13 +10,13 @@ use crate::mesh::editor::Editor;
 use crate::mesh::facets::Facets;
 use crate::mesh::geometry::{centroid, face_normal, least_height, longest_edge};
 use crate::mesh::vertex::Triangle;
+use crate::parallel::{self, PART};
 
 /// At level 0, the longest edge of one probe, in voxels. Its samples are a quarter of that apart.
 const PROBE_VOXELS: f32 = 8.0;
 /// Beyond the edge of a wedge of 40°, the field is only a third of the distance. So a probe there settles for that much less.
 /// With less, its steps would be too short to reach the surface from a coarse level.
 const IN_WEDGE: f32 = 0.33;
-const PROBES_AT_ONCE: usize = 1 << 16;
 /// Cosines between a triangle's normal and the field's, in the mean and at its centroid, under which it is flipped. A face
 /// that closes a hairline stands across the field's normals, so zero would fail half of those, and its mean is noise.
 const FLIPPED: [f32; 2] = [-0.15, -0.45];
@@ -45,6 +46,12 @@ pub(in crate::mesh) struct Placed {
     pub is_new: bool,
 }
 
+impl Placed {
+    pub fn of(editor: &Editor, face: u32) -> Self {
+        Self { triangle: editor.triangle(face), corners: editor.corners(face), is_new: editor.origin(face).is_some() }
+    }
+}
+
 pub(super) struct Gauge<'a> {
     context: &'a Context<'a>,
     tolerance: f32,
@@ -63,26 +70,7 @@ impl<'a> Gauge<'a> {
 
     /// By Newton's method, and where that fails and may be wrong, by signs too.
     pub fn measure(&self, editor: &Editor, facets: &Facets, triangles: &[Placed], limit: f32) -> Result<Vec<Verdict>> {
-        let mut verdicts = Vec::with_capacity(triangles.len());
-        let (mut probes, mut starts, step) = (Vec::new(), vec![0], self.context.tile.fine_step());
-        for (number, &Placed { corners, triangle, .. }) in triangles.iter().enumerate() {
-            let is_in_wedge = triangle.iter().any(|&corner| facets.is_knife_edge(corner));
-            let tolerance = if is_in_wedge { self.tolerance * IN_WEDGE } else { self.tolerance };
-            if self.is_finest && !self.fits_a_probe(corners) {
-                probes.push(Probe { corners: [centroid(corners); 3], tolerance, step });
-            }
-            self.cut(corners, &mut |corners| probes.push(Probe { corners, tolerance, step }));
-            starts.push(probes.len());
-            if probes.len() >= PROBES_AT_ONCE || number + 1 == triangles.len() {
-                let gaps = self.context.ask(&probes)?;
-                let parts = triangles[verdicts.len()..].iter().zip(starts.array_windows());
-                verdicts.extend(
-                    parts.map(|(whole, &[from, to])| self.verdict(whole.corners, &probes[from..to], &gaps[from..to])),
-                );
-                probes.clear();
-                starts.truncate(1);
-            }
-        }
+        let mut verdicts = self.by_newton(facets, triangles)?;
         // Newton's method also finds the zeros between faces that touch.
         if self.context.has_touching_faces {
             let passed =
@@ -121,6 +109,34 @@ impl<'a> Gauge<'a> {
         Ok(verdicts)
     }
 
+    fn by_newton(&self, facets: &Facets, triangles: &[Placed]) -> Result<Vec<Verdict>> {
+        let &Self { tolerance, longest_probe, is_finest, .. } = self;
+        let (step, voxel) = (self.context.tile.fine_step(), self.context.voxel());
+        let parts = triangles.par_chunks(PART).map(|part| {
+            let (mut probes, mut counts) = (Vec::with_capacity(2 * part.len()), Vec::with_capacity(part.len()));
+            for &Placed { corners, triangle, .. } in part {
+                let is_in_wedge = triangle.iter().any(|&corner| facets.is_knife_edge(corner));
+                let (tolerance, before) = (if is_in_wedge { tolerance * IN_WEDGE } else { tolerance }, probes.len());
+                if is_finest && !is_within(corners, longest_probe) {
+                    probes.push(Probe { corners: [centroid(corners); 3], tolerance, step });
+                }
+                cut(corners, longest_probe, &mut |corners| probes.push(Probe { corners, tolerance, step }));
+                counts.push(probes.len() - before);
+            }
+            (probes, counts)
+        });
+        let (probes, counts): (Vec<_>, Vec<_>) = parts.unzip();
+        let next_span = |end: &mut usize, count: &usize| Some(std::mem::replace(end, *end + count)..*end);
+        let (probes, spans) = (parallel::joined(probes), Vec::from_iter(counts.iter().flatten().scan(0, next_span)));
+        let gaps = self.context.ask(&probes)?;
+        let verdicts = triangles
+            .par_iter()
+            .zip(spans)
+            .with_min_len(PART)
+            .map(|(whole, span)| Verdict::new(whole.corners, &probes[span.clone()], &gaps[span], voxel, is_finest));
+        Ok(verdicts.collect())
+    }
+
     /// Each face's distance from a change of sign, along its normal or its corners', if that is within the reach given with it.
     /// The point given with it is looked at too: a verdict is only overruled at the place that led to it.
     ///
@@ -132,7 +148,9 @@ impl<'a> Gauge<'a> {
             for facet in triangle.into_iter().flat_map(|corner| facets.of(corner)) {
                 ways.extend(ways.iter().all(|way| way.dot(facet.normal) < 0.9).then_some(facet.normal));
             }
-            self.cut(corners, &mut |[a, b, c]| points.extend(SIGNED.map(|[u, v]| a + ((b - a) * u + (c - a) * v))));
+            cut(corners, self.longest_probe, &mut |[a, b, c]| {
+                points.extend(SIGNED.map(|[u, v]| a + ((b - a) * u + (c - a) * v)))
+            });
             for point in &points {
                 jobs.extend(ways.iter().map(|way| {
                     let [start, inside, outside] =
@@ -154,37 +172,36 @@ impl<'a> Gauge<'a> {
         });
         Ok(errors.collect())
     }
+}
 
-    fn fits_a_probe(&self, [a, b, c]: [Vec3; 3]) -> bool {
-        let square = self.longest_probe * self.longest_probe;
-        !((a.distance_squared(b) > square) | (b.distance_squared(c) > square) | (c.distance_squared(a) > square))
+fn is_within([a, b, c]: [Vec3; 3], longest: f32) -> bool {
+    let square = longest * longest;
+    !((a.distance_squared(b) > square) | (b.distance_squared(c) > square) | (c.distance_squared(a) > square))
+}
+
+/// Halves a triangle until no edge is longer than this.
+fn cut(corners @ [a, b, c]: [Vec3; 3], longest: f32, visit: &mut impl FnMut([Vec3; 3])) {
+    if is_within(corners, longest) {
+        return visit(corners);
     }
+    let [a, b, c] = [[a, b, c], [b, c, a], [c, a, b]][longest_edge(corners).0];
+    cut([a, a.midpoint(b), c], longest, visit);
+    cut([a.midpoint(b), b, c], longest, visit);
+}
 
-    /// Halves a triangle until its parts are small enough for a probe.
-    fn cut(&self, corners: [Vec3; 3], visit: &mut impl FnMut([Vec3; 3])) {
-        if !self.fits_a_probe(corners) {
-            let start = longest_edge(corners).0;
-            let (a, b, c) = (corners[start], corners[(start + 1) % 3], corners[(start + 2) % 3]);
-            self.cut([a, a.midpoint(b), c], visit);
-            self.cut([a.midpoint(b), b, c], visit);
-        } else {
-            visit(corners);
-        }
-    }
-
+impl Verdict {
     /// At level 0, the first probe has the triangle's own centroid.
-    fn verdict(&self, corners: [Vec3; 3], probes: &[Probe], gaps: &[Gap]) -> Verdict {
+    fn new(corners: [Vec3; 3], probes: &[Probe], gaps: &[Gap], voxel: f32, is_finest: bool) -> Self {
         let worst =
             (1..gaps.len()).fold(0, |worst, at| if gaps[at].distance > gaps[worst].distance { at } else { worst });
         let (normal, face) =
             (gaps.iter().map(Gap::mean_normal).sum::<Vec3>() / gaps.len() as f32, face_normal(corners));
-        Verdict {
+        Self {
             error: gaps[worst].distance,
             worst: gaps[worst].worst_point(probes[worst].corners),
             normal,
-            is_flipped: (face.dot(normal) < FLIPPED[0]
-                && least_height(corners) > f64::from(self.context.voxel()) / 4.0)
-                || (self.is_finest && face.dot(gaps[0].centre_normal()) < FLIPPED[1]),
+            is_flipped: (face.dot(normal) < FLIPPED[0] && least_height(corners) > f64::from(voxel) / 4.0)
+                || (is_finest && face.dot(gaps[0].centre_normal()) < FLIPPED[1]),
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! After the first look, only the faces that have changed are looked at again.
 
+mod forest;
 mod gauge;
 mod overhangs;
 mod tree;
@@ -9,14 +10,13 @@ mod witness;
 
 use glam::Vec3;
 
+use self::forest::Forest;
 use self::gauge::Gauge;
 pub(super) use self::gauge::{Placed, Verdict};
-use self::overhangs::Overhangs;
-use self::tree::{Nearest, Tree};
+use self::tree::Nearest;
 use self::witness::Miss;
 pub(super) use self::witness::Witnesses;
 use super::context::Context;
-use super::crossing;
 use super::editor::{Cause, Editor};
 use super::facets::Facets;
 use super::geometry::centroid;
@@ -56,9 +56,7 @@ pub(super) struct Verifier<'a> {
     harmless: f32,
     /// For each face that has been measured.
     pub verdicts: Vec<Option<Verdict>>,
-    /// Each holds the faces that were fresh at one look.
-    trees: Vec<Tree>,
-    overhangs: Overhangs,
+    forest: Forest,
     witnesses: Witnesses,
     /// Those that do not rest on a witness. They last as long as their faces.
     faults: Vec<(u32, Fault)>,
@@ -80,8 +78,7 @@ impl<'a> Verifier<'a> {
             tolerance,
             harmless: context.tile.lattice.close_enough(),
             verdicts,
-            trees: Vec::new(),
-            overhangs: Overhangs::new(&context.tile),
+            forest: Forest::new(&context.tile),
             witnesses,
             faults: Vec::new(),
         }
@@ -90,7 +87,7 @@ impl<'a> Verifier<'a> {
     /// Looks at the faces that are fresh, and returns all faults that are left but for the misses.
     pub fn look(&mut self, editor: &mut Editor, facets: &mut Facets) -> Result<Vec<(u32, Fault)>> {
         let mut fresh = std::mem::take(&mut editor.fresh);
-        if self.trees.is_empty() {
+        if self.forest.trees.is_empty() {
             fresh = editor.faces().collect();
         } else {
             fresh.retain(|&face| editor.is_alive(face));
@@ -101,10 +98,16 @@ impl<'a> Verifier<'a> {
         self.faults.retain(|&(face, fault)| {
             lasts(face) && if let Fault::Crossing(other) = fault { lasts(other) } else { true }
         });
-        self.find_crossings(editor, &fresh);
         self.verdicts.resize(editor.face_count(), None);
         let mut unknown = Vec::from_iter(fresh.iter().copied().filter(|&face| self.verdicts[face as usize].is_none()));
-        self.measure(editor, facets, &unknown)?;
+        // An idle thread looks for crossings while this one waits for the backend.
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| self.faults.extend(self.forest.add(editor, &fresh).map(|[a, b]| (a, Fault::Crossing(b)))));
+            let placed = parallel::map(&unknown, |&face| Placed::of(editor, face));
+            let verdicts = self.gauge.measure(editor, facets, &placed, self.limits.distance)?;
+            unknown.iter().zip(verdicts).for_each(|(&face, verdict)| self.verdicts[face as usize] = Some(verdict));
+            Result::Ok(())
+        })?;
         self.find_faults(editor, &fresh);
         unknown.retain(|&face| matches!(editor.origin(face), Some((_, Cause::Collapse(_)))));
         witness::summon(self.context, editor, facets, &self.limits, &unknown)?;
@@ -115,38 +118,12 @@ impl<'a> Verifier<'a> {
 
     /// Holds the witnesses against the faces that have been looked at.
     pub fn misses(&mut self, editor: &mut Editor, facets: &Facets) -> Result<Vec<(u32, Fault)>> {
-        self.witnesses.update(editor, facets, &self.trees, &self.limits, self.harmless);
+        self.witnesses.update(editor, facets, &self.forest.trees, &self.limits, self.harmless);
         self.witnesses.dismiss_hairlines(self.context, editor, &self.limits)?;
         let misses = self.witnesses.misses.iter().map(|&Miss { witness, nearest, .. }| {
             (nearest.face, Fault::Misses { witness, is_lost: nearest.distance > self.limits.distance })
         });
         Ok(misses.collect())
-    }
-
-    fn find_crossings(&mut self, editor: &Editor, fresh: &[u32]) {
-        self.overhangs.add(editor, fresh);
-        let tree = Tree::new(editor, fresh, &self.overhangs);
-        let cross = |&[a, b]: &[u32; 2]| {
-            a != b
-                && editor.is_alive(b)
-                && crossing::cross([editor.triangle(a), editor.triangle(b)], [editor.corners(a), editor.corners(b)])
-        };
-        let mut pairs = Vec::new();
-        tree.pairs_within(0, &cross, &mut pairs);
-        self.trees.iter().for_each(|older| tree.pairs_between(older, [0, 0], &cross, &mut pairs));
-        self.faults.extend(pairs.into_iter().map(|[a, b]| (a, Fault::Crossing(b))));
-        self.trees.push(tree);
-    }
-
-    fn measure(&mut self, editor: &Editor, facets: &Facets, faces: &[u32]) -> Result<()> {
-        let placed = |&face: &u32| Placed {
-            triangle: editor.triangle(face),
-            corners: editor.corners(face),
-            is_new: editor.origin(face).is_some(),
-        };
-        let verdicts = self.gauge.measure(editor, facets, &parallel::map(faces, placed), self.limits.distance)?;
-        faces.iter().zip(verdicts).for_each(|(&face, verdict)| self.verdicts[face as usize] = Some(verdict));
-        Ok(())
     }
 
     fn find_faults(&mut self, editor: &Editor, fresh: &[u32]) {

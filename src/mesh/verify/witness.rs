@@ -135,9 +135,18 @@ impl Search<'_> {
             }
             let point = facets.point(*witness);
             let looks_right = |patch: &Patch, weights| patch.mismatch(facets, limits, point, weights) <= 1.0;
-            if face != u32::MAX
-                && let Some(weights) = walk(editor, facets, &mut face, &mut patch, point.position)
-            {
+            let mut weights = patch.weights(point.position);
+            if face != u32::MAX && weights.cmpge(Vec3A::ZERO).all() {
+                *near = Nearest { face, distance: patch.distance(point.position, weights) };
+                if near.distance <= harmless && looks_right(&patch, weights) {
+                    continue;
+                }
+            }
+            let heir = editor.heir(*witness).filter(|heir| face == u32::MAX || !patch.triangle.contains(heir));
+            let start = heir.and_then(|heir| editor.face_at(heir)).unwrap_or(face);
+            if let Some(end) = (start != u32::MAX).then(|| walk(editor, facets, start, point.position)).flatten() {
+                (face, patch) = (end, Patch::new(facets, editor.triangle(end)));
+                weights = patch.weights(point.position);
                 *near = Nearest { face, distance: patch.distance(point.position, weights) };
                 if near.distance <= harmless && looks_right(&patch, weights) {
                     continue;
@@ -192,29 +201,22 @@ pub(super) fn summon(
     facets.dress(context, editor)
 }
 
-/// Steps from face to face until the point is over one, and gives its weights there.
+/// Steps from face to face until the point is over one.
 #[inline]
-fn walk(editor: &Editor, facets: &Facets, face: &mut u32, patch: &mut Patch, point: Vec3A) -> Option<Vec3A> {
-    let mut weights = patch.weights(point);
-    if weights.cmpge(Vec3A::ZERO).all() {
-        return Some(weights);
-    }
-    let (mut before, mut at) = (u32::MAX, *face);
+fn walk(editor: &Editor, facets: &Facets, mut face: u32, point: Vec3A) -> Option<u32> {
+    let mut before = u32::MAX;
     for _ in 0..MOST_STEPS {
-        let furthest = weights.min_position();
-        // Over a ridge or a border, the point is over no face.
-        let Some(next) =
-            editor.beyond(at, (furthest + 1) % 3).filter(|&next| weights[furthest] < 0.0 && next != before)
-        else {
-            (*face, *patch) = (at, Patch::new(facets, editor.triangle(at)));
-            return Some(patch.weights(point));
-        };
-        let [a, b, c] = editor.triangle(next);
+        let [a, b, c] = editor.triangle(face);
         let [a, b, c] =
             [facets.point(a).position - point, facets.point(b).position - point, facets.point(c).position - point];
         let normal = (b - a).cross(c - a);
-        (before, at, weights) =
-            (at, next, Vec3A::new(normal.dot(b.cross(c)), normal.dot(c.cross(a)), normal.dot(a.cross(b))));
+        let weights = Vec3A::new(normal.dot(b.cross(c)), normal.dot(c.cross(a)), normal.dot(a.cross(b)));
+        let furthest = weights.min_position();
+        // Over a ridge or a border, the point is over no face.
+        match editor.beyond(face, (furthest + 1) % 3).filter(|&next| weights[furthest] < 0.0 && next != before) {
+            Some(next) => (before, face) = (face, next),
+            None => return Some(face),
+        }
     }
     None
 }
