@@ -98,7 +98,7 @@ impl Baker {
     /// Checks a scene and loads its field, for questions that need no mesh.
     pub fn field(&self, scene: &Scene) -> Result<Field> {
         let pool = self.pool()?;
-        self.load(&pool.install(|| Settled::checked(scene, None))?, Purpose::Asking, pool, None)
+        self.load(&pool.install(|| Settled::checked(scene, None))?.0, Purpose::Asking, pool, None)
     }
 
     fn pool(&self) -> Result<Arc<rayon::ThreadPool>> {

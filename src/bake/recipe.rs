@@ -45,9 +45,8 @@ impl Recipe {
         let (export, daylight) = (export.or(&scene.export), scene.sky.daylight(scene.sky.hour));
         export.validate()?;
         let pool = baker.pool()?;
-        let scene = pool.install(|| Settled::checked(scene, memo))?;
+        let (scene, lattice) = pool.install(|| Settled::checked(scene, memo))?;
         let load = |scene: &Settled<'_>| baker.load(scene, Purpose::Baking, Arc::clone(&pool), memo);
-        let lattice = Lattice::new(&scene.scene)?;
         let drops_levels = export.chosen_engine() == Engine::Blender && lattice.tolerances.len() > 1;
         let seen = || if drops_levels { load(&scene.with(|it| it.lods(1))?) } else { load(&scene) };
         let felt = || match export.chosen_collider() {

@@ -2,12 +2,13 @@
 //!
 //! The predicates are Shewchuk's, "Adaptive Precision Floating-Point Arithmetic and Fast Robust Geometric Predicates" (1997).
 
-use glam::{BVec3A, DVec2, DVec3, Vec3, Vec3A, Vec3Swizzles};
+use glam::{BVec3A, DVec2, DVec3, Mat3A, Vec3, Vec3A, Vec3Swizzles};
 use robust::{Coord, Coord3D, orient2d, orient3d};
 use smallvec::SmallVec;
 
 use super::editor::Editor;
 use super::geometry::Bounds;
+use super::octree::across;
 use super::tile::Sides;
 use super::vertex::Triangle;
 
@@ -39,52 +40,63 @@ pub(super) fn crossings_nearby(editor: &Editor, removed: &[u32], added: &[Triang
     count
 }
 
-/// A triangle, and the box around it.
-struct Boxed {
+/// A triangle, laid out for testing against many others.
+pub(super) struct Boxed {
+    pub bounds: Bounds,
+    /// For each axis, the three corners' places along it.
+    coordinates: [Vec3A; 3],
     triangle: Triangle,
-    corners: Corners,
-    bounds: Bounds,
+    /// The two axes of the view in which it is largest.
+    view: [u8; 2],
 }
 
 impl Boxed {
     #[inline]
-    fn new(editor: &Editor, triangle @ [a, b, c]: Triangle) -> Self {
-        let corners = [editor.position(a), editor.position(b), editor.position(c)];
-        Self { triangle, corners, bounds: Bounds::of(corners) }
+    pub fn new(editor: &Editor, triangle @ [a, b, c]: Triangle) -> Self {
+        Self::of(triangle, [editor.position(a), editor.position(b), editor.position(c)])
     }
 
     #[inline]
-    fn crosses(&self, other: &Self) -> bool {
-        self.bounds.meets(&other.bounds) && cross([self.triangle, other.triangle], [self.corners, other.corners])
+    pub fn of(triangle: Triangle, corners: Corners) -> Self {
+        let [a, b, c] = [corners[0], corners[1], corners[2]].map(Vec3A::from);
+        let Mat3A { x_axis, y_axis, z_axis } = Mat3A::from_cols(a, b, c).transpose();
+        let view = across((b - a).cross(c - a).abs().max_position()).map(|axis| axis as u8);
+        Self { bounds: Bounds::of(corners), coordinates: [x_axis, y_axis, z_axis], triangle, view }
     }
-}
 
-#[inline]
-pub(super) fn cross(triangles: [Triangle; 2], [a, b]: [Corners; 2]) -> bool {
-    let normal = (a[1] - a[0]).cross(a[2] - a[0]).abs();
-    let view = |[a, b, c]: Corners| match normal.max_position() {
-        0 => [Vec3A::new(a.y, b.y, c.y), Vec3A::new(a.z, b.z, c.z)],
-        1 => [Vec3A::new(a.z, b.z, c.z), Vec3A::new(a.x, b.x, c.x)],
-        _ => [Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y)],
-    };
-    let shared = |[a, b, c]: Triangle, other: Triangle| {
-        let has = |vertex: u32| (other[0] == vertex) | (other[1] == vertex) | (other[2] == vertex);
-        BVec3A::new(has(a), has(b), has(c))
-    };
-    let (flat_a, flat_b) = (view(a), view(b));
-    !are_clearly_apart(flat_a, flat_b, shared(triangles[1], triangles[0]))
-        && !are_clearly_apart(flat_b, flat_a, shared(triangles[0], triangles[1]))
-        && cross_exactly(triangles, [a, b])
+    fn corners(&self) -> Corners {
+        [0, 1, 2].map(|corner| Vec3::from(self.coordinates.map(|axis| axis[corner])))
+    }
+
+    #[inline]
+    pub fn crosses(&self, other: &Self) -> bool {
+        self.bounds.meets(&other.bounds) && self.crosses_within_bounds(other)
+    }
+
+    fn crosses_within_bounds(&self, other: &Self) -> bool {
+        let shared = |[a, b, c]: Triangle, other: Triangle| {
+            let has = |vertex: u32| (other[0] == vertex) | (other[1] == vertex) | (other[2] == vertex);
+            BVec3A::new(has(a), has(b), has(c))
+        };
+        let are_apart = |[u, v]: [u8; 2]| {
+            let [a, b] = [self, other].map(|it| [it.coordinates[usize::from(u)], it.coordinates[usize::from(v)]]);
+            are_clearly_apart(a, b, shared(other.triangle, self.triangle))
+                || are_clearly_apart(b, a, shared(self.triangle, other.triangle))
+        };
+        !are_apart(self.view)
+            && (self.view == other.view || !are_apart(other.view))
+            && cross_exactly([self.triangle, other.triangle], [self.corners(), other.corners()])
+    }
 }
 
 /// As `are_apart`, but in float32, and only if its rounding could not matter. It settles nearly all pairs.
 #[inline]
 fn are_clearly_apart([xs, ys]: [Vec3A; 2], [other_xs, other_ys]: [Vec3A; 2], is_shared: BVec3A) -> bool {
-    let (across, up) = (xs.yzx() - xs, ys.yzx() - ys);
-    let products = [across.x * up.y, up.x * across.y];
+    let (right, up) = (xs.yzx() - xs, ys.yzx() - ys);
+    let products = [right.x * up.y, up.x * right.y];
     let sign = (products[0] - products[1]).signum();
     let is_beyond = |edge: usize| {
-        let [first, second] = [(other_ys - ys[edge]) * across[edge], (other_xs - xs[edge]) * up[edge]];
+        let [first, second] = [(other_ys - ys[edge]) * right[edge], (other_xs - xs[edge]) * up[edge]];
         let is_end = |end: usize| other_xs.cmpeq(Vec3A::splat(xs[end])) & other_ys.cmpeq(Vec3A::splat(ys[end]));
         (((second - first) * sign).cmpgt((first.abs() + second.abs()) * ROUNDING)
             | (is_shared & (is_end(edge) | is_end((edge + 1) % 3))))

@@ -136,10 +136,11 @@ impl Facets {
     }
 
     /// The number of the vertex's facet that faces most like this.
+    #[inline]
     pub fn facing(&self, vertex: u32, normal: Vec3) -> usize {
         let Range { start, end } = self.numbers(vertex);
-        let cosine = |number: usize| self.all[number].normal.dot(normal);
-        (start + 1..end).fold(start, |best, number| if cosine(number) > cosine(best) { number } else { best })
+        let rated = |number: usize| (self.all[number].normal.dot(normal), number);
+        (start + 1..end).map(rated).fold(rated(start), |best, next| if next.0 > best.0 { next } else { best }).1
     }
 
     /// That facet's look.

@@ -7,10 +7,11 @@ use fastrand::Rng;
 use glam::Vec3;
 
 use super::context::Context;
+use super::crossing::Boxed;
 use super::editor::Editor;
 use super::tile::Tile;
 use super::vertex::{Triangle, edges};
-use super::{crossing, cull, extract, octree};
+use super::{cull, extract, octree};
 use crate::backend::on_cpu;
 use crate::field::{Purpose, Target};
 use crate::scene::{Op, Scene, Shape};
@@ -62,7 +63,8 @@ fn assert_is_valid(editor: &Editor) {
         let ring = editor.triangle(face).into_iter().flat_map(|corner| editor.fan(corner).ring);
         for other in ring.flat_map(|vertex| editor.fan(vertex).faces).filter(|&other| other < face && is_firm(&other)) {
             let corners = [face, other].map(|it| editor.corners(it));
-            assert!(!crossing::cross([face, other].map(|it| editor.triangle(it)), corners), "{corners:?}");
+            let [a, b] = [face, other].map(|it| Boxed::new(editor, editor.triangle(it)));
+            assert!(!a.crosses(&b), "{corners:?}");
         }
     }
 }
@@ -134,7 +136,7 @@ fn triangles_cross_if_they_share_any_point_but_their_common_corners() {
         ([1, 0, 5], at([[4, 0, 0], [0, 0, 0], [1, 1, 1]]), false),
         ([1, 0, 5], at([[4, 0, 0], [0, 0, 0], [1, -1, 0]]), false),
     ] {
-        assert_eq!(crossing::cross([[0, 1, 2], theirs], [ours, corners]), crosses, "{corners:?}");
-        assert_eq!(crossing::cross([theirs, [0, 1, 2]], [corners, ours]), crosses, "{corners:?}");
+        let (a, b) = (Boxed::of([0, 1, 2], ours), Boxed::of(theirs, corners));
+        assert_eq!([a.crosses(&b), b.crosses(&a)], [crosses; 2], "{corners:?}");
     }
 }

@@ -46,15 +46,15 @@ impl<'a> Settled<'a> {
         Ok(settled)
     }
 
-    /// For a bake or for questions, which unlike a picture rely on the slope bounds.
-    pub fn checked(scene: &'a Scene, memo: Option<&Memo>) -> Result<Self> {
+    /// For a bake or for questions, which unlike a picture rely on the slope bounds. Also gives the lattice.
+    pub fn checked(scene: &'a Scene, memo: Option<&Memo>) -> Result<(Self, Lattice)> {
         let mut settled = Self::new(scene, memo)?;
         let lattice = Lattice::new(&settled.scene)?;
         if scene.all_shapes().iter().any(|it| matches!(it.kind, Kind::Code(Code { lipschitz: Some(_), .. }))) {
             settled.warnings.extend(few(slopes::correct(settled.scene.to_mut(), &lattice)?.into_iter()));
         }
         settled.warnings.extend(peaks::warnings(&settled.scene, &lattice)?);
-        Ok(settled)
+        Ok((settled, lattice))
     }
 
     /// The same shapes in the same places, with other settings.

@@ -70,8 +70,8 @@ pub(super) fn settle(context: &Context<'_>, editor: &mut Editor, facets: &mut Fa
     chains.iter().flat_map(|chain| &chain.vertices).for_each(|&vertex| loosen_neighbours(context, editor, vertex));
     facets.dress(context, editor)?;
     let is_doubted = |&face: &u32| face >= first || editor.triangle(face).iter().any(|&it| editor.vertex(it).is_loose);
-    let doubted = editor.faces().filter(is_doubted).collect();
-    untangle(context, editor, facets, limits, doubted);
+    let doubted = Vec::from_iter(editor.faces().filter(is_doubted));
+    untangle(context, editor, facets, limits, &doubted);
     editor.commit();
     Ok(())
 }

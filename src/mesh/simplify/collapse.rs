@@ -68,11 +68,18 @@ pub(super) struct Scratch {
     pub patches: Vec<Patch>,
     /// For each of them, the two vertices that it misses most, and by how much.
     misses: Vec<[(f32, u32); 2]>,
+    /// Each neighbour's position and normal.
+    ends: Vec<[Vec3A; 2]>,
 }
 
 impl Scratch {
     pub fn new() -> Self {
-        Self { fan: Fan::with_capacity(12), patches: Vec::with_capacity(10), misses: Vec::with_capacity(10) }
+        Self {
+            fan: Fan::with_capacity(12),
+            patches: Vec::with_capacity(10),
+            misses: Vec::with_capacity(10),
+            ends: Vec::with_capacity(12),
+        }
     }
 }
 
@@ -171,15 +178,15 @@ impl<'a> Collapse<'a> {
 
     /// For each neighbour, the square of how far its new edges would sag, or infinity if that is too far.
     #[inline]
-    fn sags(&self, costs: &mut [f32]) {
+    fn sags(&mut self, costs: &mut [f32]) {
         let (own, count) = (self.point, costs.len());
-        let mut ends = [[Vec3A::ZERO; 2]; MOST_NEIGHBOURS];
-        for (end, &other) in ends.iter_mut().zip(&self.scratch.fan.ring) {
+        self.scratch.ends.clear();
+        self.scratch.ends.extend(self.scratch.fan.ring.iter().map(|&other| {
             let point = self.facets.point(other);
             let normal = self.facets.look(point, own.look.normal).normal;
-            *end = [point.position, if normal.dot(own.look.normal) > AGREEMENT { normal } else { own.look.normal }];
-        }
-        let (ends, limit) = (&ends[..count], self.most_sag() * self.most_sag());
+            [point.position, if normal.dot(own.look.normal) > AGREEMENT { normal } else { own.look.normal }]
+        }));
+        let (ends, limit) = (&self.scratch.ends[..count], self.most_sag() * self.most_sag());
         for a in 0..count {
             let ([from, normal], mut worst) = (ends[a], costs[a]);
             for b in a + 2..count - usize::from(a == 0 && !self.scratch.fan.is_open()) {

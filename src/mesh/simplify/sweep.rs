@@ -15,8 +15,9 @@ use super::collapse::{Choice, Collapse, Scratch, Tracked};
 use crate::mesh::editor::{Editor, Fan};
 use crate::mesh::facets::Facets;
 
-/// In vertices. With fewer, waking a thread takes longer than judging them. With more, a small tile has too few tasks.
-const TASK: usize = 256;
+/// The fewest vertices in a task, and the most. With fewer, waking a thread takes longer than judging them. With more, a
+/// small tile has too few rounds, and neighbours are judged at once.
+const TASK: [usize; 2] = [48, 256];
 /// With fewer, cores would stand idle. With more, a round's triangles would leave the cache before they are replaced.
 const STRETCHES: usize = 16;
 
@@ -51,9 +52,10 @@ impl Simplifier {
         self.sweep += 1;
         self.changed_in.resize(editor.vertices.len(), 0);
         let due = in_order(due, editor.vertices.len());
-        let (mut next, rounds) = (Vec::with_capacity(due.len()), due.len().div_ceil(STRETCHES * TASK));
+        let task = due.len().div_ceil(STRETCHES).clamp(TASK[0], TASK[1]);
+        let (mut next, rounds) = (Vec::with_capacity(due.len()), due.len().div_ceil(STRETCHES * task));
         for round in 0..rounds {
-            let tasks = due.par_chunks(TASK).skip(round).step_by(rounds);
+            let tasks = due.par_chunks(task).skip(round).step_by(rounds);
             for mut proposal in Vec::from_par_iter(tasks.map(|vertices| self.propose(editor, facets, vertices))) {
                 self.carry_out(editor, facets, &mut proposal, &mut next);
                 creases.append(&mut proposal.creases);

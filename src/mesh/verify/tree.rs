@@ -1,11 +1,14 @@
-//! A bounding volume hierarchy over triangles, which finds the nearest to a point and the pairs that may cross.
+//! A bounding volume hierarchy over triangles, which finds the nearest to a point and the pairs that cross.
 //!
 //! It is cut along a Morton curve, as in Lauterbach et al., "Fast BVH Construction on GPUs" (2009).
+
+use std::ops::Range;
 
 use glam::{UVec3, Vec3A};
 use rayon::slice::ParallelSliceMut;
 
 use super::overhangs::Overhangs;
+use crate::mesh::crossing::Boxed;
 use crate::mesh::editor::Editor;
 use crate::mesh::geometry::{Bounds, triangle_distance_squared};
 use crate::parallel;
@@ -40,7 +43,7 @@ impl Nearest {
 pub(super) struct Tree {
     nodes: Vec<Node>,
     faces: Vec<u32>,
-    bounds: Vec<Bounds>,
+    boxed: Vec<Boxed>,
 }
 
 /// With two zeros between its ten bits.
@@ -61,9 +64,9 @@ impl Tree {
         let mut order =
             Vec::from_iter(bounds.iter().zip(0_u64..).map(|(bounds, at)| u64::from(code(bounds)) << 32 | at));
         order.par_sort_unstable();
-        let sorted = || order.iter().map(|&key| key as u32 as usize);
-        let (faces, bounds) = (sorted().map(|at| faces[at]).collect(), sorted().map(|at| bounds[at]).collect());
-        let mut tree = Self { nodes: Vec::with_capacity(order.len() / 2), faces, bounds };
+        let faces = Vec::from_iter(order.iter().map(|&key| faces[key as u32 as usize]));
+        let boxed = parallel::map(&faces, |&face| Boxed::new(editor, editor.triangle(face)));
+        let mut tree = Self { nodes: Vec::with_capacity(order.len() / 2), faces, boxed };
         tree.build(&order, 0);
         tree.mark(0, overhangs);
         tree
@@ -79,7 +82,7 @@ impl Tree {
             may_cross: false,
         });
         let bounds = if keys.len() <= LEAF {
-            self.bounds[first..][..keys.len()].iter().copied().fold(Bounds::EMPTY, Bounds::with)
+            self.boxed[first..][..keys.len()].iter().map(|it| it.bounds).fold(Bounds::EMPTY, Bounds::with)
         } else {
             let bit = 1 << (keys[0] ^ keys[keys.len() - 1]).ilog2();
             let (low, high) = keys.split_at(keys.partition_point(|key| key & bit == 0));
@@ -98,7 +101,7 @@ impl Tree {
         }
     }
 
-    fn members(&self, node: usize) -> std::ops::Range<usize> {
+    fn members(&self, node: usize) -> Range<usize> {
         let Node { first, count, .. } = self.nodes[node];
         first as usize..(first + count) as usize
     }
@@ -111,7 +114,7 @@ impl Tree {
     pub fn search(&self, editor: &Editor, point: Vec3A, node: usize, nearest: &mut Nearest) {
         let Some(children) = self.children(node) else {
             for at in self.members(node) {
-                if self.bounds[at].distance_squared(point) < nearest.distance * nearest.distance
+                if self.boxed[at].bounds.distance_squared(point) < nearest.distance * nearest.distance
                     && editor.is_alive(self.faces[at])
                 {
                     let distance = triangle_distance_squared(point.into(), editor.corners(self.faces[at])).sqrt();
@@ -129,28 +132,25 @@ impl Tree {
         }
     }
 
-    /// Lists the pairs under a node that pass a test, of those that may cross and whose boxes meet.
-    pub fn pairs_within(&self, node: usize, test: &(impl Fn(&[u32; 2]) -> bool + Sync), found: &mut Vec<[u32; 2]>) {
+    /// Lists the pairs of faces under a node that cross.
+    pub fn crossings_within(&self, editor: &Editor, node: usize, found: &mut Vec<[u32; 2]>) {
         if !self.nodes[node].may_cross {
             return;
         } else if let Some(children) = self.children(node) {
-            let halves = children.map(|child| move |found: &mut _| self.pairs_within(child, test, found));
+            let halves = children.map(|child| move |found: &mut _| self.crossings_within(editor, child, found));
             parallel::both(self.nodes[node].count > SHARED, found, halves);
-            return self.pairs_between(self, children, test, found);
+            return self.crossings_between(editor, self, children, found);
         }
         let members = self.members(node);
-        for a in members.clone() {
-            let met = (a + 1..members.end).filter(|&b| self.bounds[a].meets(&self.bounds[b]));
-            found.extend(met.map(|b| [self.faces[a], self.faces[b]]).filter(test));
-        }
+        members.clone().for_each(|at| self.crossings_of(editor, at, self, at + 1..members.end, found));
     }
 
-    /// The same, for one face under our node and one under the other tree's.
-    pub fn pairs_between(
+    /// The same, for one face under our node and one that is alive under the other tree's.
+    pub fn crossings_between(
         &self,
+        editor: &Editor,
         other: &Self,
         [ours, theirs]: [usize; 2],
-        test: &(impl Fn(&[u32; 2]) -> bool + Sync),
         found: &mut Vec<[u32; 2]>,
     ) {
         let (a, b) = (&self.nodes[ours], &other.nodes[theirs]);
@@ -161,14 +161,22 @@ impl Tree {
             (Some([first, second]), _) => [[first, theirs], [second, theirs]],
             (None, Some([first, second])) => [[ours, first], [ours, second]],
             (None, None) => {
-                for at in self.members(ours).filter(|&at| self.bounds[at].meets(&b.bounds)) {
-                    let met = other.members(theirs).filter(|&it| self.bounds[at].meets(&other.bounds[it]));
-                    found.extend(met.map(|it| [self.faces[at], other.faces[it]]).filter(test));
-                }
-                return;
+                let met = self.members(ours).filter(|&at| self.boxed[at].bounds.meets(&b.bounds));
+                return met.for_each(|at| self.crossings_of(editor, at, other, other.members(theirs), found));
             }
         };
-        let halves = halves.map(|nodes| move |found: &mut _| self.pairs_between(other, nodes, test, found));
+        let halves = halves.map(|nodes| move |found: &mut _| self.crossings_between(editor, other, nodes, found));
         parallel::both(a.count.min(b.count) > SHARED, found, halves);
+    }
+
+    /// A face that has been brought back is in an older tree too.
+    #[inline]
+    fn crossings_of(&self, editor: &Editor, at: usize, other: &Self, members: Range<usize>, found: &mut Vec<[u32; 2]>) {
+        let (face, boxed) = (self.faces[at], &self.boxed[at]);
+        for (&theirs, it) in other.faces[members.clone()].iter().zip(&other.boxed[members]) {
+            if boxed.bounds.meets(&it.bounds) && theirs != face && editor.is_alive(theirs) && boxed.crosses(it) {
+                found.push([face, theirs]);
+            }
+        }
     }
 }
