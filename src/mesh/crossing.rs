@@ -107,7 +107,7 @@ fn are_clearly_apart([xs, ys]: [Vec3A; 2], [other_xs, other_ys]: [Vec3A; 2], is_
 }
 
 #[inline(never)]
-fn cross_exactly(triangles: [Triangle; 2], [mut a, mut b]: [Corners; 2]) -> bool {
+pub(super) fn cross_exactly(triangles: [Triangle; 2], [mut a, mut b]: [Corners; 2]) -> bool {
     // The shared corners go first.
     let ([mut ours, mut theirs], mut shared) = (triangles, 0);
     for at in 0..3 {

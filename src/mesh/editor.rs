@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::vertex::{Triangle, Vertex, edges};
 
 const NONE: u32 = u32::MAX;
-/// More than any level has sweeps. Undoing can leave two vertices as each other's heirs.
+/// Undoing can leave two lost vertices as each other's heirs. With fewer, some of a coarse level's would have none.
 const MOST_HEIRS: usize = 64;
 
 pub(super) type List<T> = SmallVec<[T; 12]>;

@@ -52,7 +52,7 @@ impl Limits {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Patch {
     pub triangle: Triangle,
     pub corners: [Vec3A; 3],

@@ -7,8 +7,9 @@ use fastrand::Rng;
 use glam::Vec3;
 
 use super::context::Context;
-use super::crossing::Boxed;
+use super::crossing::{Boxed, cross_exactly};
 use super::editor::Editor;
+use super::geometry::least_height;
 use super::tile::Tile;
 use super::vertex::{Triangle, edges};
 use super::{cull, extract, octree};
@@ -109,12 +110,16 @@ fn edits_can_be_undone_in_any_order() {
             }
         }
         assert!(triangles(&editor) != before);
+        let lost = Vec::from_iter(before.iter().flatten().copied().filter(|&vertex| !editor.uses(vertex)));
+        assert!(
+            !lost.is_empty() && lost.iter().all(|&vertex| editor.heir(vertex).is_some_and(|heir| editor.uses(heir)))
+        );
         while let Some(face) = rng.choice(Vec::from_iter(editor.faces().filter(|&face| editor.origin(face).is_some())))
         {
             editor.undo(face);
             assert_is_manifold(&editor);
         }
-        assert!(triangles(&editor) == before);
+        assert!(triangles(&editor) == before && lost.iter().all(|&vertex| editor.heir(vertex) == Some(vertex)));
     }
 }
 
@@ -139,4 +144,22 @@ fn triangles_cross_if_they_share_any_point_but_their_common_corners() {
         let (a, b) = (Boxed::of([0, 1, 2], ours), Boxed::of(theirs, corners));
         assert_eq!([a.crosses(&b), b.crosses(&a)], [crosses; 2], "{corners:?}");
     }
+}
+
+#[test]
+fn the_quick_tests_for_a_crossing_agree_with_the_exact_one() {
+    let (rng, mut crossing) = (&mut Rng::with_seed(1), 0);
+    for _ in 0..20_000 {
+        // On so small a grid, many corners lie in another's plane or on its edge.
+        let points = [(); 6].map(|()| Vec3::from([(); 3].map(|()| 100.0 + 0.1 * f32::from(rng.u8(..4)))));
+        let triangles = [[0, 1, 2], [[3, 4, 5], [0, 4, 5], [1, 0, 5]][rng.usize(..3)]];
+        let corners = triangles.map(|triangle| triangle.map(|corner| points[corner as usize]));
+        if corners.iter().all(|&it| least_height(it) > 0.01) {
+            let (found, [a, b]) =
+                (cross_exactly(triangles, corners), [0, 1].map(|at| Boxed::of(triangles[at], corners[at])));
+            assert_eq!([a.crosses(&b), b.crosses(&a)], [found; 2], "{corners:?}");
+            crossing += usize::from(found);
+        }
+    }
+    assert!(crossing > 1000, "{crossing}");
 }

@@ -121,8 +121,8 @@ impl Search<'_> {
     /// Gives a face to those that have none. `first` is the number of the first witness.
     fn misses(&self, witnesses: &mut [(u32, Nearest)], first: usize) -> Vec<Miss> {
         let &Self { editor, facets, trees, limits, harmless } = self;
-        // Witnesses that follow each other are mostly neighbours.
-        let (mut face, mut patch, mut misses) = (u32::MAX, Patch::default(), Vec::new());
+        let (mut last, mut misses) = (None::<(u32, Patch)>, Vec::new());
+        let with_patch = |face: u32| (face, Patch::new(facets, editor.triangle(face)));
         for (number, (witness, near)) in (first..).zip(witnesses) {
             if editor.is_alive(near.face) {
                 continue;
@@ -135,29 +135,29 @@ impl Search<'_> {
             }
             let point = facets.point(*witness);
             let looks_right = |patch: &Patch, weights| patch.mismatch(facets, limits, point, weights) <= 1.0;
-            let mut weights = patch.weights(point.position);
-            if face != u32::MAX && weights.cmpge(Vec3A::ZERO).all() {
+            let will_do = |&(face, ref patch): &(u32, Patch), near: &mut Nearest| {
+                let weights = patch.weights(point.position);
                 *near = Nearest { face, distance: patch.distance(point.position, weights) };
-                if near.distance <= harmless && looks_right(&patch, weights) {
-                    continue;
-                }
+                near.distance <= harmless && looks_right(patch, weights)
+            };
+            // Witnesses that follow each other mostly lie over the same face.
+            let is_over = |(_, patch): &(u32, Patch)| patch.weights(point.position).cmpge(Vec3A::ZERO).all();
+            if last.as_ref().is_some_and(|last| is_over(last) && will_do(last, near)) {
+                continue;
             }
-            let heir = editor.heir(*witness).filter(|heir| face == u32::MAX || !patch.triangle.contains(heir));
-            let start = heir.and_then(|heir| editor.face_at(heir)).unwrap_or(face);
-            if let Some(end) = (start != u32::MAX).then(|| walk(editor, facets, start, point.position)).flatten() {
-                (face, patch) = (end, Patch::new(facets, editor.triangle(end)));
-                weights = patch.weights(point.position);
-                *near = Nearest { face, distance: patch.distance(point.position, weights) };
-                if near.distance <= harmless && looks_right(&patch, weights) {
-                    continue;
-                }
-            } else {
-                *near = Nearest::NONE;
+            *near = Nearest::NONE;
+            let start = match (&last, editor.heir(*witness)) {
+                (Some((face, patch)), heir) if heir.is_none_or(|heir| patch.triangle.contains(&heir)) => Some(*face),
+                (_, heir) => heir.and_then(|heir| editor.face_at(heir)),
+            };
+            let end = start.and_then(|start| walk(editor, facets, start, point.position));
+            if end.is_some_and(|end| will_do(last.insert(with_patch(end)), near)) {
+                continue;
             }
             trees.iter().for_each(|tree| tree.search(editor, point.position, 0, near));
             if editor.is_alive(near.face) {
-                (face, patch) = (near.face, Patch::new(facets, editor.triangle(near.face)));
-                if near.distance > limits.distance || !looks_right(&patch, patch.weights(point.position)) {
+                let (_, patch) = last.insert(with_patch(near.face));
+                if near.distance > limits.distance || !looks_right(patch, patch.weights(point.position)) {
                     misses.push(Miss { witness: *witness, nearest: *near, number });
                 }
             }
