@@ -246,9 +246,11 @@ impl Lattice {
         self.tolerances[0].min(self.voxel) / 100.0
     }
 
-    /// A power of two, so that adding it to a coordinate seldom rounds.
+    /// A sixteenth of a voxel, so that creases and wedges look alike at every scale. It has few bits, so that adding it to a
+    /// coordinate seldom rounds.
     pub fn gradient_step(&self) -> f32 {
-        power_of_two_below(self.voxel / 16.0).max(4.0 * self.grain)
+        let unit = power_of_two_below(self.voxel / 1024.0).max(self.grain);
+        (self.voxel / 16.0 / unit).floor().max(4.0) * unit
     }
 
     /// Nearer than this, a point counts as on the surface.

@@ -193,3 +193,15 @@ fn a_warning_names_the_shape_or_float32() {
     assert_eq!(warnings.len(), 1);
     assert_mentions(&warnings[0], &["float32"]);
 }
+
+#[test]
+fn a_normal_beside_a_crease_is_the_same_at_every_scale() {
+    let normal_at = |voxel: f32| {
+        let field = cpu().field(&scene([block([0.0; 3])]).voxel(voxel)).unwrap();
+        Vec3::from(field.normals(&[[1.0 - voxel / 32.0, 1.0, 0.0]]).unwrap()[0])
+    };
+    assert!(normal_at(0.125).x > 0.1, "the point is too far from the crease to tell");
+    for voxel in [0.1, 0.12, 0.2, 0.3] {
+        assert!(normal_at(voxel).distance(normal_at(0.125)) < 0.02, "{} for {voxel}", normal_at(voxel));
+    }
+}
