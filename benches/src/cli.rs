@@ -25,7 +25,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, Subcommand};
 
-use crate::contender::Contender;
+use crate::contender::{Contender, Series};
 use crate::peer::Peer;
 use crate::scene::Scene;
 use crate::variant::Variant;
@@ -57,6 +57,9 @@ struct Comparison {
     /// Time dunebake alone
     #[arg(long)]
     no_peers: bool,
+    /// Leave out the sorted and the tenfold copy of a sphere list
+    #[arg(long)]
+    no_variants: bool,
     /// Scenes of that folder, without `.toml`
     #[arg(value_name = "SCENE", default_values = ["piles", "drift", "desert", "rocks", "level"])]
     names: Vec<String>,
@@ -107,17 +110,21 @@ impl Comparison {
         let mut failed = Vec::new();
         for name in &self.names {
             let scene = Scene::for_peers(&self.path_of(name));
-            let mut outcomes = Vec::new();
-            for contender in self.contenders(scene.as_ref()) {
-                eprintln!("{name}: {contender}");
-                match contender.run(&self.path_of(name), self.runs.get()) {
-                    Ok(outcome) => outcomes.push(outcome),
-                    Err(error) => {
-                        eprintln!("failed: {error:#}");
-                        failed.push(format!("{name}: {contender}"));
-                    }
-                }
+            let mut fail = |contender: Contender<'_>, error: &anyhow::Error| {
+                eprintln!("failed: {error:#}");
+                failed.push(format!("{name}: {contender}"));
+            };
+            let start = |it| Series::new(it, &self.path_of(name)).inspect_err(|error| fail(it, error)).ok();
+            let mut all = Vec::from_iter(self.contenders(scene.as_ref()).into_iter().filter_map(start));
+            // They take turns, so that a change in the machine's load meets them all.
+            for _ in 0..self.runs.get() {
+                all.retain_mut(|series| {
+                    eprintln!("{name}: {}", series.contender);
+                    series.run().inspect_err(|error| fail(series.contender, error)).is_ok()
+                });
             }
+            let outcomes = all.iter().filter_map(|it| it.outcome().inspect_err(|error| fail(it.contender, error)).ok());
+            let outcomes = Vec::from_iter(outcomes);
             println!("{}", tables::scene(name, &outcomes));
         }
         ensure!(failed.is_empty(), "these failed, and are not in the tables:\n{}", failed.join("\n"));
@@ -133,7 +140,7 @@ impl Comparison {
         for (index, backend) in self.backends.iter().enumerate() {
             let dunebake = |variant| Contender::Dunebake { program: &self.dunebake, backend, variant };
             contenders.push(dunebake(None));
-            if scene.is_some_and(|scene| scene.sphere_file.is_some()) {
+            if !self.no_variants && scene.is_some_and(|scene| scene.sphere_file.is_some()) {
                 contenders.push(dunebake(Some(Variant::SortedByX)));
                 contenders.extend((index == 0).then(|| dunebake(Some(Variant::Tenfold))));
             }

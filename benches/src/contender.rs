@@ -1,11 +1,12 @@
 //! Runs dunebake or a peer on one scene, several times, and gathers what it cost and made.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fmt};
 
 use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
 
 use crate::floor::Floor;
 use crate::peer::Peer;
@@ -32,42 +33,68 @@ pub struct Outcome<'a> {
     pub floor: Option<Floor>,
 }
 
-impl<'a> Contender<'a> {
-    pub fn run(self, scene: &Path, runs: usize) -> Result<Outcome<'a>> {
+/// One contender's runs on one scene.
+pub struct Series<'a> {
+    pub contender: Contender<'a>,
+    scene: PathBuf,
+    folder: TempDir,
+    runs: Vec<Run>,
+}
+
+impl<'a> Series<'a> {
+    pub fn new(contender: Contender<'a>, scene: &Path) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        let scene = match self {
-            Self::Dunebake { variant: Some(variant), .. } => &variant.write(scene, folder.path())?,
-            _ => scene,
+        let scene = match contender {
+            Contender::Dunebake { variant: Some(variant), .. } => variant.write(scene, folder.path())?,
+            _ => scene.to_owned(),
         };
-        let output = folder.path().join(if let Self::Peer(_) = self { "out.mesh" } else { "out.glb" });
-        let report_file = |run: usize| folder.path().join(format!("{run}.json"));
-
-        let mut timed = Vec::new();
-        for run in 0..runs {
-            // No run should pay for freeing the file of the one before.
-            if run > 0 {
-                fs::remove_file(&output)?;
-            }
-            timed.push((timing::time(&mut self.command(scene, &output, &report_file(run))?)?, run));
-            if timed[0].0.wall_seconds > LONG_SECONDS {
-                break;
-            }
-        }
-        timed.sort_by(|a, b| a.0.wall_seconds.total_cmp(&b.0.wall_seconds));
-        let (median, median_run) = timed[timed.len() / 2];
-
-        let report = match self {
-            Self::Dunebake { .. } => read_report(&report_file(median_run)).context("cannot read the bake's report")?,
-            Self::Peer(_) => measure_apart(scene, &output)?,
-        };
-        let wall_range = [0, timed.len() - 1].map(|rank| timed[rank].0.wall_seconds);
-        let file_bytes = fs::metadata(&output)?.len();
-        let bake = |scene: &Path| self.command(scene, &folder.path().join("floor.glb"), &report_file(runs));
-        let has_floor = matches!(self, Self::Dunebake { variant: None, .. });
-        let floor = has_floor.then(|| Floor::measure(bake, file_bytes, folder.path(), runs)).transpose()?;
-        Ok(Outcome { contender: self, median, wall_range, file_bytes, report, floor })
+        Ok(Self { contender, scene, folder, runs: Vec::new() })
     }
 
+    /// Adds a run, unless the first was a long one.
+    pub fn run(&mut self) -> Result<()> {
+        match self.runs.first() {
+            Some(first) if first.wall_seconds > LONG_SECONDS => return Ok(()),
+            // No run should pay for freeing the file of the one before.
+            Some(_) => fs::remove_file(self.output())?,
+            None => {}
+        }
+        let mut command = self.contender.command(&self.scene, &self.output(), &self.report_file(self.runs.len()))?;
+        self.runs.push(timing::time(&mut command)?);
+        Ok(())
+    }
+
+    /// There must have been a run.
+    pub fn outcome(&self) -> Result<Outcome<'a>> {
+        let (contender, folder, count) = (self.contender, self.folder.path(), self.runs.len());
+        let mut timed = Vec::from_iter(self.runs.iter().copied().zip(0..));
+        timed.sort_by(|a, b| a.0.wall_seconds.total_cmp(&b.0.wall_seconds));
+        let (median, median_run) = timed[count / 2];
+
+        let report = match contender {
+            Contender::Dunebake { .. } => {
+                read_report(&self.report_file(median_run)).context("cannot read the bake's report")?
+            }
+            Contender::Peer(_) => measure_apart(&self.scene, &self.output())?,
+        };
+        let wall_range = [0, count - 1].map(|rank| timed[rank].0.wall_seconds);
+        let file_bytes = fs::metadata(self.output())?.len();
+        let bake = |scene: &Path| contender.command(scene, &folder.join("floor.glb"), &self.report_file(count));
+        let has_floor = matches!(contender, Contender::Dunebake { variant: None, .. });
+        let floor = has_floor.then(|| Floor::measure(bake, file_bytes, folder, count)).transpose()?;
+        Ok(Outcome { contender, median, wall_range, file_bytes, report, floor })
+    }
+
+    fn output(&self) -> PathBuf {
+        self.folder.path().join(if let Contender::Peer(_) = self.contender { "out.mesh" } else { "out.glb" })
+    }
+
+    fn report_file(&self, run: usize) -> PathBuf {
+        self.folder.path().join(format!("{run}.json"))
+    }
+}
+
+impl Contender<'_> {
     pub fn command(self, scene: &Path, output: &Path, report: &Path) -> Result<Command> {
         let mut command;
         match self {

@@ -97,7 +97,7 @@ fn random_scenes() {
         println!("seed {seed}");
         let rng = &mut Rng::with_seed(seed);
         let (edges, walls) = if rng.bool() { (Edges::Open, Some(BOUNDS)) } else { (Edges::Capped, None) };
-        let voxel = [0.125, 0.12, 0.125, 0.2][seed as usize % 4];
+        let voxel = [0.125, 0.12, 0.125, 0.1][seed as usize % 4];
         let scene = Scene::new().voxel(voxel).tolerance(0.01 + 0.04 * rng.f32()).lods(3).edges(edges);
         let scene = scene.bounds(BOUNDS[0], BOUNDS[1]).tile_boxes((random_point(rng, 1.0) + 1.5).into());
         let scene = (0..3).fold(scene.shape(Shape::plane()), |scene, _| scene.shape(random_shape(rng)));
