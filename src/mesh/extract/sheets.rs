@@ -81,11 +81,8 @@ impl Sheets {
                 for vertex in around.filter(|&it| vertices[it as usize].is_loose) {
                     let (leaf, Draft { middle, .. }) = drafts[vertex as usize];
                     let own = along(leaf, crossing);
-                    again.push((
-                        vertex,
-                        own.middle.distance_squared(middle).to_bits(),
-                        (leaf, Draft { middle, ..own }),
-                    ));
+                    let distance = own.middle.distance_squared(middle).to_bits();
+                    again.push((vertex, distance, (leaf, Draft { middle, ..own })));
                 }
             }
             again

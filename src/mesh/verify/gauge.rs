@@ -17,6 +17,9 @@ const PROBE_VOXELS: f32 = 8.0;
 /// Beyond the edge of a wedge of 40°, the field is only a third of the distance. So a probe there settles for that much less.
 /// With less, its steps would be too short to reach the surface from a coarse level.
 const IN_WEDGE: f32 = 0.33;
+/// About how many probes are made at once. With fewer, an ordinary tile would need more trips. With more, those of a tree's
+/// upper nodes would take hundreds of megabytes.
+const PROBES_AT_ONCE: f32 = (1 << 17) as f32;
 /// Cosines between a triangle's normal and the field's, in the mean and at its centroid, under which it is flipped. A face
 /// that closes a hairline stands across the field's normals, so zero would fail half of those, and its mean is noise.
 const FLIPPED: [f32; 2] = [-0.15, -0.45];
@@ -70,7 +73,10 @@ impl<'a> Gauge<'a> {
 
     /// By Newton's method, and where that fails and may be wrong, by signs too.
     pub fn measure(&self, editor: &Editor, facets: &Facets, triangles: &[Placed], limit: f32) -> Result<Vec<Verdict>> {
-        let mut verdicts = self.by_newton(facets, triangles)?;
+        let (mut verdicts, mut rest) = (Vec::with_capacity(triangles.len()), triangles);
+        while let Some(batch) = rest.split_off(..self.batch_length(rest)).filter(|batch| !batch.is_empty()) {
+            verdicts.append(&mut self.by_newton(facets, batch)?);
+        }
         // Newton's method also finds the zeros between faces that touch.
         if self.context.has_touching_faces {
             let passed =
@@ -107,6 +113,13 @@ impl<'a> Gauge<'a> {
             }
         }
         Ok(verdicts)
+    }
+
+    /// At least one, if there is any.
+    fn batch_length(&self, triangles: &[Placed]) -> usize {
+        let parts = |it: &Placed| 1.0 + (longest_edge(it.corners).1 / self.longest_probe).powi(2);
+        let before = triangles.iter().scan(0.0, |sum, it| Some(std::mem::replace(sum, *sum + parts(it))));
+        before.take_while(|&probes| probes < PROBES_AT_ONCE).count()
     }
 
     fn by_newton(&self, facets: &Facets, triangles: &[Placed]) -> Result<Vec<Verdict>> {
