@@ -74,7 +74,7 @@ fn may_cross(range: &Range, slack: f32) -> bool {
 fn descend(context: &Context<'_>, parents: &[Region], side: i32, found: &mut Vec<Brick>) -> Result<()> {
     let Context { tile, .. } = context;
     let mut blocks = Vec::with_capacity(parents.len() * BRANCHING.pow(3) as usize);
-    // Collecting would step through the nested iterators, which takes several times as long.
+    // Collecting would step through the nested iterators, which is slower.
     parents.iter().flat_map(|parent| parent.blocks(side)).for_each(|block| blocks.push(block));
     let balls = parallel::map(&blocks, |&block| ball(tile.lattice, block));
     let mut ranges = context.ask(&balls)?.into_iter();
